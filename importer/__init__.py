@@ -1,0 +1,1 @@
+"""The importer: feeds an Obsidian vault and YouTube transcripts to the gateway."""
