@@ -1,0 +1,106 @@
+"""The `graphiti-gateway` command. Each command imports its own code, so each starts quickly."""
+
+import sys
+from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gateway.settings import ClientSettings, Settings, SetupError, load
+
+app = typer.Typer(
+    help="Limit Graphiti's LLM calls, report failures truthfully, prove each episode in Neo4j.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they can show local variables, the key among them
+)
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+def _require_graphiti_extra() -> None:
+    if not find_spec("graphiti_core"):
+        raise SetupError("This command needs the extra: pip install 'graphiti-gateway[graphiti]'")
+
+
+@app.command()
+def serve() -> None:
+    """Run the gateway: the provider door and the episode door."""
+    from gateway.app import run
+
+    run(load(Settings))
+
+
+@app.command()
+def graphiti() -> None:
+    """Run the bundled Graphiti service."""
+    _require_graphiti_extra()
+    from gateway.graphiti_service.main import run
+
+    run()
+
+
+@app.command()
+def neo4j(
+    data: Annotated[Path, typer.Option(help="The folder for the database.")],
+    port: Annotated[int, typer.Option(min=1, max=65_535, help="The Bolt port.")] = 7687,
+) -> None:
+    """Run Neo4j Community in the foreground, on loopback."""
+    from gateway.local.neo4j_server import run
+
+    raise typer.Exit(run(data, port))
+
+
+@app.command()
+def up() -> None:
+    """Run Neo4j, the bundled service and the gateway for your provider."""
+    _require_graphiti_extra()
+    from gateway.local.up import run
+
+    raise typer.Exit(run())
+
+
+@app.command()
+def demo(
+    vault: Annotated[
+        Path | None, typer.Argument(exists=True, file_okay=False, help="A vault of your own.")
+    ] = None,
+) -> None:
+    """Import a vault into a scratch Neo4j through a simulated provider. Needs no key."""
+    _require_graphiti_extra()
+    from gateway.local.demo import run
+
+    raise typer.Exit(run(vault))
+
+
+@app.command()
+def resume() -> None:
+    """End the pause and every other block now, for example after buying credit."""
+    from gateway.client import command
+
+    command(load(ClientSettings), "/admin/resume", {})
+    typer.echo("All blocks are cleared.")
+
+
+@app.command()
+def maintenance(switch: Switch) -> None:
+    """Refuse new episodes (on) or take them again (off). A running episode finishes."""
+    from gateway.client import command
+
+    answer = command(load(ClientSettings), "/admin/maintenance", {"on": switch is Switch.ON})
+    running = " An episode is still running." if answer["episode_running"] else ""
+    typer.echo(f"Maintenance is {switch}.{running}")
+
+
+def main() -> None:
+    try:
+        app(prog_name="graphiti-gateway")
+    except SetupError as error:
+        typer.echo(error, err=True)
+        sys.exit(2)

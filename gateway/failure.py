@@ -1,0 +1,93 @@
+"""The one error type of the gateway, and the classes that a failure can have."""
+
+from enum import StrEnum
+from typing import Any
+
+
+class Kind(StrEnum):
+    RATE_LIMITED = "rate_limited"
+    QUOTA_EXHAUSTED = "quota_exhausted"
+    AUTH = "auth"
+    MISCONFIGURED = "misconfigured"
+    UNAVAILABLE = "unavailable"
+    REJECTED = "rejected"
+    BAD_OUTPUT = "bad_output"
+    GRAPHITI_UNAVAILABLE = "graphiti_unavailable"
+    NEO4J_UNAVAILABLE = "neo4j_unavailable"
+    STATE_UNAVAILABLE = "state_unavailable"
+    MAINTENANCE = "maintenance"
+    BUSY = "busy"
+    TIMEOUT = "timeout"
+    GRAPHITI_ERROR = "graphiti_error"
+    NOT_STORED = "not_stored"
+    DUPLICATE = "duplicate"
+    INVALID_REQUEST = "invalid_request"
+    UNAUTHORIZED = "unauthorized"
+    NOT_FOUND = "not_found"
+
+
+class Cause(StrEnum):
+    """What it is about a record that made it fail. The first two are helped by a shorter text."""
+
+    TOO_LARGE = "too_large"
+    CUT_OFF = "cut_off"
+    CONTENT = "content"
+
+
+PAUSES = (Kind.RATE_LIMITED, Kind.QUOTA_EXHAUSTED)
+
+_RECORD_STATUS = {
+    Kind.REJECTED: 422,
+    Kind.BAD_OUTPUT: 502,
+    Kind.TIMEOUT: 504,
+    Kind.GRAPHITI_ERROR: 502,
+    Kind.NOT_STORED: 502,
+    Kind.DUPLICATE: 409,
+    Kind.INVALID_REQUEST: 400,
+}
+_STATUS = {
+    **_RECORD_STATUS,
+    **dict.fromkeys(PAUSES, 429),
+    Kind.UNAUTHORIZED: 401,
+    Kind.NOT_FOUND: 404,
+}
+
+
+class Failure(Exception):
+    """Why something did not happen, in terms that tell the caller what to do next."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        message: str,
+        *,
+        retry_after: float | None = None,
+        cause: Cause | None = None,
+        status: int | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.message = message
+        self.retry_after = retry_after
+        self.cause = cause
+        self.status = status or _STATUS.get(kind, 503)
+
+    @property
+    def is_global(self) -> bool:
+        """Whether any other record would have failed in the same way."""
+        return self.kind not in _RECORD_STATUS
+
+    def lasting(self, seconds: float | None) -> "Failure":
+        return Failure(
+            self.kind, self.message, retry_after=seconds, cause=self.cause, status=self.status
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "class": self.kind,
+            "message": self.message,
+            "retryable": self.status == 429 or self.status >= 500,
+            "scope": "global" if self.is_global else "record",
+            "retry_after": None if self.retry_after is None else round(self.retry_after, 3),
+            "cause": self.cause,
+        }
