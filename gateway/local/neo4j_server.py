@@ -1,0 +1,86 @@
+"""`graphiti-gateway neo4j`: real Neo4j Community in the foreground, on loopback."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import NoReturn
+
+from gateway.local.neo4j_jars import HOW_TO_INSTALL, fetch_jars
+from gateway.local.ports import LOOPBACK, require_free
+from gateway.redaction import excerpt, without_secrets
+from gateway.settings import Neo4jSettings, SetupError, load
+
+OLDEST_JAVA = 17
+_JAVA_OPTIONS = (
+    "-Xmx1g",
+    "-XX:+ExitOnOutOfMemoryError",  # a dead server is restarted; a limping one is not
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",  # starts sooner, and the LLM sets the pace anyway
+    "-Dfile.encoding=UTF-8",
+)
+
+
+def run(data: Path, port: int) -> NoReturn:
+    """Become the Java process, so that every signal reaches Neo4j itself."""
+    secret = load(Neo4jSettings).neo4j_password
+    require_free(LOOPBACK, port, "--port")
+    java = java_command()
+    home = data.expanduser().absolute()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (home / "conf").mkdir(exist_ok=True)
+        (home / "conf/neo4j.conf").write_text(configuration(port, with_password=bool(secret)))
+    except OSError as error:
+        raise SetupError(f"Cannot keep Neo4j's data in {home}: {error.strerror}") from None
+    if secret and not (home / "data/dbms/auth.ini").exists():
+        _set_first_password(java, home, secret.get_secret_value())
+    server = ["org.neo4j.server.CommunityEntryPoint", "--console-mode"]
+    os.execv(java[0], [*java, *server, f"--home-dir={home}", f"--config-dir={home / 'conf'}"])
+
+
+def configuration(port: int, *, with_password: bool) -> str:
+    settings = {
+        "server.bolt.listen_address": f"{LOOPBACK}:{port}",
+        "server.bolt.advertised_address": f"{LOOPBACK}:{port}",
+        "server.http.enabled": "false",
+        "server.memory.pagecache.size": "512m",
+        "dbms.security.auth_enabled": str(with_password).lower(),
+        "dbms.usage_report.enabled": "false",
+        "db.tx_log.preallocate": "false",  # or an empty database takes 500 MB
+        "db.tx_log.rotation.retention_policy": "256M size",
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # or a stop takes 10 s
+    }
+    lines = (f"{name}={value}\n" for name, value in settings.items())
+    return "# Written by graphiti-gateway at every start.\n" + "".join(lines)
+
+
+def java_command() -> list[str]:
+    """Java with Neo4j on its class path, which is downloaded if this is the first time."""
+    java_home = os.environ.get("JAVA_HOME")
+    java = (java_home and shutil.which("java", path=Path(java_home, "bin"))) or shutil.which("java")
+    if not java:
+        raise SetupError(f"Neo4j needs Java, which is missing. {HOW_TO_INSTALL}")
+    banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
+    if not (version := re.search(r'version "(\d+)', banner)) or int(version[1]) < OLDEST_JAVA:
+        raise SetupError(f"{java} is not Java {OLDEST_JAVA} or later. {HOW_TO_INSTALL}")
+    return [java, *_JAVA_OPTIONS, "-cp", str(fetch_jars() / "*")]
+
+
+def _set_first_password(java: list[str], home: Path, password: str) -> None:
+    quoted = password.replace("\\", "\\\\").replace('"', '\\"')
+    # Through a file, because every user of the machine can read a command line.
+    with NamedTemporaryFile("w", encoding="utf-8", dir=home) as arguments:
+        arguments.write(f'org.neo4j.cli.AdminTool dbms set-initial-password -- "{quoted}"')
+        arguments.flush()
+        result = subprocess.run(
+            [*java, f"@{arguments.name}"],
+            env={**os.environ, "NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")},
+            capture_output=True,
+            text=True,
+        )
+    if result.returncode:
+        reason = without_secrets(result.stderr.strip().partition("\n")[0], [password])
+        raise SetupError(f"Neo4j refuses NEO4J_PASSWORD: {excerpt(reason)}")
