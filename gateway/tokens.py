@@ -1,15 +1,11 @@
 """The `key=value` tokens that the importer writes into an episode's `source_description`."""
 
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 
 def read_tokens(description: str) -> dict[str, str]:
     pairs = (word.partition("=") for word in description.split())
     return {key: unquote(value) for key, _, value in pairs if key and value}
-
-
-def write_token(key: str, value: str) -> str:
-    return f"{key}={quote(value)}"
 
 
 def part_identity(tokens: dict[str, str]) -> tuple[str, str] | None:

@@ -1,0 +1,114 @@
+"""Finds episodes by what Graphiti stores of them: name, description and group."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from gateway.graph.connection import Graph
+from gateway.tokens import part_identity, read_tokens
+
+INDEXES = (
+    "CREATE TEXT INDEX gateway_episode_name IF NOT EXISTS FOR (e:Episodic) ON (e.name)",
+    "CREATE TEXT INDEX gateway_episode_description IF NOT EXISTS"
+    " FOR (e:Episodic) ON (e.source_description)",
+    # Graphiti makes this one too, under the same name.
+    "CREATE INDEX episode_uuid IF NOT EXISTS FOR (e:Episodic) ON (e.uuid)",
+)
+_FIELDS = """
+RETURN e.uuid AS uuid, coalesce(e.name, '') AS name, e.group_id AS group_id,
+       coalesce(e.source_description, '') AS source_description,
+       toString(e.created_at) AS created_at
+"""
+_BY_NAME = f"MATCH (e:Episodic) WHERE e.name = $text {_FIELDS}"
+_MENTIONING = f"""
+MATCH (e:Episodic) WHERE e.source_description CONTAINS $text {_FIELDS}
+UNION
+MATCH (e:Episodic) WHERE e.name CONTAINS $text {_FIELDS}
+"""
+_EXISTS = "MATCH (e:Episodic {uuid: $uuid}) RETURN e.uuid LIMIT 1"
+_COUNT = "MATCH (e:Episodic) RETURN count(e) AS count"
+_COUNT_IN_GROUP = "MATCH (e:Episodic {group_id: $group_id}) RETURN count(e) AS count"
+
+MAX_NAME_CHARS = 2000
+Term = Annotated[str | None, Field(min_length=1, max_length=MAX_NAME_CHARS)]
+
+
+@dataclass(frozen=True)
+class StoredEpisode:
+    uuid: str
+    name: str
+    group_id: str | None
+    source_description: str
+    created_at: str | None
+
+    @property
+    def tokens(self) -> dict[str, str]:
+        return read_tokens(self.source_description)
+
+
+class Lookup(BaseModel, frozen=True):
+    """What to look for. If several terms are given, an episode has to match all of them."""
+
+    name: Term = None
+    import_key: Term = None
+    relative_path: Term = None
+    content_hash: Term = None
+    youtube_id: Term = None
+    group_id: str | None = None
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        half_a_pair = bool(self.relative_path) != bool(self.content_hash)
+        if half_a_pair or not (self.name or self.ids):
+            raise ValueError("give name, import_key, youtube_id, or relative_path with content_hash")
+        return self
+
+    @property
+    def ids(self) -> dict[str, str]:
+        ids = {
+            "import_key": self.import_key,
+            "content_hash": self.content_hash,
+            "youtube_id": self.youtube_id,
+        }
+        return {token: value for token, value in ids.items() if value}
+
+    def matches(self, episode: StoredEpisode) -> bool:
+        if self.group_id not in (None, episode.group_id) or self.name not in (None, episode.name):
+            return False
+        tokens = episode.tokens
+        if self.relative_path and tokens.get("path", self.relative_path) != self.relative_path:
+            return False
+        if part_identity(tokens):
+            return self.ids.items() <= tokens.items()
+        text = f"{episode.name} {episode.source_description}"
+        return all(_stands_alone(value, text) for value in self.ids.values())
+
+
+def _stands_alone(value: str, text: str) -> bool:
+    return re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text) is not None
+
+
+async def find(graph: Graph, lookup: Lookup) -> list[StoredEpisode]:
+    """The matching episodes, oldest first."""
+    if lookup.name:
+        rows = await graph.query(_BY_NAME, text=lookup.name)
+    else:
+        rows = await graph.query(_MENTIONING, text=_index_term(next(iter(lookup.ids.values()))))
+    episodes = filter(lookup.matches, (StoredEpisode(**row) for row in rows))
+    return sorted(episodes, key=lambda episode: (episode.created_at or "", episode.uuid))
+
+
+def _index_term(value: str) -> str:
+    """The longest stretch of `value` that reads the same whether percent-encoded or not."""
+    return max(re.findall(r"[A-Za-z0-9_.~-]+", value), key=len, default=value)
+
+
+async def exists(graph: Graph, uuid: str) -> bool:
+    return bool(await graph.query(_EXISTS, uuid=uuid))
+
+
+async def count(graph: Graph, group_id: str | None = None) -> int:
+    rows = await graph.query(_COUNT if group_id is None else _COUNT_IN_GROUP, group_id=group_id)
+    return int(rows[0]["count"])
