@@ -1,0 +1,1 @@
+"""`adopt`: takes over what previous importers did, so that nothing is imported twice."""

@@ -1,0 +1,120 @@
+"""The commands with which a person steps in."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from importer import inspection, steering
+from importer.cli import views
+from importer.cli.output import show, warn
+from importer.cli.session import AsJson, Session
+from importer.errors import ExitCode, UsageError
+from importer.overview import Overview
+from importer.queue.records import ADOPTED_MISSING, State
+from importer.queue.store import open_queue
+from importer.sources.files import normalise
+
+Notes = Annotated[list[str] | None, typer.Argument(metavar="[PATH|ID]...")]
+
+
+def retry(
+    context: typer.Context,
+    notes: Notes = None,
+    failed: Annotated[
+        bool, typer.Option("--failed", help="Every record that failed or waits after a failure.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Give records a fresh start in the next run."""
+    if not notes and not failed:
+        raise UsageError("Name the records to retry, or use --failed.")
+    session = Session.of(context)
+    with session.own_queue() as store:
+        scanner, queue = session.scanner(store), Overview(store)
+        records = [steering.find_record(store, scanner, note) for note in notes or ()]
+        if failed:
+            candidates = queue.in_states((State.RETRY_WAIT, State.FAILED_PERMANENT))
+            records += [record for record in candidates if record.error_class != ADOPTED_MISSING]
+        queued = steering.retry(store, dict.fromkeys(records), session.clock.now())
+    show([inspection.describe(r, queue.parts(r)) for r in queued], as_json, views.records)
+
+
+def forget(
+    context: typer.Context,
+    notes: Notes = None,
+    deleted: Annotated[
+        bool, typer.Option("--deleted", help="Every deleted note that still has episodes.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove notes' episodes and chunks from the graph, after saying what it costs."""
+    from importer import forget as removal
+
+    if not notes and not deleted:
+        raise UsageError("Name the notes to forget, or use --deleted.")
+    session = Session.of(context)
+    with session.own_queue() as store, session.connect() as gateway:
+        scanner = session.scanner(store)
+        records = [steering.find_record(store, scanner, note) for note in notes or ()]
+        records += Overview(store).left_in_graph() if deleted else []
+        by_path = {(record.source, record.relative_path): record for record in records}
+        found = [removal.find_traces(store, gateway, record) for record in by_path.values()]
+        episodes = sum(len(traces.episodes) for traces in found)
+        for traces in found:
+            warn(f"{traces.path}: {views.count(len(traces.episodes), 'episode')}")
+        fewest, most = (episodes * calls for calls in removal.CALLS_PER_REMOVAL)
+        warn(f"Removing {views.count(episodes, 'episode')} costs {fewest} to {most} LLM calls.")
+        if found and not yes:
+            _confirm()
+        now = session.clock.now()
+        calls = sum(removal.forget(store, gateway, traces, now, warn) for traces in found)
+    report = {"notes": len(found), "episodes": episodes, "provider_calls": calls}
+    show(report, as_json, views.figures)
+
+
+def _confirm() -> None:
+    if not sys.stdin.isatty():
+        raise UsageError("Nothing was removed. Add --yes to go ahead.")
+    typer.confirm("Go ahead?", abort=True, err=True)
+
+
+def block(
+    context: typer.Context,
+    reason: Annotated[str, typer.Argument(help="Shown by `status`.")] = "no reason given",
+) -> None:
+    """Keep every run from working until `unblock`. An active run stops after its episode."""
+    session = Session.of(context)
+    with open_queue(session.config.queue_path, create=True) as store:
+        store.remember("block", {"at": session.clock.now(), "reason": normalise(reason)})
+    warn("Runs are blocked until `unblock`.")
+
+
+def unblock(context: typer.Context) -> None:
+    """Lift the run block."""
+    with open_queue(Session.of(context).config.queue_path) as store:
+        store.remember("block", None)
+    warn("Runs are not blocked.")
+
+
+def adopt(
+    context: typer.Context,
+    old: Annotated[Path, typer.Argument(metavar="OLD.db", help="It is only read.")],
+    requeue_missing: Annotated[
+        bool, typer.Option("--requeue-missing", help="Import old `done` rows that Neo4j lacks.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take over a previous importer's history, checked against Neo4j."""
+    from importer.adoption.adopt import adopt as take_over
+    from importer.adoption.history import read_history
+
+    session, rows = Session.of(context), read_history(old)
+    with session.own_queue() as store, session.connect() as gateway:
+        scanner, now = session.scanner(store), session.clock.now()
+        report = take_over(rows, store, scanner, gateway, now, requeue_missing=requeue_missing)
+    show(report, as_json, views.adoption)
+    if report["ambiguous"] or (report["missing"] and not requeue_missing):
+        raise typer.Exit(ExitCode.PERSON_NEEDED)

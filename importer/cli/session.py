@@ -1,0 +1,65 @@
+"""What the commands share: the global options, and the way to the queue and the gateway."""
+
+import re
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from importer.clock import Clock, SystemClock
+from importer.config import Config, load_config
+from importer.errors import UsageError
+from importer.queue.store import Store, open_queue, own_queue
+from importer.scanner import Scanner
+
+if TYPE_CHECKING:
+    from importer.gateway import Gateway
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_SECONDS_PER_UNIT = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400}
+_AMOUNT = re.compile(r"(\d{1,9}(?:\.\d+)?)(?![\d.]) ?(sec|min|[smhd]|$) ?")
+
+
+@dataclass
+class Session:
+    file: Path | None
+    vault: Path | None
+    db: Path | None
+    url: str | None
+    clock: Clock = field(default_factory=SystemClock)
+
+    @staticmethod
+    def of(context: typer.Context) -> "Session":
+        session: Session = context.obj
+        return session
+
+    @cached_property
+    def config(self) -> Config:
+        return load_config(self.file, self.vault, self.db, self.url)
+
+    def read_queue(self) -> AbstractContextManager[Store]:
+        return open_queue(self.config.queue_path)
+
+    def own_queue(self) -> AbstractContextManager[Store]:
+        return own_queue(self.config.queue_path, self.clock.now())
+
+    def scanner(self, store: Store) -> Scanner:
+        return Scanner(self.config, store, self.clock)
+
+    def connect(self) -> "Gateway":
+        from importer.environment import connect
+
+        return connect(self.config)
+
+
+def parse_duration(option: str, text: str) -> float:
+    """Seconds, from `90`, `15m` or `1h30m`."""
+    amounts = text.strip().lower()
+    seconds = sum(float(n) * _SECONDS_PER_UNIT[unit] for n, unit in _AMOUNT.findall(amounts))
+    if _AMOUNT.sub("", amounts) or seconds <= 0:
+        raise UsageError(f"{option}: {text!r} is not a duration such as 90s, 15m or 1h30m.")
+    return seconds

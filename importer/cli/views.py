@@ -1,0 +1,174 @@
+"""Each command's report as lines for a person. `--json` prints the same report as it is."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+Report = Mapping[str, Any]
+
+_PATHS_SHOWN = 5
+_PASSAGE_CHARS = 300
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def figures(report: Report) -> Iterator[str]:
+    yield _figures(report, report)
+
+
+def scan(report: Report) -> Iterator[str]:
+    yield _figures(report, ("scanned", "allowed", "excluded", "read_errors"))
+    reasons = _figures(report["reasons"], report["reasons"])
+    yield f"excluded by: {reasons} ({report['several_rules']:,} match several rules)"
+    yield f"changes: {_figures(report['changes'], report['changes']) or 'none'}"
+
+
+def run(report: Report) -> Iterator[str]:
+    counters = _figures(report, ("scanned", "allowed", "excluded", "done", "errors"))
+    reason = f" ({report['reason']})" if report["reason"] else ""
+    yield f"{report['outcome']}{reason}: {counters}"
+
+
+def status(report: Report) -> Iterator[str]:
+    for source, states in report["sources"].items():
+        if any(states.values()):
+            yield f"{source}: {_figures(states, filter(states.get, states))}"
+    if not any(report["states"].values()):
+        yield "The queue is empty."
+    if (videos := report["youtube"])["videos_known"]:
+        yield f"videos: {_figures(videos, (name for name in videos if name != 'open'))}"
+    if last := report["last_run"]:
+        summary = "active" if report["run_active"] else next(run(last))
+        yield f"last run: {_time(last['started_at'])}, {summary}"
+    if report["waiting"]:
+        yield f"waiting: {report['waiting']}"
+    yield from _estimate(report["estimate"])
+    if report["chunks_owed"]:
+        yield f"chunk graph: {count(report['chunks_owed'], 'document')} to update"
+    if report["needs_person"]:
+        command = "list --state failed_permanent --state duplicate"
+        yield f"needs a person: {count(report['needs_person'], 'record')}; see `{command}`"
+    last_scan = report["last_scan"] or {}
+    yield from _some("cannot be read at all", last_scan.get("outages", []))
+    yield from _some("unreadable", _with_causes(last_scan.get("unreadable", {})))
+    yield from _some("held back", _with_causes(last_scan.get("held_back", {})))
+    yield from _some("without chunks", _with_causes(report["chunks_refused"]))
+    yield from _some("changed since the import, until `reconcile`", report["changed"])
+    yield from _some("deleted, but in the graph until `forget`", report["left_in_graph"])
+    yield from _some("degraded, since an LLM call failed", report["degraded"])
+    yield from report["hints"]
+
+
+def search(report: Report) -> Iterator[str]:
+    facts = report["facts"] or []
+    if "facts" not in report["errors"]:
+        yield "Facts" if facts else "No facts."
+    for fact in facts if isinstance(facts, list) else [facts]:
+        yield f"  - {_fact(fact)}"
+    if "passages" not in report["errors"]:
+        yield "Passages" if report["passages"] else "No passages."
+    for passage in report["passages"]:
+        yield f"  - {' > '.join(filter(None, (passage['relative_path'], passage['heading'])))}"
+        yield f"    {_excerpt(passage['text'], report['query'])}"
+
+
+def records(listed: Iterable[Report]) -> Iterator[str]:
+    for record in listed:
+        remarks = [flag for flag in ("changed", "degraded", "forgotten") if record[flag]]
+        if record["parts"] > 1:
+            remarks.append(f"{record['parts_landed']} of {record['parts']} parts")
+        if record["error_class"]:
+            remarks.append(f"{record['error_class']}: {record['error_message']}")
+        if record["state"] == "retry_wait" and record["next_attempt_at"]:
+            remarks.append(f"next attempt {_time(record['next_attempt_at'])}")
+        suffix = f"  ({'; '.join(remarks)})" if remarks else ""
+        yield f"{record['id']:>6}  {record['state']:<16}  {record['relative_path']}{suffix}"
+
+
+def explanation(report: Report) -> Iterator[str]:
+    reason = f" as {report['reason']}" if report["reason"] else ""
+    yield f"{report['relative_path']} is {report['verdict']}{reason}: {report['detail']}"
+    yield from _warning(report)
+    for record in report["records"]:
+        yield from records([record])
+        for label, uuid in record["episodes"].items():
+            yield f"        part {label}: {uuid or 'not landed'}"
+        for event in record["history"]:
+            yield f"        {_time(event['at'])}  {event['event']}  {event['detail']}".rstrip()
+
+
+def preview(report: Report) -> Iterator[str]:
+    sizes = f"{count(report['chunk_count'], 'chunk')}, {count(len(report['episodes']), 'episode')}"
+    yield f"{report['relative_path']}: {sizes}"
+    yield from _warning(report)
+    for episode in report["episodes"]:
+        yield ""
+        yield from (f"{name}: {value}" for name, value in episode.items() if "\n" not in value)
+        for text in (value for value in episode.values() if "\n" in value):
+            yield from (f"  | {line}" for line in text.split("\n"))
+
+
+def adoption(report: Report) -> Iterator[str]:
+    yield _figures(report, ("rows", "matched", "missing", "ambiguous", "revived", "requeued"))
+    yield from _some("done, but not found in Neo4j", report["missing_paths"])
+    yield from _some("with several episodes", report["ambiguous_paths"])
+    if report["missing"] and not report["requeued"]:
+        yield "What was not found is imported only after `adopt --requeue-missing` or `retry`."
+
+
+def _figures(numbers: Report, names: Iterable[str]) -> str:
+    return ", ".join(f"{name} {numbers[name]:,}" for name in names)
+
+
+def _time(epoch: float) -> str:
+    return datetime.fromtimestamp(epoch, UTC).astimezone().strftime("%Y-%m-%d %H:%M %Z")
+
+
+def _estimate(estimate: Report) -> Iterator[str]:
+    if estimate["episodes"]:
+        basis = "measured" if estimate["measured"] else "assumed"
+        work = (
+            f"{count(estimate['episodes'], 'episode')} at {estimate['calls_per_episode']:g} calls"
+        )
+        finish = f", finished about {_time(estimate['finish_at'])}" if estimate["finish_at"] else ""
+        yield f"to do: {work} each ({basis}){finish}"
+
+
+def _with_causes(causes: Mapping[str, str]) -> list[str]:
+    return [f"{path} ({cause})" for path, cause in causes.items()]
+
+
+def _some(title: str, items: list[str]) -> Iterator[str]:
+    if items:
+        yield f"{title}: {len(items):,}"
+        yield from (f"  {item}" for item in items[:_PATHS_SHOWN])
+    if len(items) > _PATHS_SHOWN:
+        yield "  ... (--json has them all)"
+
+
+def _warning(report: Report) -> Iterator[str]:
+    if report["warning"]:
+        yield f"warning: {report['warning']}"
+
+
+def _fact(fact: Any) -> str:
+    """The bundled service's facts have a known shape. Another service's are shown as they are."""
+    if not isinstance(fact, dict) or not isinstance(fact.get("fact"), str):
+        return json.dumps(fact, ensure_ascii=False)
+    notes = fact["notes"] if isinstance(fact.get("notes"), list) else []
+    names = [note.get("path") or note.get("name") for note in notes if isinstance(note, dict)]
+    remarks = list(dict.fromkeys(str(name) for name in names if name))
+    if fact.get("invalid_at"):
+        remarks.append(f"no longer true since {fact['invalid_at']}")
+    return " ".join(fact["fact"].split()) + (f" ({', '.join(remarks)})" if remarks else "")
+
+
+def _excerpt(text: str, query: str) -> str:
+    text = " ".join(text.split())
+    hits = [at for word in query.lower().split() if (at := text.lower().find(word)) >= 0]
+    start = text.rfind(" ", 0, max(min(hits, default=0) - _PASSAGE_CHARS // 4, 0)) + 1
+    end = start + _PASSAGE_CHARS
+    return f"{'...' * (start > 0)}{text[start:end]}{'...' * (end < len(text))}"

@@ -1,0 +1,170 @@
+"""The configuration file, JSON or TOML, checked in full before anything runs."""
+
+import json
+import os
+import tomllib
+import unicodedata
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from importer.errors import UsageError
+from importer.keys import sha256
+
+# `name` is missing because the gateway needs it under that name.
+RenamableField = Literal["content", "source_description", "reference_time", "group_id"]
+
+_WHOLE_VAULT = {"allow_roots": ["*"], "deny_patterns": [".obsidian/", ".git/", ".trash/"]}
+_PLAIN_WORDS = {"extra_forbidden": "unknown key", "missing": "is required"}
+
+
+def _locate(value: object, info: ValidationInfo) -> Path:
+    if not isinstance(value, str | Path) or value == "":
+        raise ValueError("must be a path")
+    folder: Path = info.context or Path.cwd()
+    return folder / os.path.expanduser(value)  # noqa: PTH111 (Path.expanduser can raise)
+
+
+def _nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _top_folder(root: str) -> str:
+    name = root.removeprefix("./").strip("/")
+    if "/" in name or not name:
+        raise ValueError(f"{root!r} must be the name of a folder at the top of the vault")
+    return name
+
+
+def _suffix(extension: str) -> str:
+    return "." + extension.lstrip("*.").lower()
+
+
+def http_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("must be a URL such as http://127.0.0.1:8644")
+    if parts.username or parts.password:
+        raise ValueError("must hold no user or password; set GATEWAY_TOKEN instead")
+    return parts.geturl().rstrip("/")
+
+
+Location = Annotated[Path, BeforeValidator(_locate)]
+Text = Annotated[str, Field(min_length=1), AfterValidator(_nfc)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class DatabaseConfig(_Section):
+    path: Location
+    query: str
+
+
+class YouTubeConfig(_Section):
+    notes: Location | None = None
+    downloads: Location | None = None
+    database: DatabaseConfig | None = None
+    languages: tuple[Text, ...] = ()
+
+
+class Config(_Section):
+    vault: Location
+    allow_roots: tuple[Annotated[Text, AfterValidator(_top_folder)], ...]
+    deny_patterns: tuple[Text, ...] = ()
+    extensions: tuple[Annotated[Text, AfterValidator(_suffix)], ...] = (".md",)
+    min_chars: int = Field(default=100, ge=0)
+    db: Location | None = None
+    graphiti_url: Annotated[str, AfterValidator(http_url)] | None = None
+    group_id: str = Field(default="notes", pattern=r"^[a-zA-Z0-9_-]+$")
+    max_attempts: int = Field(default=5, ge=1)
+    episode_chars: int = Field(default=12_000, ge=300)
+    on_change: Literal["keep", "reconcile"] = "keep"
+    episode_fields: dict[RenamableField, Text] = {}
+    youtube: YouTubeConfig = YouTubeConfig()
+
+    @model_validator(mode="after")
+    def _field_names_differ(self) -> Self:
+        names = ["name", *(self.episode_fields.get(f, f) for f in get_args(RenamableField))]
+        if len(set(names)) < len(names):
+            raise ValueError("episode_fields gives two fields the same name")
+        return self
+
+    @property
+    def queue_path(self) -> Path:
+        """The `db` setting, else one file per vault in the user's state folder."""
+        if self.db:
+            return self.db
+        state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
+        vault = self.vault.resolve()
+        return state / "graphiti-import" / f"{vault.name[:40]}-{sha256(vault.as_uri())[:12]}.db"
+
+
+def load_config(
+    file: Path | None, vault: Path | None = None, db: Path | None = None, url: str | None = None
+) -> Config:
+    """Read `file`, and let the command line's values override it."""
+    if file is None and vault is None:
+        raise UsageError("Name a vault with --vault DIR, or a configuration with --config FILE.")
+    given = {
+        "vault": vault and vault.expanduser().absolute(),
+        "db": db and db.expanduser().absolute(),
+        "graphiti_url": url,
+    }
+    values = (_read(file) if file else _WHOLE_VAULT) | {k: v for k, v in given.items() if v}
+    try:
+        return Config.model_validate(values, context=file and file.absolute().parent)
+    except ValidationError as error:
+        raise UsageError(f"{file or 'Command line'}: {describe_invalid(error)}") from None
+
+
+def describe_invalid(error: ValidationError) -> str:
+    """Name each faulty key and its fault, but never its value, which may be a secret."""
+    faults = []
+    for fault in error.errors():
+        key = ".".join(map(str, fault["loc"]))
+        words = _PLAIN_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, "))
+        if fault["type"] == "tuple_type":
+            words = "must be a list"
+        faults.append(f"{key}: {words}" if key else words)
+    return "; ".join(faults)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+        if file.suffix.lower() == ".json" or text.lstrip().startswith("{"):
+            values = json.loads(text, object_pairs_hook=_without_repeats)
+        else:
+            values = tomllib.loads(text)
+    except OSError as error:
+        raise UsageError(f"{file}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{file}: not UTF-8; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{file}: {error}") from None
+    if not isinstance(values, dict):
+        raise UsageError(f"{file}: must hold keys with their values")
+    return values
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # JSON lets the last one win, which would silently drop a first `deny_patterns`.
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in values:
+            raise ValueError(f"{key}: appears twice")
+        values[key] = value
+    return values

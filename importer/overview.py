@@ -1,0 +1,38 @@
+"""The whole queue in memory, and the groups of records that a person asks about."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from importer.queue.changes import current_version
+from importer.queue.records import Record, State
+from importer.queue.store import PartCounts, Store
+
+
+class Overview:
+    def __init__(self, store: Store) -> None:
+        self.records = store.records()
+        self._parts = store.part_counts()
+
+    def parts(self, record: Record) -> PartCounts:
+        return self._parts.get(record.id, PartCounts())
+
+    def in_states(self, states: Collection[State]) -> list[Record]:
+        return [record for record in self.records if record.state in states]
+
+    def changed(self) -> list[Record]:
+        return [record for record in self.records if record.is_changed]
+
+    def degraded(self) -> list[Record]:
+        return [record for record in self.records if record.is_live and self.parts(record).degraded]
+
+    def left_in_graph(self) -> list[Record]:
+        """Deleted or opted-out notes of which some version may still have episodes."""
+        versions: dict[tuple[str, str], list[Record]] = defaultdict(list)
+        for record in self.records:
+            versions[record.source, record.relative_path].append(record)
+        return [
+            head
+            for records in versions.values()
+            if not (head := current_version(records)).is_live
+            and any(self.parts(record).sent or self.parts(record).landed for record in records)
+        ]

@@ -1,0 +1,1 @@
+"""The durable queue: its records, its rules and its SQLite file."""

@@ -1,0 +1,147 @@
+"""The queue's file format. Migrations are only ever appended."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from importer.errors import UsageError
+
+APPLICATION_ID = b"GrIm"
+_APPLICATION_ID_IN_HEADER = slice(68, 72)
+
+MIGRATIONS = (
+    """
+    CREATE TABLE records (
+        id              INTEGER PRIMARY KEY,
+        source          TEXT NOT NULL,
+        relative_path   TEXT NOT NULL,
+        content_hash    TEXT NOT NULL,
+        seen_hash       TEXT NOT NULL,
+        size            INTEGER NOT NULL,
+        youtube_id      TEXT,
+        state           TEXT NOT NULL,
+        former_state    TEXT,
+        phase           TEXT,
+        frozen          INTEGER NOT NULL,
+        forgotten       INTEGER NOT NULL,
+        attempts        INTEGER NOT NULL,
+        refusals        INTEGER NOT NULL,
+        error_class     TEXT,
+        error_message   TEXT,
+        http_status     INTEGER,
+        reply           TEXT,
+        duration_s      REAL,
+        queued_at       REAL NOT NULL,
+        last_attempt_at REAL,
+        next_attempt_at REAL,
+        completed_at    REAL
+    );
+    CREATE INDEX records_by_path ON records (relative_path, source);
+    CREATE UNIQUE INDEX one_live_record_per_path ON records (source, relative_path)
+        WHERE state NOT IN ('deleted', 'superseded');
+
+    CREATE TABLE parts (
+        record_id      INTEGER NOT NULL REFERENCES records,
+        position       INTEGER NOT NULL,
+        label          TEXT NOT NULL,
+        import_key     TEXT NOT NULL,
+        group_id       TEXT NOT NULL,
+        sent           INTEGER NOT NULL,
+        cut_offs       INTEGER NOT NULL,
+        episode_uuid   TEXT,
+        degraded       INTEGER NOT NULL,
+        title          TEXT NOT NULL,
+        reference_time TEXT NOT NULL,
+        origin         TEXT NOT NULL,
+        text           TEXT NOT NULL,
+        PRIMARY KEY (record_id, position)
+    );
+    CREATE INDEX parts_by_episode ON parts (episode_uuid);
+
+    -- What each post of an episode cost, for the estimate.
+    CREATE TABLE posts (
+        id             INTEGER PRIMARY KEY,
+        provider_calls INTEGER NOT NULL,
+        duration_s     REAL NOT NULL,
+        landed         INTEGER NOT NULL
+    );
+
+    -- What the chunk graph holds. No import_key: a write was started and may have arrived.
+    CREATE TABLE documents (
+        source        TEXT NOT NULL,
+        group_id      TEXT NOT NULL,
+        relative_path TEXT NOT NULL,
+        import_key    TEXT,
+        refusal       TEXT,
+        PRIMARY KEY (source, group_id, relative_path)
+    );
+
+    CREATE TABLE events (
+        id        INTEGER PRIMARY KEY,
+        record_id INTEGER NOT NULL REFERENCES records,
+        at        REAL NOT NULL,
+        event     TEXT NOT NULL,
+        detail    TEXT NOT NULL
+    );
+    CREATE INDEX events_by_record ON events (record_id, id);
+
+    CREATE TABLE runs (
+        id           INTEGER PRIMARY KEY,
+        started_at   REAL NOT NULL,
+        finished_at  REAL,
+        outcome      TEXT NOT NULL,
+        reason       TEXT,
+        needs_person INTEGER NOT NULL,
+        scanned      INTEGER NOT NULL,
+        allowed      INTEGER NOT NULL,
+        excluded     INTEGER NOT NULL,
+        done         INTEGER NOT NULL,
+        errors       INTEGER NOT NULL
+    );
+
+    -- Small JSON values, such as the run block and the last scan.
+    CREATE TABLE memos (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    """,
+)
+
+
+def refuse_foreign_file(path: Path) -> None:
+    """Reads the header itself, since SQLite may write to a file merely by opening it."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        header = file.read(100)
+    if header and header[_APPLICATION_ID_IN_HEADER] != APPLICATION_ID:
+        raise UsageError(
+            f"{path} is not a queue of graphiti-import, and was left untouched. Point `db` at a "
+            f"new file. If this one is a previous importer's, take over its history with "
+            f"`graphiti-import adopt {path}`."
+        )
+
+
+def migrate(database: sqlite3.Connection, path: Path) -> None:
+    while (version := _version(database)) < len(MIGRATIONS):
+        try:
+            database.executescript(
+                f"""
+                BEGIN IMMEDIATE;
+                {MIGRATIONS[version]}
+                PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};
+                PRAGMA user_version = {version + 1};
+                COMMIT;
+                """
+            )
+        except sqlite3.OperationalError:
+            database.rollback()
+            if _version(database) == version:  # otherwise another process was faster
+                raise
+    if version > len(MIGRATIONS):
+        raise UsageError(
+            f"{path} has format {version}, from a newer graphiti-import; this one reads up to "
+            f"format {len(MIGRATIONS)}. The file was left untouched: upgrade graphiti-import."
+        )
+
+
+def _version(database: sqlite3.Connection) -> int:
+    with closing(database.execute("PRAGMA user_version")) as cursor:
+        return int(cursor.fetchone()[0])

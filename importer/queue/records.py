@@ -1,0 +1,128 @@
+"""A record is one version of a note or video, and how far it has come."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Self
+
+from importer import keys
+
+UNSAVED = 0
+# The error class of a record that a previous importer called done, but that is not in Neo4j.
+ADOPTED_MISSING = "adopted_missing"
+
+
+class State(StrEnum):
+    QUEUED = "queued"
+    PROCESSING = "processing"
+    RETRY_WAIT = "retry_wait"
+    DONE = "done"
+    DUPLICATE = "duplicate"
+    FAILED_PERMANENT = "failed_permanent"
+    DELETED = "deleted"
+    SUPERSEDED = "superseded"
+
+
+class Phase(StrEnum):
+    PREFLIGHT = "preflight"
+    GRAPHITI_CREATED = "graphiti_created"
+    VERIFIED = "verified"
+    PROVIDER_LIMITED = "provider_limited"
+    MAINTENANCE_DEFERRED = "maintenance_deferred"
+
+
+PENDING = (State.QUEUED, State.PROCESSING, State.RETRY_WAIT)
+NEEDS_PERSON = (State.DUPLICATE, State.FAILED_PERMANENT)
+RETIRED = (State.DELETED, State.SUPERSEDED)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    source: keys.Source
+    relative_path: str
+    content_hash: str
+    seen_hash: str  # the text that the source holds now
+    size: int
+    queued_at: float
+    youtube_id: str | None = None
+    id: int = UNSAVED
+    state: State = State.QUEUED
+    former_state: State | None = None  # what a retired record goes back to
+    phase: Phase | None = None
+    frozen: bool = False  # it has parts, so something may be in Neo4j
+    forgotten: bool = False  # taken out of the graph on request, while still in scope
+    attempts: int = 0  # those that failed through the record's own fault
+    refusals: int = 0  # those among them that count towards max_attempts
+    error_class: str | None = None
+    error_message: str | None = None
+    http_status: int | None = None
+    reply: str | None = None
+    duration_s: float | None = None
+    last_attempt_at: float | None = None
+    next_attempt_at: float | None = None
+    completed_at: float | None = None
+
+    @property
+    def import_key(self) -> str:
+        return keys.import_key(self.source, self.relative_path, self.content_hash)
+
+    @property
+    def is_live(self) -> bool:
+        return self.state not in RETIRED
+
+    @property
+    def is_changed(self) -> bool:
+        return self.is_live and self.seen_hash != self.content_hash
+
+    @property
+    def is_begun(self) -> bool:
+        """Whether Neo4j holds, may hold or once held something of it."""
+        return self.frozen or self.forgotten or self.error_class in (ADOPTED_MISSING, "duplicate")
+
+    def released(self) -> Self:
+        """Back in line after an attempt that ended without a verdict."""
+        if self.state is not State.PROCESSING:
+            return self
+        return replace(self, state=State.RETRY_WAIT if self.attempts else State.QUEUED)
+
+    def retired(self, state: State) -> Self:
+        former = self.released().state if self.is_live else self.former_state
+        return replace(self, state=state, former_state=former)
+
+    def revived(self) -> Self:
+        return replace(self, state=self.former_state or State.QUEUED, former_state=None)
+
+    def without_error(self) -> Self:
+        return replace(
+            self,
+            error_class=None,
+            error_message=None,
+            http_status=None,
+            reply=None,
+            next_attempt_at=None,
+        )
+
+    def requeued(self) -> Self:
+        """A fresh start, as if it had never failed."""
+        return replace(
+            self.without_error(),
+            state=State.QUEUED,
+            former_state=None,
+            phase=None,
+            forgotten=False,
+            attempts=0,
+            refusals=0,
+        )
+
+    def completed(self, now: float) -> Self:
+        return replace(
+            self.without_error(), state=State.DONE, phase=Phase.VERIFIED, completed_at=now
+        )
+
+
+@dataclass(frozen=True)
+class Change:
+    """A record's new value, and the word for it in its history."""
+
+    event: str
+    record: Record
+    detail: str = ""

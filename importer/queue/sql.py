@@ -1,0 +1,95 @@
+"""Every statement that reads or writes the queue."""
+
+from dataclasses import fields
+
+from importer.parts import Part
+from importer.queue.records import Record
+from importer.queue.runs import Run
+
+_RECORD = [field.name for field in fields(Record) if field.name != "id"]
+_RUN = [field.name for field in fields(Run) if field.name != "id"]
+_PART = [field.name for field in fields(Part)]
+
+
+def _insert(table: str, columns: list[str]) -> str:
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES (:{', :'.join(columns)})"
+
+
+def _update(table: str, columns: list[str], where: str) -> str:
+    return f"UPDATE {table} SET {', '.join(f'{c} = :{c}' for c in columns)} WHERE {where}"
+
+
+INSERT_RECORD = _insert("records", _RECORD)
+UPDATE_RECORD = _update("records", _RECORD, "id = :id")
+RECORD = "SELECT * FROM records WHERE id = :id"
+RECORDS = "SELECT * FROM records WHERE :source IS NULL OR source = :source ORDER BY id"
+RECORDS_AT = """
+    SELECT * FROM records
+    WHERE relative_path = :path AND (:source IS NULL OR source = :source)
+    ORDER BY id
+"""
+PROCESSING = "SELECT * FROM records WHERE state = 'processing'"
+
+_WAITING = """
+    state IN ('queued', 'retry_wait')
+    AND (:only IS NULL OR id IN (SELECT value FROM json_each(:only)))
+    AND id NOT IN (SELECT value FROM json_each(:skip))
+"""
+_DUE_AT = "CASE WHEN id = :front THEN 0 ELSE coalesce(next_attempt_at, 0) END"
+NEXT_DUE = f"""
+    SELECT * FROM records WHERE {_WAITING} AND {_DUE_AT} <= :now
+    ORDER BY id IS NOT :front, source IS :last_source, attempts > 0, id
+    LIMIT 1
+"""
+SMALLEST_OTHER_DUE = f"""
+    SELECT * FROM records WHERE {_WAITING} AND {_DUE_AT} <= :now AND id != :front
+    ORDER BY attempts > 0, size, id
+    LIMIT 1
+"""
+EARLIEST_DUE_TIME = f"SELECT min({_DUE_AT}) FROM records WHERE {_WAITING}"
+
+INSERT_PART = _insert("parts", ["record_id", "position", *_PART])
+UPDATE_PART = _update(
+    "parts",
+    ["sent", "cut_offs", "episode_uuid", "degraded"],
+    "record_id = :record_id AND import_key = :import_key AND label = :label",
+)
+DELETE_PARTS = "DELETE FROM parts WHERE record_id = :record_id"
+PARTS = f"SELECT {', '.join(_PART)} FROM parts WHERE record_id = :record_id ORDER BY position"
+PART_COUNTS = """
+    SELECT record_id, count(*), sum(sent), count(episode_uuid), sum(degraded)
+    FROM parts GROUP BY record_id
+"""
+EPISODE_IS_CLAIMED = "SELECT 1 FROM parts WHERE episode_uuid = :uuid"
+FORGET_EPISODE = "UPDATE parts SET episode_uuid = NULL, degraded = 0 WHERE episode_uuid = :uuid"
+
+INSERT_POST = _insert("posts", ["provider_calls", "duration_s", "landed"])
+TRIM_POSTS = "DELETE FROM posts WHERE id <= (SELECT max(id) FROM posts) - :keep"
+POST_TOTALS = "SELECT total(landed), total(provider_calls), total(duration_s) FROM posts"
+
+DOCUMENTS = "SELECT source, group_id, relative_path, import_key, refusal FROM documents"
+SAVE_DOCUMENT = """
+    REPLACE INTO documents (source, group_id, relative_path, import_key, refusal)
+    VALUES (:source, :group_id, :relative_path, :import_key, :refusal)
+"""
+DELETE_DOCUMENT = """
+    DELETE FROM documents
+    WHERE source = :source AND group_id = :group_id AND relative_path = :relative_path
+"""
+
+INSERT_EVENT = _insert("events", ["record_id", "at", "event", "detail"])
+TRIM_EVENTS = """
+    DELETE FROM events WHERE record_id = :record_id AND id <= (
+        SELECT id FROM events WHERE record_id = :record_id ORDER BY id DESC LIMIT 1 OFFSET :keep
+    )
+"""
+EVENTS = "SELECT at, event, detail FROM events WHERE record_id = :record_id ORDER BY id"
+
+INSERT_RUN = _insert("runs", _RUN)
+UPDATE_RUN = _update("runs", _RUN, "id = :id")
+TRIM_RUNS = "DELETE FROM runs WHERE id <= (SELECT max(id) FROM runs) - :keep"
+CLOSE_DEAD_RUNS = "UPDATE runs SET outcome = 'crashed' WHERE outcome = 'running'"
+LAST_RUN = "SELECT * FROM runs ORDER BY id DESC LIMIT 1"
+
+MEMO = "SELECT value FROM memos WHERE name = :name"
+SAVE_MEMO = "REPLACE INTO memos (name, value) VALUES (:name, :value)"

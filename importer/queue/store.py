@@ -1,0 +1,237 @@
+"""The queue's SQLite file. It decides nothing: the rules hand it finished records."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from importer.errors import ImporterError
+from importer.keys import Source
+from importer.parts import Part
+from importer.queue import sql
+from importer.queue.migrations import migrate, refuse_foreign_file
+from importer.queue.records import UNSAVED, Change, Phase, Record, State
+from importer.queue.runs import Outcome, Run, run_lock
+
+Memo = Literal["block", "front", "last_source", "last_scan", "videos", "limits"]
+
+_EVENTS_PER_RECORD = 50
+_RUNS_KEPT = 10_000
+_POSTS_KEPT = 500
+_BUSY_SECONDS = 30
+
+
+class PartCounts(NamedTuple):
+    total: int = 0
+    sent: int = 0
+    landed: int = 0
+    degraded: int = 0
+
+
+class DocumentKey(NamedTuple):
+    source: Source
+    group_id: str
+    relative_path: str
+
+
+class StoredDocument(NamedTuple):
+    import_key: str | None
+    refusal: str | None = None
+
+
+class Selection(NamedTuple):
+    """The waiting records that a run considers, and who goes first among them."""
+
+    only: Collection[int] | None = None
+    skip: Collection[int] = ()
+    front: int | None = None
+    last_source: Source | None = None
+
+    def parameters(self) -> dict[str, Any]:
+        only = None if self.only is None else json.dumps(list(self.only))
+        return self._asdict() | {"only": only, "skip": json.dumps(list(self.skip))}
+
+
+@contextmanager
+def open_queue(path: Path, *, create: bool = False) -> Iterator["Store"]:
+    """Without `create`, a missing file reads as an empty queue and stays missing."""
+    try:
+        refuse_foreign_file(path)
+        if create and not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)  # it will hold the text of notes
+        target = path if path.exists() else ":memory:"
+        with closing(sqlite3.connect(target, _BUSY_SECONDS, isolation_level=None)) as database:
+            database.row_factory = sqlite3.Row
+            migrate(database, path)
+            yield Store(database)
+    except sqlite3.Error as error:
+        raise ImporterError(f"The queue {path} cannot be used: {error}") from error
+
+
+@contextmanager
+def own_queue(path: Path, now: float) -> Iterator["Store"]:
+    """The queue for its one writer. Whatever is `processing` now belongs to a dead run."""
+    refuse_foreign_file(path)  # before a lock file appears beside it
+    with run_lock(path), open_queue(path, create=True) as store:
+        store.release_abandoned(now)
+        yield store
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Inside another transaction, it is part of that one."""
+        if self._database.in_transaction:
+            yield
+            return
+        with self._database:
+            self._execute("BEGIN IMMEDIATE")
+            yield
+
+    # Records
+
+    def record(self, record_id: int) -> Record | None:
+        return next(self._records(sql.RECORD, id=record_id), None)
+
+    def records(self, source: Source | None = None) -> list[Record]:
+        return list(self._records(sql.RECORDS, source=source))
+
+    def versions(self, path: str, source: Source | None = None) -> list[Record]:
+        return list(self._records(sql.RECORDS_AT, path=path, source=source))
+
+    def next_due(self, selection: Selection, now: float) -> Record | None:
+        return next(self._records(sql.NEXT_DUE, now=now, **selection.parameters()), None)
+
+    def smallest_other_due(self, selection: Selection, now: float) -> Record | None:
+        return next(self._records(sql.SMALLEST_OTHER_DUE, now=now, **selection.parameters()), None)
+
+    def earliest_due_time(self, selection: Selection) -> float | None:
+        [(time,)] = self._rows(sql.EARLIEST_DUE_TIME, **selection.parameters())
+        return None if time is None else float(time)
+
+    def save(self, record: Record) -> Record:
+        if record.id == UNSAVED:
+            return replace(record, id=self._execute(sql.INSERT_RECORD, **asdict(record)))
+        self._execute(sql.UPDATE_RECORD, **asdict(record))
+        return record
+
+    def apply(self, changes: Iterable[Change], now: float) -> list[Record]:
+        """Save each record with a line in its history."""
+        saved = []
+        with self.transaction():
+            for change in changes:
+                record = self.save(change.record)
+                event = {"at": now, "event": change.event, "detail": change.detail}
+                self._execute(sql.INSERT_EVENT, record_id=record.id, **event)
+                self._execute(sql.TRIM_EVENTS, record_id=record.id, keep=_EVENTS_PER_RECORD)
+                saved.append(record)
+        return saved
+
+    def history(self, record: Record) -> list[dict[str, Any]]:
+        return [dict(row) for row in self._rows(sql.EVENTS, record_id=record.id)]
+
+    def release_abandoned(self, now: float) -> None:
+        with self.transaction():
+            self._execute(sql.CLOSE_DEAD_RUNS)
+            abandoned = self._records(sql.PROCESSING)
+            self.apply([Change("released", r.released(), "its run ended") for r in abandoned], now)
+
+    # Parts
+
+    def parts(self, record: Record) -> list[Part]:
+        rows = self._rows(sql.PARTS, record_id=record.id)
+        return [Part(**_typed(row, sent=bool, degraded=bool)) for row in rows]
+
+    def set_parts(self, record: Record, parts: Sequence[Part]) -> Record:
+        with self.transaction():
+            record = self.save(replace(record, frozen=bool(parts)))
+            self._execute(sql.DELETE_PARTS, record_id=record.id)
+            for index, part in enumerate(parts):
+                self._execute(sql.INSERT_PART, record_id=record.id, position=index, **asdict(part))
+        return record
+
+    def save_part(self, record: Record, part: Part) -> None:
+        self._execute(sql.UPDATE_PART, record_id=record.id, **asdict(part))
+
+    def part_counts(self) -> dict[int, PartCounts]:
+        return {row[0]: PartCounts(*row[1:]) for row in self._rows(sql.PART_COUNTS)}
+
+    def is_claimed(self, episode_uuid: str) -> bool:
+        return bool(self._rows(sql.EPISODE_IS_CLAIMED, uuid=episode_uuid))
+
+    def forget_episode(self, episode_uuid: str) -> None:
+        self._execute(sql.FORGET_EPISODE, uuid=episode_uuid)
+
+    # Costs
+
+    def add_post(self, provider_calls: int, duration_s: float, *, landed: bool) -> None:
+        cost = {"provider_calls": provider_calls, "duration_s": duration_s}
+        with self.transaction():
+            self._execute(sql.INSERT_POST, landed=landed, **cost)
+            self._execute(sql.TRIM_POSTS, keep=_POSTS_KEPT)
+
+    def cost_per_episode(self) -> tuple[float, float] | None:
+        """Provider calls and seconds for each landed episode of late, failed posts included."""
+        [(landed, calls, seconds)] = self._rows(sql.POST_TOTALS)
+        return (calls / landed, seconds / landed) if landed else None
+
+    # The chunk graph
+
+    def documents(self) -> dict[DocumentKey, StoredDocument]:
+        rows = self._rows(sql.DOCUMENTS)
+        return {DocumentKey(*row[:3]): StoredDocument(*row[3:]) for row in rows}
+
+    def save_document(self, key: DocumentKey, document: StoredDocument) -> None:
+        self._execute(sql.SAVE_DOCUMENT, **key._asdict(), **document._asdict())
+
+    def delete_document(self, key: DocumentKey) -> None:
+        self._execute(sql.DELETE_DOCUMENT, **key._asdict())
+
+    # Runs and memos
+
+    def save_run(self, run: Run) -> None:
+        with self.transaction():
+            if run.id == UNSAVED:
+                run.id = self._execute(sql.INSERT_RUN, **asdict(run))
+                self._execute(sql.TRIM_RUNS, keep=_RUNS_KEPT)
+            else:
+                self._execute(sql.UPDATE_RUN, **asdict(run))
+
+    def last_run(self) -> Run | None:
+        rows = self._rows(sql.LAST_RUN)
+        return Run(**_typed(rows[0], outcome=Outcome, needs_person=bool)) if rows else None
+
+    def recall(self, name: Memo) -> Any:
+        rows = self._rows(sql.MEMO, name=name)
+        return json.loads(rows[0][0]) if rows else None
+
+    def remember(self, name: Memo, value: Any) -> None:
+        if value != self.recall(name):
+            self._execute(sql.SAVE_MEMO, name=name, value=json.dumps(value))
+
+    def _execute(self, statement: str, /, **parameters: Any) -> int:
+        return self._database.execute(statement, parameters).lastrowid or UNSAVED
+
+    def _rows(self, statement: str, /, **parameters: Any) -> list[sqlite3.Row]:
+        # Fetched in full, because an open cursor would keep other processes from writing.
+        return self._database.execute(statement, parameters).fetchall()
+
+    def _records(self, statement: str, /, **parameters: Any) -> Iterator[Record]:
+        return map(_record, self._rows(statement, **parameters))
+
+
+def _record(row: sqlite3.Row) -> Record:
+    return Record(
+        **_typed(row, state=State, former_state=State, phase=Phase, frozen=bool, forgotten=bool)
+    )
+
+
+def _typed(row: sqlite3.Row, **types: Callable[[Any], object]) -> dict[str, Any]:
+    return dict(row) | {name: to(row[name]) for name, to in types.items() if row[name] is not None}

@@ -1,0 +1,107 @@
+"""Reading the user's files: never through a symbolic link, and never for writing."""
+
+import os
+import sqlite3
+import stat
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from importer.errors import Unreadable
+
+MAX_FILE_BYTES = 16 * 2**20
+
+
+class File(NamedTuple):
+    relative_path: str  # NFC, with "/"
+    entry: os.DirEntry[str]
+
+
+def normalise(name: str) -> str:
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+
+
+def is_hidden(relative_path: str) -> bool:
+    return relative_path.startswith(".") or "/." in relative_path
+
+
+def walk(root: Path, on_error: Callable[[str, str], object]) -> Iterator[File]:
+    """Everything below `root` but folders, in a stable order. `on_error` gets folder and cause."""
+    folders = [("", os.fspath(root))]
+    while folders:
+        prefix, folder = folders.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            on_error(prefix, error.strerror or str(error))
+            continue
+        below = []
+        for entry in entries:
+            path = prefix + normalise(entry.name)
+            if entry.is_dir(follow_symlinks=False):
+                below.append((path + "/", entry.path))
+            else:
+                yield File(path, entry)
+        folders += reversed(below)
+
+
+def require_files(root: Path) -> None:
+    """An empty folder is what a missing mount looks like, so it proves no deletion."""
+    problems: list[str] = []
+    files = walk(root, lambda _, cause: problems.append(cause))
+    if all(is_hidden(file.relative_path) for file in files):
+        raise Unreadable(f"{root}: {problems[0] if problems else 'the folder holds no files'}")
+
+
+def locate(folder: Path, relative_path: str) -> Path | None:
+    """The file with this normalised path, however the disk spells it; None if it is gone."""
+    name, _, rest = relative_path.partition("/")
+    try:
+        # Listing also tells a rename of case apart where the file system does not.
+        names = os.listdir(folder)  # noqa: PTH208
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise Unreadable(error.strerror) from None
+    for spelling in sorted(n for n in names if (n if n.isascii() else normalise(n)) == name):
+        entry = folder / spelling
+        is_folder = entry.is_dir() and not entry.is_symlink()
+        if not rest and not is_folder:
+            return entry
+        if rest and is_folder and (file := locate(entry, rest)):
+            return file
+    return None
+
+
+def read_text(file: Path) -> tuple[str, float]:
+    """The text without a BOM and with `\\n` line ends, and the time of its last change."""
+    try:
+        status = file.lstat()
+        if stat.S_ISLNK(status.st_mode):
+            raise Unreadable("is a symbolic link, which is never followed")
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("is not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise Unreadable(f"is larger than {MAX_FILE_BYTES // 2**20} MiB")
+        text = file.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise Unreadable(error.strerror) from None
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+    if "\0" in text:
+        raise Unreadable("holds NUL bytes, so it is not UTF-8 text; save it as UTF-8")
+    return text, status.st_mtime
+
+
+@contextmanager
+def read_only_database(file: Path) -> Iterator[sqlite3.Connection]:
+    """Somebody else's SQLite file. Any error inside the block makes it unreadable."""
+    try:
+        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            database.row_factory = sqlite3.Row
+            yield database
+    except sqlite3.Error as error:
+        raise Unreadable(f"{file}: {error}") from None

@@ -1,0 +1,81 @@
+"""A folder of Markdown notes: what the vault and the YouTube notes have in common."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from importer.config import Config
+from importer.document import Document
+from importer.errors import Unreadable
+from importer.keys import Source, sha256
+from importer.sources import files, scope
+from importer.sources.inventory import Inventory, Sighting
+from importer.sources.scope import Exclusion
+from importer.text.front_matter import split_front_matter
+from importer.text.prose import prose_of
+
+NO_PROSE = Exclusion("content", "it holds only front matter, comments or drawing data")
+
+
+class NoteFolder(ABC):
+    source: Source
+
+    def __init__(self, config: Config, root: Path, prefix: str = "") -> None:
+        self.config = config
+        self.root = root
+        self.prefix = prefix  # what the notes' relative paths start with
+
+    @abstractmethod
+    def rules_against(self, path: str) -> list[Exclusion]:
+        """The rules that exclude this path, in their order. Such a file is never opened."""
+
+    def scan_into(self, inventory: Inventory) -> None:
+        try:
+            files.require_files(self.root)
+        except Unreadable as problem:
+            inventory.add_outage(self.prefix, str(problem))
+            return
+
+        def skip_folder(folder: str, cause: str) -> None:
+            inventory.unseen_prefixes.append(self.prefix + folder)
+            if self._may_hold_notes(self.prefix + folder):
+                inventory.unreadable[self.prefix + folder] = cause
+
+        judged: set[str] = set()
+        for name, entry in files.walk(self.root, skip_folder):
+            path = self.prefix + name
+            if rules := self.rules_against(path):
+                inventory.add(path, rules[0])
+                inventory.several_rules += len(rules) > 1
+                if entry.is_symlink() and self._may_hold_notes(path + "/"):
+                    inventory.warnings.append(f"{path}: symbolic links are never followed")
+            elif path in judged:
+                inventory.warnings.append(f"{path}: two files spell this name; one is skipped")
+            else:
+                judged.add(path)
+                try:
+                    inventory.add(path, self.judge(path, *files.read_text(Path(entry.path))))
+                except Unreadable as problem:
+                    inventory.unreadable[path] = str(problem)
+
+    def look(self, path: str) -> Sighting:
+        if rules := self.rules_against(path):
+            return rules[0]
+        if file := self.locate(path):
+            return self.judge(path, *files.read_text(file))
+        files.require_files(self.root)
+        return None
+
+    def locate(self, path: str) -> Path | None:
+        return files.locate(self.root, path.removeprefix(self.prefix))
+
+    def judge(self, path: str, text: str, modified_at: float) -> Document | Exclusion:
+        if exclusion := scope.unwanted_content(text, self.config.min_chars):
+            return exclusion
+        front_matter, body = split_front_matter(text)
+        prose = prose_of(body, is_drawing="excalidraw-plugin" in front_matter)
+        if not prose:
+            return NO_PROSE
+        return Document(self.source, path, sha256(text), prose, modified_at, front_matter)
+
+    def _may_hold_notes(self, folder: str) -> bool:
+        return any(not self.rules_against(folder + suffix) for suffix in self.config.extensions)

@@ -1,0 +1,56 @@
+"""What a scan of one source found."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Self
+
+from importer.document import Document
+from importer.keys import Source
+from importer.sources.scope import Exclusion, Reason
+
+# What a source says about one path. None: there is no such file or video.
+Sighting = Document | Exclusion | None
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    relative_path: str
+    content_hash: str
+    size: int
+    youtube_id: str | None = None
+
+    @classmethod
+    def of(cls, document: Document) -> Self:
+        size = len(document.prose)
+        return cls(document.relative_path, document.content_hash, size, document.youtube_id)
+
+
+@dataclass
+class Inventory:
+    source: Source
+    found: dict[str, Found] = field(default_factory=dict)
+    reasons: Counter[Reason] = field(default_factory=Counter)
+    several_rules: int = 0
+    held_back: dict[str, str] = field(default_factory=dict)
+    unreadable: dict[str, str] = field(default_factory=dict)
+    unseen_prefixes: list[str] = field(default_factory=list)
+    outages: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    videos: set[str] = field(default_factory=set)
+
+    def add(self, path: str, verdict: Document | Found | Exclusion) -> None:
+        if isinstance(verdict, Exclusion):
+            self.reasons[verdict.reason] += 1
+            if verdict.held_back:
+                self.held_back[path] = verdict.detail
+        else:
+            self.found[path] = Found.of(verdict) if isinstance(verdict, Document) else verdict
+
+    def add_outage(self, prefix: str, cause: str) -> None:
+        self.unseen_prefixes.append(prefix)
+        self.outages.append(cause)
+
+    def proves_gone(self, path: str) -> bool:
+        """What could not be read may still be there."""
+        unseen = path in self.unreadable or path.startswith(tuple(self.unseen_prefixes))
+        return path not in self.found and not unseen

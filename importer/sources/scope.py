@@ -1,0 +1,73 @@
+"""The rules that decide which files may leave the machine. The first match wins."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from importer.config import Config
+from importer.text.prose import without_embedded_files
+from importer.text.secrets import find_secret
+
+Reason = Literal["denylist", "not-allowlisted", "content"]
+REASONS: tuple[Reason, ...] = ("denylist", "not-allowlisted", "content")
+
+MAX_TEXT_CHARS = 1_000_000
+
+_OPT_OUT = re.compile(
+    r"""
+    (?:^|[{,]) [^\w\n{,]*+
+    (draft|private|no[-_]graphiti|exclude[-_]from[-_]graphiti)
+    [^\w\n:=]*+ (?:::?|=) \s*+ ["'“„*]*+ (?:true|yes) (?![ \t]*+\w|-\w)
+    """,
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Exclusion:
+    reason: Reason
+    detail: str
+    opted_out: bool = False
+    held_back: bool = False  # the user did not ask for this, so it is pointed out
+
+
+def wrong_suffix(path: str, config: Config) -> Exclusion | None:
+    if path.lower().endswith(config.extensions):
+        return None
+    return Exclusion("denylist", "its suffix is not in extensions")
+
+
+def denied(path: str, config: Config) -> Exclusion | None:
+    lowered = path.lower()
+    for pattern in config.deny_patterns:
+        if pattern.lower() in lowered:
+            return Exclusion("denylist", f"its path contains the deny pattern {pattern!r}")
+    return None
+
+
+def not_allowed(path: str, config: Config) -> Exclusion | None:
+    root = path.partition("/")[0]
+    if root in config.allow_roots or "*" in config.allow_roots:
+        return None
+    return Exclusion("not-allowlisted", f"{root!r} is not in allow_roots")
+
+
+def unwanted_content(text: str, min_chars: int) -> Exclusion | None:
+    if opt_out := _OPT_OUT.search(text):
+        line = text.count("\n", 0, opt_out.start(1)) + 1
+        return Exclusion("content", f"line {line} sets {opt_out[1]}", opted_out=True)
+    if too_short := short_content(len(text.strip()), min_chars):
+        return too_short
+    text = without_embedded_files(text)
+    if len(text) > MAX_TEXT_CHARS:
+        detail = f"it has more than {MAX_TEXT_CHARS:,} characters; split it"
+        return Exclusion("content", detail, held_back=True)
+    if secret := find_secret(text):
+        return Exclusion("content", f"it holds {secret}", held_back=True)
+    return None
+
+
+def short_content(size: int, min_chars: int) -> Exclusion | None:
+    if size >= max(min_chars, 1):
+        return None
+    return Exclusion("content", f"it has {size} characters, and min_chars is {min_chars}")

@@ -1,0 +1,1 @@
+"""Videos, from notes, downloads or a database. Nothing is fetched from YouTube."""

@@ -1,0 +1,83 @@
+"""Dates as people type them, in English and German."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+
+_MONTH_NAMES = (
+    "january januar jänner",
+    "february februar",
+    "march märz maerz mrz",
+    "april",
+    "may mai",
+    "june juni",
+    "july juli",
+    "august",
+    "september",
+    "october oktober",
+    "november",
+    "december dezember",
+)
+_TIME = re.compile(r"[t ,]+(\d{1,2}):(\d\d)(?::(\d\d))? ?([ap]m)?(?: uhr)?$")
+_WEEKDAY = r"(?:[^\W\d]+\.?,? )?"
+_DAY = r"(?P<day>\d{1,2})(?:\.|st|nd|rd|th)?"
+_MONTH_NAME = r"(?P<month>[^\W\d]{3,})\.?"
+_YEAR = r"(?P<year>\d{4})"
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"{_YEAR}(?:[-/.](?P<month>\d\d?)(?:[-/.](?P<day>\d\d?))?)?",
+        rf"{_WEEKDAY}(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?{_YEAR}",
+        rf"{_WEEKDAY}{_DAY}[ -]{_MONTH_NAME},?[ -]{_YEAR}",
+        rf"{_WEEKDAY}{_MONTH_NAME} {_DAY},? {_YEAR}",
+        rf"{_MONTH_NAME} {_YEAR}",
+    )
+]
+_EITHER_ORDER = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})")
+
+
+def parse_date(value: str) -> datetime:
+    """The moment in UTC, which a time without a zone is taken to be. ValueError says why not."""
+    text = " ".join(value.strip("[] \n").split())
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+    text, time_of_day = _split_time(text.lower()[:100])
+    year, month, day = _calendar_day(text)
+    try:
+        return datetime(year, month, day, *time_of_day, tzinfo=UTC)
+    except ValueError:
+        raise ValueError("is not in the calendar") from None
+
+
+def _split_time(text: str) -> tuple[str, tuple[int, int, int]]:
+    time = _TIME.search(text)
+    if not time:
+        return text, (0, 0, 0)
+    hour = int(time[1])
+    if time[4]:
+        hour = hour % 12 + (12 if time[4] == "pm" else 0)
+    return text[: time.start()], (hour, int(time[2]), int(time[3] or 0))
+
+
+def _calendar_day(text: str) -> tuple[int, int, int]:
+    for form in _FORMS:
+        if match := form.fullmatch(text):
+            parts = match.groupdict()
+            return int(parts["year"]), _month(parts["month"] or "1"), int(parts.get("day") or 1)
+    if match := _EITHER_ORDER.fullmatch(text):
+        month, day = sorted((int(match[1]), int(match[2])))
+        if day <= 12 and day != month:
+            raise ValueError("can be read day first or month first")
+        return int(match[3]), month, day
+    raise ValueError("is not a date")
+
+
+def _month(word: str) -> int:
+    if word.isdecimal():
+        return int(word)
+    for number, names in enumerate(_MONTH_NAMES, start=1):
+        if any(name.startswith(word) for name in names.split()):
+            return number
+    raise ValueError("is not a date")
