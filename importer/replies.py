@@ -21,10 +21,9 @@ class Limits(BaseModel):
 class Health(BaseModel):
     ready: bool
     neo4j: bool
-    provider_authenticated: bool | None
     provider_rate_limited: bool
-    maintenance: bool
     paused_until: str | None
+    blocked_by: str | None = None
     retry_after: float | None = None
     reason: str | None = None
     packing: str | None = None
@@ -33,17 +32,15 @@ class Health(BaseModel):
 
     def obstacle(self) -> Failure | None:
         """Why an episode would be turned away now."""
-        if self.paused_until or self.provider_rate_limited:
-            kind, message = "rate_limited", f"the provider is paused until {self.paused_until}"
-        elif self.maintenance:
-            kind, message = "maintenance", "the gateway is in maintenance"
+        reason = self.reason or "The gateway is not ready."
+        if self.provider_rate_limited:
+            kind = "quota_exhausted" if self.blocked_by == "quota_exhausted" else "rate_limited"
+            reason = f"Paused until {self.paused_until}. {reason}"
         elif self.ready:
             return None
         else:
-            message = self.reason or "the gateway is not ready"
-            kind = "misconfigured" if message.startswith("misconfigured") else "not_ready"
-            kind = "auth" if self.provider_authenticated is False else kind
-        return Failure(kind, message, retry_after=self.retry_after)
+            kind = self.blocked_by or "not_ready"
+        return Failure(kind, reason, retry_after=self.retry_after)
 
 
 class Episode(BaseModel):

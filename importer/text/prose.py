@@ -14,6 +14,7 @@ _CODE_OR_COMMENT = re.compile(
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
+_HEADING_WITH_HARD_SPACE = re.compile("^(#{1,6})\N{NO-BREAK SPACE}", re.MULTILINE)
 _DRAWING_LANGUAGES = ("compressed-json", "excalidraw", "handdrawn-ink", "handwritten-ink")
 _DRAWING_BANNER = re.compile(r"^==⚠.*+", re.MULTILINE)
 _DRAWING_DATA = re.compile(r"^#{1,2} (?:Excalidraw Data|Text Elements|Drawing) *+$", re.MULTILINE)
@@ -29,7 +30,7 @@ def prose_of(body: str, *, is_drawing: bool = False) -> str:
     text = _CODE_OR_COMMENT.sub(_visible, without_embedded_files(body))
     if is_drawing:
         text = _DRAWING_BANNER.sub("", _DRAWING_DATA.split(text, maxsplit=1)[0])
-    return text.strip()
+    return _HEADING_WITH_HARD_SPACE.sub(r"\1 ", text).strip()
 
 
 def _visible(match: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ import html
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ _LEADING_TIMESTAMP = re.compile(
 )
 _SRT_START = re.compile(r"\d++[ \t]*+\n[\d:,. ]++-->")
 _JSON_START = re.compile(r'\{\s*+"|\[\s*+[\[{\]]')
+_FORMATTING = re.compile(r"</?(?:[biu]|em|strong|font)(?: [^<>]*+)?>")
 _ROLL_GAP_SECONDS = 0.5
 _ROLLING_LINES = 3
 
@@ -48,7 +50,7 @@ def transcript(captions: str, chapters: Sequence[Chapter] = ()) -> str:
     """One line per caption line, under a heading per chapter. Reads VTT, SRT and both JSONs."""
     upcoming = sorted(chapters, reverse=True)
     lines: list[str] = []
-    for start, line in _spoken_lines(_cues(captions.strip())):
+    for start, line in _spoken_lines(_cues(unicodedata.normalize("NFC", captions).strip())):
         heading = None
         while upcoming and upcoming[-1].start <= start:
             heading = upcoming.pop().title
@@ -83,6 +85,8 @@ def _subtitle_cues(text: str) -> list[Cue]:
     from webvtt.errors import MalformedCaptionError, MalformedFileError
 
     kind = "vtt" if text.startswith("WEBVTT") else "srt"
+    if kind == "srt":  # in VTT, a line of spaces is part of its cue
+        text = "\n".join(line.rstrip() for line in text.split("\n"))
     try:
         return [
             Cue(
@@ -119,5 +123,5 @@ def _json3_cue(event: dict[str, Any]) -> Cue:
 
 def _snippet_cue(snippet: dict[str, Any]) -> Cue:
     start = float(snippet["start"])
-    text = html.unescape(snippet["text"] or "")
+    text = html.unescape(_FORMATTING.sub("", snippet["text"] or ""))
     return Cue(start, start + float(snippet.get("duration") or 0), text)
