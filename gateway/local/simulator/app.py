@@ -1,0 +1,118 @@
+"""The simulated provider as an ASGI app."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from gateway.local.simulator import record
+from gateway.local.simulator.behaviour import Behaviour, Bouncer, Fate, Fault
+from gateway.local.simulator.calls import Call, completion, read_call
+from gateway.local.simulator.reading import embedding
+from gateway.local.simulator.record import Entry
+from gateway.local.simulator.replies import chat_reply, refusal, responses_reply
+from gateway.web.messages import ERROR_HANDLERS, unless_caller_leaves
+
+MODEL = "simulated"
+HANG_SECONDS = 3600
+Handler = Callable[[Request, Entry], Awaitable[Response]]
+
+
+class Simulator(Starlette):
+    def __init__(self, behaviour: Behaviour | None = None, log: Path | None = None) -> None:
+        self.bouncer = Bouncer(behaviour or Behaviour(), time.time())
+        self._log = log
+        routes = [
+            self._route("POST", "/v1/chat/completions", partial(self._chat, chat_reply)),
+            self._route("POST", "/v1/responses", partial(self._chat, responses_reply)),
+            self._route("POST", "/v1/embeddings", self._embeddings),
+            self._route("GET", "/v1/models", self._models),
+            self._route("GET", "/v1/key", self._key),
+            Route("/control", self._control, methods=["POST"]),
+        ]
+        super().__init__(routes=routes, exception_handlers=ERROR_HANDLERS)
+
+    def _route(self, method: str, path: str, handler: Handler) -> Route:
+        """A route that wants the key, and logs what happened."""
+
+        async def endpoint(request: Request) -> Response:
+            entry = Entry(route=path, arrived=time.time())
+            try:
+                entry.request_hash = hashlib.sha256(await request.body()).hexdigest()
+                response = await self._answer(request, entry, handler)
+                entry.status = response.status_code
+                return response
+            finally:
+                entry.ended = time.time()
+                if self._log:
+                    record.append(self._log, entry)
+
+        return Route(path, endpoint, methods=[method])
+
+    async def _answer(self, request: Request, entry: Entry, handler: Handler) -> Response:
+        key = request.headers.get("authorization", "").removeprefix("Bearer ")
+        entry.fault = None if key == self.bouncer.behaviour.key else Fault.BAD_KEY
+        try:
+            refused = refusal(Fate(entry.fault), self.bouncer.behaviour, key)
+            return refused or await handler(request, entry)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            return _bad_request(error)
+
+    async def _chat(
+        self, reply: Callable[[Call, str, Fault | None], Response], request: Request, entry: Entry
+    ) -> Response:
+        behaviour = self.bouncer.behaviour
+        call = read_call(await request.json())
+        fate = self.bouncer.admit(call.prompt, entry.arrived)
+        entry.fault, entry.injected, entry.reset_at = fate.fault, fate.injected, fate.reset_at
+        entry.prompt_chars, entry.tasks = len(call.prompt), len(call.task_names) or 1
+        entry.prompt = call.prompt if behaviour.log_prompts else None
+        if fate.fault is Fault.HANG:
+            await unless_caller_leaves(request, asyncio.sleep(HANG_SECONDS))
+        if refused := refusal(fate, behaviour, behaviour.key):
+            return refused
+        await asyncio.sleep(behaviour.latency_seconds)
+        return reply(call, completion(call), fate.fault)
+
+    async def _embeddings(self, request: Request, entry: Entry) -> Response:
+        given = (await request.json())["input"]
+        texts = [given] if isinstance(given, str) else given
+        entry.prompt_chars = sum(map(len, texts))
+        entry.prompt = "\n".join(texts) if self.bouncer.behaviour.log_prompts else None
+        data = [
+            {"object": "embedding", "index": index, "embedding": embedding(text)}
+            for index, text in enumerate(texts)
+        ]
+        usage = dict.fromkeys(("prompt_tokens", "total_tokens"), entry.prompt_chars // 4)
+        return JSONResponse({"object": "list", "model": MODEL, "data": data, "usage": usage})
+
+    async def _models(self, request: Request, entry: Entry) -> Response:
+        model = {"id": MODEL, "object": "model", "created": 0, "owned_by": MODEL}
+        return JSONResponse({"object": "list", "data": [model]})
+
+    async def _key(self, request: Request, entry: Entry) -> Response:
+        about: dict[str, object] = {"label": MODEL, "is_free_tier": True}
+        if (limit := self.bouncer.behaviour.day_calls) is not None:
+            used = self.bouncer.calls_today(entry.arrived)
+            quota = {"used": used, "limit": limit, "remaining": max(limit - used, 0)}
+            about["free_model_daily_requests"] = quota
+        return JSONResponse({"data": about})
+
+    async def _control(self, request: Request) -> Response:
+        try:
+            self.bouncer.change(await request.json())
+        except (ValueError, TypeError) as error:
+            return _bad_request(error)
+        return JSONResponse(self.bouncer.behaviour.model_dump(mode="json", exclude={"key"}))
+
+
+def _bad_request(error: Exception) -> Response:
+    message = f"The simulated provider cannot read this request: {error!r}"
+    return JSONResponse({"error": {"message": message, "code": 400}}, 400)
