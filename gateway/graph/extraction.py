@@ -1,0 +1,56 @@
+"""What Graphiti has made of the episodes: for the bundled service and the demo."""
+
+from gateway.graph.connection import Graph
+from gateway.graph.episodes import StoredEpisode
+
+_WITH_CONTENT = """
+MATCH (e:Episodic) WHERE e.uuid IN $uuids AND e.content = $content
+RETURN e.uuid AS uuid ORDER BY e.created_at LIMIT 1
+"""
+_EXTRACTED = """
+MATCH (e:Episodic {uuid: $uuid})
+RETURN COUNT { (e)-[:MENTIONS]->(:Entity) } AS entities, size(e.entity_edges) AS facts
+"""
+_BY_UUID = """
+MATCH (e:Episodic) WHERE e.uuid IN $uuids
+RETURN e.uuid AS uuid, coalesce(e.name, '') AS name, e.group_id AS group_id,
+       coalesce(e.source_description, '') AS source_description,
+       toString(e.created_at) AS created_at
+"""
+_TOTALS = """
+RETURN COUNT { (:Episodic) } AS episodes, COUNT { (:Entity) } AS entities,
+       COUNT { ()-[:RELATES_TO]->() } AS facts
+"""
+_BEST_KNOWN = """
+MATCH (n:Entity)-[fact:RELATES_TO]-()
+RETURN n.name AS name, count(fact) AS facts ORDER BY facts DESC, name LIMIT 1
+"""
+
+
+async def first_with_content(graph: Graph, uuids: list[str], content: str) -> str | None:
+    rows = await graph.query(_WITH_CONTENT, uuids=uuids, content=content)
+    return rows[0]["uuid"] if rows else None
+
+
+async def extracted_from(graph: Graph, uuid: str) -> dict[str, int]:
+    """How many `entities` and `facts` one episode has."""
+    return (await graph.query(_EXTRACTED, uuid=uuid))[0]
+
+
+async def by_uuid(graph: Graph, uuids: list[str]) -> dict[str, StoredEpisode]:
+    return {row["uuid"]: StoredEpisode(**row) for row in await graph.query(_BY_UUID, uuids=uuids)}
+
+
+async def totals(graph: Graph) -> dict[str, int]:
+    """How many `episodes`, `entities` and `facts` there are in all."""
+    return (await graph.query(_TOTALS))[0]
+
+
+async def await_indexes(graph: Graph) -> None:
+    await graph.query("CALL db.awaitIndexes()")
+
+
+async def best_known_entity(graph: Graph) -> str | None:
+    """The name of the entity with the most facts."""
+    rows = await graph.query(_BEST_KNOWN)
+    return rows[0]["name"] if rows else None

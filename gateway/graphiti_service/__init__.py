@@ -1,0 +1,8 @@
+"""The bundled Graphiti service: graphiti-core behind `POST /episodes` and `POST /search`."""
+
+import os
+
+# Before graphiti-core is imported: it would copy `.env`, provider key and all, into this process.
+os.environ["PYTHON_DOTENV_DISABLED"] = "true"
+os.environ["GRAPHITI_TELEMETRY_ENABLED"] = "false"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "true"

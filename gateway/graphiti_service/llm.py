@@ -1,0 +1,93 @@
+"""Graphiti's way to the model: through the gateway, once per call, for as long as it is held."""
+
+from typing import Any
+
+import openai
+from graphiti_core.llm_client import LLMConfig, RateLimitError
+from graphiti_core.llm_client.config import ModelSize
+from graphiti_core.llm_client.openai_generic_client import OpenAIGenericClient
+from graphiti_core.prompts.models import Message
+from pydantic import BaseModel
+
+from gateway.failure import Failure, Kind
+from gateway.graphiti_service.attempt import current_attempt
+from gateway.graphiti_service.settings import ServiceSettings
+
+CONNECT_SECONDS = 10
+
+
+def openai_client(base_url: str, key: str | None, read_seconds: float | None) -> openai.AsyncOpenAI:
+    """A client that never retries, and talks to that address alone."""
+    return openai.AsyncOpenAI(
+        base_url=base_url,
+        api_key=key or "none",
+        max_retries=0,
+        timeout=openai.Timeout(read_seconds, connect=CONNECT_SECONDS),
+        http_client=openai.DefaultAsyncHttpxClient(trust_env=False, follow_redirects=False),
+    )
+
+
+class GatewayLLM(OpenAIGenericClient):
+    def __init__(self, settings: ServiceSettings) -> None:
+        super().__init__(
+            LLMConfig(model=settings.model_name),
+            client=openai_client(settings.provider_door, settings.token, read_seconds=None),
+            max_tokens=settings.max_output_tokens,
+            structured_output_mode=settings.structured_output,
+        )
+
+    async def _generate_response_with_retry(  # type: ignore[override]
+        self,
+        messages: list[Message],
+        response_model: type[BaseModel] | None,
+        max_tokens: int,
+        model_size: ModelSize,
+        model: str | None,
+    ) -> dict[str, Any]:
+        """Graphiti's hook for retries. There are none: the gateway has made those that help."""
+        with current_attempt.get().call():
+            return await self._ask(messages, response_model, max_tokens)
+
+    async def _ask(
+        self, messages: list[Message], response_model: type[BaseModel] | None, max_tokens: int
+    ) -> dict[str, Any]:
+        try:
+            # Fact extraction asks for 16,384 tokens, whatever the client was given.
+            limit = min(max_tokens, self.max_tokens)
+            answer = await self._generate_response(messages, response_model, limit)
+            if response_model:
+                response_model.model_validate(answer)
+        except Exception as error:
+            problem = self._problem(error.__cause__ if isinstance(error, RateLimitError) else error)
+            raise Failure(Kind.GRAPHITI_ERROR, f"An LLM call failed: {problem}.") from None
+        return answer
+
+    def _problem(self, error: BaseException | None) -> str:
+        """In our own words: the library's can quote the note."""
+        if isinstance(error, openai.APIStatusError):
+            outcome = error.response.headers.get("x-gateway-outcome")
+            if outcome == Kind.UNAUTHORIZED:
+                return "the gateway and the Graphiti service need the same GATEWAY_TOKEN"
+            return f"the gateway says {outcome}" if outcome else f"status {error.status_code}"
+        if isinstance(error, openai.APIConnectionError):
+            return f"no gateway answers at {self.client.base_url}. Check GATEWAY_URL"
+        return "the answer is not the JSON that was asked for"
+
+
+class ForgetfulLLM(GatewayLLM):
+    """For rewriting summaries once an episode is removed.
+
+    After a failed call Graphiti would keep the old summary, and with it text that was to be
+    forgotten. An empty answer leaves the summary blank instead.
+    """
+
+    failed_calls = 0
+
+    async def _ask(
+        self, messages: list[Message], response_model: type[BaseModel] | None, max_tokens: int
+    ) -> dict[str, Any]:
+        try:
+            return await super()._ask(messages, response_model, max_tokens)
+        except Failure:
+            self.failed_calls += 1
+            return {"summaries": []}

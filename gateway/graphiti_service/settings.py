@@ -1,0 +1,49 @@
+"""The settings of `graphiti-gateway graphiti`. The provider's key is not among them."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from gateway.settings import ClientSettings, Neo4jSettings, Port, Token, Url, is_loopback
+
+
+def is_provider_key(variable: str) -> bool:
+    return variable.upper().removesuffix("_FILE") in ("PROVIDER_API_KEY", "OPENROUTER_API_KEY")
+
+
+class ServiceSettings(ClientSettings, Neo4jSettings):
+    graphiti_host: str = "127.0.0.1"
+    graphiti_port: Port = 8645
+    model_name: str = ""
+    structured_output: Literal["json_schema", "json_object"] = "json_schema"
+    max_output_tokens: int = Field(default=16_384, ge=1)
+    episode_context: Literal["same_note", "recent_episodes"] = "same_note"
+    embed_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embed_base_url: Url | None = None
+    embed_api_key: Token | None = None
+    embed_api_key_file: Path | None = None
+
+    @property
+    def provider_door(self) -> str:
+        return f"{self.gateway_address}/v1"
+
+    @property
+    def embed_key(self) -> str | None:
+        """Through the gateway, embeddings need only its token; it adds the provider's key."""
+        if self.embed_api_key:
+            return self.embed_api_key.get_secret_value()
+        return self.token if self.embed_base_url == self.provider_door else None
+
+    @model_validator(mode="after")
+    def _is_safe_to_start(self) -> Self:
+        if not self.model_name:
+            raise ValueError(
+                "MODEL_NAME is empty. Set it to the id of a chat model in your provider's list, "
+                "one that supports structured output. OpenRouter's free ones end in ':free'"
+            )
+        if self.embed_base_url and "embed_model" not in self.model_fields_set:
+            raise ValueError("EMBED_MODEL must name one of the models at EMBED_BASE_URL")
+        if not self.gateway_token and not is_loopback(self.graphiti_host):
+            raise ValueError("GATEWAY_TOKEN must be set when GRAPHITI_HOST is not loopback")
+        return self

@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+from gateway.local.simulator import app as simulator
+from tests.support.episodes import episode
+from tests.support.neo4j_server import free_port
+
+ANYTHING = "MATCH (n) WHERE n:Episodic OR n:Entity RETURN n.name"
+TIMESTAMP_PROMPT = "<REFERENCE TIME>"
+
+
+@pytest.mark.parametrize("fault", ["window_full", "bad_gateway", "empty", "limited_inside_200"])
+async def test_a_failed_call_is_not_repeated(service, provider, fault):
+    provider.change(outage=fault)
+
+    reply = await service.post("/episodes", json=episode())
+
+    assert reply.status_code == 502
+    assert len(provider.take_calls()) == 1
+
+
+@pytest.mark.parametrize("fault", ["bad_gateway", "off_schema"])
+async def test_an_error_that_graphiti_swallows_still_stores_nothing(
+    service, provider, cypher, fault
+):
+    provider.change(poison={TIMESTAMP_PROMPT: fault})
+
+    reply = await service.post("/episodes", json=episode())
+
+    assert reply.status_code == 502
+    assert cypher(ANYTHING) == []
+
+
+async def test_the_same_episode_lands_in_json_object_mode(start_service, provider):
+    service = await start_service(structured_output="json_object")
+
+    reply = await service.post("/episodes", json=episode())
+
+    assert reply.json()["facts"] > 0
+    assert all("Respond with a JSON object" in call.prompt for call in provider.take_calls())
+
+
+async def test_no_call_asks_for_more_tokens_than_the_setting(start_service, monkeypatch):
+    bodies, read_call = [], simulator.read_call
+    monkeypatch.setattr(simulator, "read_call", lambda body: bodies.append(body) or read_call(body))
+    service = await start_service(max_output_tokens=2000)
+
+    await service.post("/episodes", json=episode())
+
+    assert any("ExtractedEdges" in json.dumps(body) for body in bodies)
+    assert {body["max_tokens"] for body in bodies} == {2000}
+
+
+async def test_a_proxy_in_the_environment_is_not_used(start_service, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", f"http://127.0.0.1:{free_port()}")
+    monkeypatch.setenv("NO_PROXY", "")
+    service = await start_service()
+
+    assert (await service.post("/episodes", json=episode())).status_code == 201
+
+
+async def test_a_missing_gateway_is_named(start_service):
+    service = await start_service(gateway_url=f"http://127.0.0.1:{free_port()}")
+
+    reply = await service.post("/episodes", json=episode())
+
+    assert reply.status_code == 502
+    assert "GATEWAY_URL" in reply.json()["error"]["message"]

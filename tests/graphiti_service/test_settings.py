@@ -1,0 +1,39 @@
+import pytest
+
+from gateway.graphiti_service.settings import ServiceSettings
+from gateway.settings import SetupError, load
+
+
+@pytest.fixture
+def settings_from(tmp_path, monkeypatch):
+    def read(*lines):
+        (tmp_path / ".env").write_text("\n".join(lines))
+        return load(ServiceSettings)
+
+    monkeypatch.chdir(tmp_path)
+    for name in ServiceSettings.model_fields:
+        monkeypatch.delenv(name.upper(), raising=False)
+    return read
+
+
+@pytest.mark.parametrize(
+    ("lines", "named"),
+    [
+        ([], "MODEL_NAME"),
+        (["MODEL_NAME=m", "GRAPHITI_HOST=0.0.0.0"], "GATEWAY_TOKEN"),
+        (["MODEL_NAME=m", "EMBED_BASE_URL=http://127.0.0.1:1/v1"], "EMBED_MODEL"),
+        (["MODEL_NAME=m", "STRUCTURED_OUTPUT=xml"], "STRUCTURED_OUTPUT"),
+    ],
+)
+def test_a_missing_or_bad_setting_is_named(settings_from, lines, named):
+    with pytest.raises(SetupError, match=named):
+        settings_from(*lines)
+
+
+@pytest.mark.parametrize(("port", "key"), [(8644, "the-token"), (11434, None)])
+def test_the_token_goes_along_with_embeddings_to_the_gateway_alone(settings_from, port, key):
+    url = f"EMBED_BASE_URL=http://127.0.0.1:{port}/v1"
+
+    settings = settings_from("MODEL_NAME=m", "EMBED_MODEL=e", "GATEWAY_TOKEN=the-token", url)
+
+    assert settings.embed_key == key
