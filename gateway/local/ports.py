@@ -1,6 +1,6 @@
 """Ports on this machine."""
 
-import os
+import errno
 import socket
 
 from gateway.settings import SetupError
@@ -22,5 +22,5 @@ def require_free(host: str, port: int, setting: str) -> None:
     try:
         socket.create_server((host, port), family=family).close()
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        reason = "in use" if error.errno == errno.EADDRINUSE else error.strerror
         raise SetupError(f"Cannot listen on {host}:{port} ({reason}). Change {setting}.") from None
