@@ -87,7 +87,7 @@ async def unless_caller_leaves(request: Request, work: Awaitable[Result]) -> Res
 
 
 def failure_response(
-    failure: Failure, *, status: int | None = None, **fields: object
+    failure: Failure, *, status: int | None = None, fields: Mapping[str, object] | None = None
 ) -> JSONResponse:
     status = status or failure.status
     headers = {"x-gateway-outcome": str(failure.kind), "x-should-retry": "false"}
@@ -95,7 +95,7 @@ def failure_response(
         wait = DEFAULT_RETRY_SECONDS if failure.retry_after is None else failure.retry_after
         failure = failure.lasting(wait)
         headers["retry-after"] = str(max(1, math.ceil(wait)))
-    return JSONResponse({"error": failure.as_json(), **fields}, status, headers)
+    return JSONResponse({"error": failure.as_json(), **(fields or {})}, status, headers)
 
 
 async def _answer_error(_: Request, error: Exception) -> Response:
@@ -106,4 +106,6 @@ async def _answer_error(_: Request, error: Exception) -> Response:
     return Response(status_code=499)  # the caller has left, so nobody reads this
 
 
-ERROR_HANDLERS = dict.fromkeys((Failure, HTTPException, ClientDisconnect), _answer_error)
+ERROR_HANDLERS: dict[Any, Any] = dict.fromkeys(
+    (Failure, HTTPException, ClientDisconnect), _answer_error
+)

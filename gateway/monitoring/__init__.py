@@ -1,0 +1,1 @@
+"""What an operator sees: metrics, the status page, and the doctor."""

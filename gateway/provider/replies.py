@@ -1,0 +1,131 @@
+"""Reads a provider's reply for its structure: documents, events, and the error among them."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from pydantic_core import from_json
+
+STREAM_END = b"[DONE]"
+# These quote the user's text, whose words say nothing about the error.
+_ECHOES = {"flagged_input", "failed_generation", "input", "prompt", "messages", "content"}
+_STATUS_FIELDS = ("code", "http_status", "raw_status_code", "status", "status_code")
+_MAX_FIELDS = 200
+_MAX_FIELD_CHARS = 2000
+_MAX_DEPTH = 12
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes
+
+    @property
+    def is_stream(self) -> bool:
+        return self.headers.get("content-type", "").startswith("text/event-stream")
+
+
+@dataclass(frozen=True)
+class ProviderError:
+    """An error of any provider's shape, flattened so that rules need not know the shape."""
+
+    status: int
+    fields: tuple[tuple[str, str], ...]  # (lower-case key, value), from any depth
+
+    def get(self, key: str) -> str | None:
+        return next((value for name, value in self.fields if name == key), None)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(value for _, value in self.fields).lower()
+
+    @property
+    def message(self) -> str:
+        said = (value for key, value in self.fields if key in ("message", "error", "raw", "detail"))
+        return " ".join(islice(said, 2))
+
+
+def parse_json(text: bytes | str) -> Any:
+    try:
+        return from_json(text, allow_inf_nan=False, cache_strings="keys")
+    except ValueError:
+        return None
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """`value[a][b]...`, or None where the shape is another."""
+    try:
+        for step in path:
+            value = value[step] if isinstance(value, dict | list) else None
+    except (LookupError, TypeError):
+        return None
+    return value
+
+
+def items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def event_data(lines: list[bytes]) -> bytes:
+    return b"\n".join(line[5:].strip() for line in lines if line.startswith(b"data:"))
+
+
+def stream_data(body: bytes) -> list[bytes]:
+    events = re.split(rb"\r?\n\r?\n", body)
+    return [data for event in events if (data := event_data(event.splitlines()))]
+
+
+def error_in(document: Any) -> Any:
+    """The part of a document or event that reports an error, if there is one."""
+    if isinstance(document, list):
+        document = dig(document, 0)
+    if not isinstance(document, dict):
+        return None
+    choices = items(document.get("choices"))
+    for holder in (document, document.get("response"), *choices):
+        if dig(holder, "error"):
+            return holder["error"]
+    if "error" in (document.get("object"), document.get("type")):
+        return document
+    failed = "failed" in (document.get("status"), dig(document, "response", "status"))
+    if failed or any(dig(choice, "finish_reason") == "error" for choice in choices):
+        return {"message": "The answer broke off with an error."}
+    return None
+
+
+def _flatten(key: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
+    if key in _ECHOES:
+        yield key, ""
+    elif depth > _MAX_DEPTH:
+        return
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _flatten(name.lower(), inner, depth + 1)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _flatten(key, inner, depth + 1)
+    # A router quotes its upstream's error as a string of JSON.
+    elif isinstance(value, str) and isinstance(quoted := parse_json(value), dict | list):
+        yield from _flatten(key, quoted, depth + 1)
+    elif value is not None:
+        yield key, str(value)[:_MAX_FIELD_CHARS]
+
+
+def find_error(reply: Reply, documents: list[Any]) -> ProviderError | None:
+    error = next(filter(None, map(error_in, documents)), None)
+    if error is None:
+        if 200 <= reply.status < 300:
+            return None
+        error = next(filter(None, documents), None) or _plain_text(reply.body)
+    stated = (str(dig(error, field)) for field in _STATUS_FIELDS)
+    status = next((int(s) for s in stated if re.fullmatch("[45][0-9][0-9]", s)), reply.status)
+    return ProviderError(status, tuple(islice(_flatten("error", error), _MAX_FIELDS)))
+
+
+def _plain_text(body: bytes) -> str:
+    """A body that is no JSON. A web page's words are a proxy's, so they are left unread."""
+    text = body[:_MAX_FIELD_CHARS].decode(errors="replace").strip()
+    return "" if text.startswith("<") else text
