@@ -13,8 +13,6 @@ INDEXES = (
     "CREATE TEXT INDEX gateway_episode_name IF NOT EXISTS FOR (e:Episodic) ON (e.name)",
     "CREATE TEXT INDEX gateway_episode_description IF NOT EXISTS"
     " FOR (e:Episodic) ON (e.source_description)",
-    # Graphiti makes this one too, under the same name.
-    "CREATE INDEX episode_uuid IF NOT EXISTS FOR (e:Episodic) ON (e.uuid)",
 )
 _FIELDS = """
 RETURN e.uuid AS uuid, coalesce(e.name, '') AS name, e.group_id AS group_id,
@@ -62,7 +60,9 @@ class Lookup(BaseModel, frozen=True):
     def _names_something(self) -> Self:
         half_a_pair = bool(self.relative_path) != bool(self.content_hash)
         if half_a_pair or not (self.name or self.ids):
-            raise ValueError("give name, import_key, youtube_id, or relative_path with content_hash")
+            raise ValueError(
+                "give name, import_key, youtube_id, or relative_path with content_hash"
+            )
         return self
 
     @property

@@ -1,0 +1,64 @@
+"""Decides from Neo4j, and never from Graphiti's word, whether an episode has landed."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from gateway.episodes.ledger import Entry, Ledger
+from gateway.episodes.submission import Submission
+from gateway.failure import Failure, Kind
+from gateway.graph.connection import Graph
+from gateway.graph.episodes import Lookup, StoredEpisode, find
+from gateway.provider.journal import Journal
+from gateway.tokens import part_identity
+
+
+def is_landing(
+    node: StoredEpisode, episode: Submission, entry: Entry | None, claimed: Collection[str]
+) -> bool:
+    """Whether `node`, which has the episode's name or import key, is that episode."""
+    part = part_identity(node.tokens)
+    if part and episode.part:
+        if part != episode.part:
+            return False
+        if episode.group_id in (None, node.group_id):
+            return True
+    elif node.name != episode.name:
+        return False
+    if entry is None:
+        return False
+    if entry.episode_uuid:
+        return node.uuid == entry.episode_uuid
+    return node.uuid not in entry.known_uuids and node.uuid not in claimed
+
+
+class Proof:
+    def __init__(self, graph: Graph, ledger: Ledger, journal: Journal) -> None:
+        self._graph = graph
+        self._ledger = ledger
+        self._journal = journal
+
+    async def look_alikes(self, episode: Submission) -> list[StoredEpisode]:
+        """In every group, since a service may choose the group itself."""
+        nodes = await find(self._graph, Lookup(name=episode.name))
+        if episode.part:
+            nodes += await find(self._graph, Lookup(import_key=episode.part[0]))
+        return list(dict.fromkeys(nodes))
+
+    def landing_among(
+        self, nodes: list[StoredEpisode], episode: Submission, degraded: bool = False
+    ) -> str | None:
+        """The uuid under which the episode has landed. A landing is booked as it is found."""
+        entry = self._ledger.get(episode.identity)
+        claimed = self._ledger.claimed(node.uuid for node in nodes)
+        uuids = [node.uuid for node in nodes if is_landing(node, episode, entry, claimed)]
+        if len(uuids) > 1:
+            message = f"Neo4j holds this episode {len(uuids)} times: {', '.join(uuids[:5])}."
+            raise Failure(Kind.DUPLICATE, message)
+        if uuids and entry and entry.episode_uuid != uuids[0]:
+            with suppress(Failure):  # it has landed, whether or not that can be written down
+                self._ledger.land(episode.identity, uuids[0], degraded)
+                self._journal.drop(episode.identity)
+        return uuids[0] if uuids else None
+
+    async def landing(self, episode: Submission, degraded: bool = False) -> str | None:
+        return self.landing_among(await self.look_alikes(episode), episode, degraded)

@@ -1,0 +1,50 @@
+"""What the gateway reads of a posted episode. The rest of the body is Graphiti's business."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from gateway.failure import Failure, Kind
+from gateway.graph.episodes import MAX_NAME_CHARS
+from gateway.tokens import part_identity, read_tokens
+
+
+@dataclass(frozen=True)
+class Submission:
+    identity: str
+    body_hash: str
+    name: str
+    group_id: str | None
+    part: tuple[str, str] | None  # import key and part, if the importer sent it
+
+    @classmethod
+    def of(cls, fields: dict[str, Any], idempotency_key: str | None) -> "Submission":
+        name, group_id = fields.get("name"), fields.get("group_id")
+        if not isinstance(name, str) or not name.strip() or len(name) > MAX_NAME_CHARS:
+            message = f"name must be a text of 1 to {MAX_NAME_CHARS} characters."
+            raise Failure(Kind.INVALID_REQUEST, message, status=422)
+        body_hash = _digest(json.dumps(fields, sort_keys=True))
+        return cls(
+            identity=_digest(f"key|{idempotency_key}") if idempotency_key else body_hash,
+            body_hash=body_hash,
+            name=name,
+            group_id=group_id if isinstance(group_id, str) and group_id else None,
+            part=_part_of(fields),
+        )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _part_of(fields: dict[str, Any]) -> tuple[str, str] | None:
+    description = fields.get("source_description")
+    if not isinstance(description, str):
+        # The field has another name. A note can mention tokens, but does not consist of them.
+        texts = (
+            text for text in fields.values() if isinstance(text, str) and "import_key=" in text
+        )
+        description = next((t for t in texts if all("=" in word for word in t.split())), "")
+    part = part_identity(read_tokens(description))
+    return part if part and len(part[0]) <= MAX_NAME_CHARS else None

@@ -1,0 +1,32 @@
+"""Keeps the gateway's indexes in place, also in a database that was emptied or restored."""
+
+import asyncio
+from contextlib import suppress
+
+from gateway.failure import Failure
+from gateway.graph import documents, episodes
+from gateway.graph.connection import Graph
+
+_RETRY_SECONDS = 5
+_RENEW_SECONDS = 300
+
+
+class Indexes:
+    def __init__(self, graph: Graph) -> None:
+        self.exist = False
+        self._graph = graph
+        self._creating = asyncio.Lock()
+
+    async def ensure(self) -> None:
+        async with self._creating:
+            if not self.exist:
+                for statement in (*episodes.INDEXES, *documents.INDEXES):
+                    await self._graph.query(statement)
+                self.exist = True
+
+    async def keep(self) -> None:
+        while True:
+            self.exist = False
+            with suppress(Failure):
+                await self.ensure()
+            await asyncio.sleep(_RENEW_SECONDS if self.exist else _RETRY_SECONDS)

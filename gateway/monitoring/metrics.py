@@ -1,0 +1,100 @@
+"""Gauges, read from the state at the moment of the scrape, so that none can be stale."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from gateway.episodes.readiness import Health
+from gateway.monitoring.counters import PREFIX
+from gateway.monitoring.report import Report
+
+_CHECKS = ("graphiti", "neo4j", "state", "provider_configured", "provider_authenticated")
+
+
+def _gauge(name: str, about: str, value: float | None) -> GaugeMetricFamily:
+    """A value that is not known has no sample."""
+    return GaugeMetricFamily(f"{PREFIX}_{name}", about, None if value is None else float(value))
+
+
+def _labelled(
+    name: str, about: str, labels: list[str], values: Mapping[tuple[str, ...], float]
+) -> GaugeMetricFamily:
+    family = GaugeMetricFamily(f"{PREFIX}_{name}", about, labels=labels)
+    for label_values, value in values.items():
+        family.add_metric(label_values, float(value))
+    return family
+
+
+@dataclass(frozen=True)
+class Snapshot(Collector):
+    """One moment of the gateway, for the metrics and the status page alike."""
+
+    now: float
+    health: Health
+    report: Report | None
+    window_calls: int | None
+    waiting_calls: int
+    waiting_episodes: int
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        yield from self._gateway_gauges()
+        if self.report:
+            yield from _importer_gauges(self.report)
+
+    def _gateway_gauges(self) -> Iterator[GaugeMetricFamily]:
+        health, limits = self.health, self.health.limits
+        until = (
+            datetime.fromisoformat(health.paused_until).timestamp() if health.paused_until else 0
+        )
+        checks = {(check,): getattr(health, check) for check in _CHECKS}
+        yield _gauge("ready", "1 if an episode could land, a pause aside.", health.ready)
+        yield _labelled("check", "1 if this readiness check passes.", ["check"], checks)
+        yield _gauge("maintenance", "1 during maintenance.", health.maintenance)
+        yield _gauge("paused", "1 during a pause.", health.provider_rate_limited)
+        yield _gauge(
+            "pause_remaining_seconds", "What is left of the pause.", max(0, until - self.now)
+        )
+        yield _gauge("window_calls", "Calls sent in the current window.", self.window_calls)
+        yield _gauge("window_limit_calls", "Calls allowed in a window.", limits.calls)
+        yield _gauge("day_limit_calls", "Calls allowed in a day.", limits.calls_per_day)
+        yield _gauge("day_remaining_calls", "Calls left of the day's.", limits.calls_left_today)
+        yield _gauge("waiting_calls", "Calls that wait for a slot.", self.waiting_calls)
+        yield _gauge(
+            "waiting_episodes", "Episodes that wait for their turn.", self.waiting_episodes
+        )
+        yield _gauge("neo4j_episodes", "Episodic nodes in Neo4j.", health.episodes)
+        yield _gauge("packing", "1 while calls are packed.", health.packing == "on")
+        yield _gauge(
+            "limiter_bypassed",
+            "1 if the last episode landed with no call through the gateway.",
+            health.limiter_bypassed,
+        )
+        yield _gauge(
+            "last_landing_timestamp_seconds", "When an episode last landed.", health.last_landing_at
+        )
+
+
+def _importer_gauges(report: Report) -> Iterator[GaugeMetricFamily]:
+    records: dict[tuple[str, ...], float] = {
+        (source, state): count
+        for source, counts in report.queue.items()
+        for state, count in counts.items()
+    }
+    yield _labelled("importer_records", "Records in the queue.", ["source", "state"], records)
+    yield _gauge("importer_due_records", "Records whose turn has come.", report.due)
+    yield _gauge(
+        "importer_needs_person_records", "Records that need a person.", report.needs_person
+    )
+    for name, about, moment in (
+        ("last_run", "When the importer last ran.", report.last_run_at),
+        ("oldest_waiting", "Since when the oldest open record waits.", report.oldest_waiting_at),
+        ("estimated_finish", "When the queue should be empty.", report.estimated_finish_at),
+    ):
+        yield _gauge(f"importer_{name}_timestamp_seconds", about, moment)
+    if scan := report.scan:
+        results = {"allowed": scan.allowed, "read_error": scan.read_errors, **scan.reasons}
+        files: dict[tuple[str, ...], float] = {(result,): n for result, n in results.items()}
+        yield _labelled("importer_scan_files", "Files in the last scan.", ["result"], files)

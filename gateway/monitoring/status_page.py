@@ -1,0 +1,36 @@
+"""One page that answers: is it working, what blocks it, when is it done, where did the quota go."""
+
+from datetime import UTC, datetime
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gateway.monitoring.counters import Counters, totals
+from gateway.monitoring.metrics import Snapshot
+
+CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+
+
+def _span(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{max(seconds, 0):.0f} s"
+
+
+_templates = Environment(
+    loader=PackageLoader("gateway.monitoring", "."), autoescape=True, undefined=StrictUndefined
+)
+_templates.filters["span"] = _span
+_templates.filters["utc"] = lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def render(snapshot: Snapshot, counters: Counters, provider_host: str) -> str:
+    return _templates.get_template("status_page.html").render(
+        vars(snapshot),
+        provider_host=provider_host,
+        calls=totals(counters.provider_calls, "outcome", route="chat"),
+        tokens=totals(counters.tokens, "kind"),
+        verdicts=totals(counters.episodes, "verdict"),
+        replayed=sum(totals(counters.replayed_calls).values()),
+        packed=sum(totals(counters.packed_calls).values()),
+    )
