@@ -36,6 +36,7 @@ class SimulatedStack:
         self, folder: Path, behaviour: Behaviour, settings: Mapping[str, str] | None = None
     ) -> None:
         self.folder = folder = folder.absolute()
+        folder.mkdir(parents=True, exist_ok=True)
         self.processes = ProcessGroup(folder / "logs")
         self.provider_log = folder / "provider.jsonl"
         provider_port, neo4j_port, gateway_port, graphiti_port = free_ports(4)
@@ -71,15 +72,14 @@ class SimulatedStack:
 
     @contextmanager
     def running(self) -> Iterator["SimulatedStack"]:
-        """Start everything in `programs`, and wait until the gateway is ready, if there is one."""
-        self.folder.mkdir(parents=True, exist_ok=True)
+        """Start everything in `programs`, and wait for it: a whole stack until it is ready."""
         with self.processes:
             for program in self.programs.values():
                 self.processes.start(program)
                 if program.name == "provider":  # or the gateway's first look at it would fail
                     self.processes.wait_until_listening("provider")
             self.processes.wait_until_listening()
-            if "gateway" in self.programs:
+            if {"gateway", "graphiti"} <= self.programs.keys():
                 self.wait_until_ready()
             yield self
 

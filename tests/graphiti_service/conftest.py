@@ -65,7 +65,7 @@ async def start_service(provider, neo4j_uri):
         await cleanup.enter_async_context(client)
         client.service = service
         async with asyncio.timeout(120):
-            while wait and not (await client.get("/health")).json()["ready"]:  # noqa: ASYNC110
+            while wait and not (await client.get("/health")).json()["ready"]:
                 await asyncio.sleep(0.02)
         return client
 

@@ -26,5 +26,5 @@ async def serving(app: ASGIApp) -> AsyncIterator[str]:
 
 async def until(condition: Callable[[], object]) -> None:
     async with asyncio.timeout(60):
-        while not condition():  # noqa: ASYNC110
+        while not condition():
             await asyncio.sleep(0.01)

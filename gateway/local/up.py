@@ -1,0 +1,144 @@
+"""`graphiti-gateway up`: Neo4j, the bundled service and the gateway, kept running together."""
+
+import logging
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+from pydantic import AfterValidator, Field, SecretStr
+
+from gateway.folders import data_dir
+from gateway.graphiti_service.settings import ServiceSettings
+from gateway.local import programs
+from gateway.local.health import gateway_health
+from gateway.local.neo4j_server import java_command
+from gateway.local.ports import LOOPBACK, require_free
+from gateway.local.processes import ProcessGroup, Program, stop_signals_interrupt
+from gateway.logs import log, start_logging
+from gateway.settings import Port, Settings, SetupError, load
+
+WATCH_SECONDS = 0.5
+LONGEST_RESTART_DELAY = 60
+STEADY_SECONDS = 300
+
+
+class UpSettings(ServiceSettings, Settings):
+    gateway_data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=data_dir
+    )
+    neo4j_port: Port = 7687
+
+    @property
+    def folder(self) -> Path:
+        """One level down, since the data folder itself may be where the user keeps `.env`."""
+        return self.gateway_data_dir.absolute() / "up"
+
+    @property
+    def runs_neo4j(self) -> bool:
+        return "neo4j_uri" not in self.model_fields_set
+
+
+def run() -> int:
+    settings = load(UpSettings)
+    chosen = plan(settings)
+    start_logging(settings.secrets())
+    with suppress(KeyboardInterrupt), stop_signals_interrupt(), ProcessGroup() as processes:
+        _prepare_machine(settings)
+        for program in chosen:
+            processes.start(program)
+        processes.wait_until_listening()
+        _supervise(processes, _http_url(settings.gateway_host, settings.gateway_port))
+    return 0
+
+
+def plan(settings: UpSettings) -> list[Program]:
+    """The programs in the order of their start. Only the gateway is given the key."""
+    gateway_url = _http_url(settings.gateway_host, settings.gateway_port)
+    graphiti_url = _http_url(settings.graphiti_host, settings.graphiti_port)
+    if "graphiti_url" in settings.model_fields_set and settings.graphiti_url != graphiti_url:
+        raise SetupError(
+            f"`up` runs its own Graphiti service at {graphiti_url}, but GRAPHITI_URL names "
+            "another. Unset it, or use `graphiti-gateway serve` for a service of your own."
+        )
+    wiring = {"GATEWAY_URL": gateway_url, "GRAPHITI_URL": graphiti_url}
+    if settings.runs_neo4j:
+        wiring["NEO4J_URI"] = f"bolt://{LOOPBACK}:{settings.neo4j_port}"
+    # The gateway reads the user's `.env` itself. The others run where there is none to read.
+    folder = settings.folder
+    handed_on = {**_service_variables(settings), **wiring}
+    gateway = (_reachable(settings.gateway_host), settings.gateway_port)
+    graphiti = (_reachable(settings.graphiti_host), settings.graphiti_port)
+    return [
+        *([programs.neo4j(folder, settings.neo4j_port, handed_on)] if settings.runs_neo4j else []),
+        programs.gateway(Path.cwd(), gateway, {**os.environ, **wiring}),
+        programs.graphiti(folder, graphiti, handed_on),
+    ]
+
+
+def _service_variables(settings: UpSettings) -> dict[str, str]:
+    given = settings.model_fields_set & ServiceSettings.model_fields.keys()
+    return {
+        name.upper(): value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+        for name, value in settings
+        if name in given and not name.endswith("_file")  # its secret has been read already
+    }
+
+
+def _reachable(host: str) -> str:
+    return {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
+
+
+def _http_url(host: str, port: int) -> str:
+    host = _reachable(host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _prepare_machine(settings: UpSettings) -> None:
+    folder = settings.folder
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise SetupError(f"GATEWAY_DATA_DIR: cannot make {folder}: {error.strerror}") from None
+    require_free(settings.gateway_host, settings.gateway_port, "GATEWAY_PORT")
+    require_free(settings.graphiti_host, settings.graphiti_port, "GRAPHITI_PORT")
+    if settings.runs_neo4j:
+        require_free(LOOPBACK, settings.neo4j_port, "NEO4J_PORT, or set NEO4J_URI to use it")
+        java_command()
+
+
+def restart_delay(previous: float, lifetime: float) -> float:
+    """A second at first, and longer for a process that keeps dying."""
+    return 1 if lifetime > STEADY_SECONDS else min(max(2 * previous, 1), LONGEST_RESTART_DELAY)
+
+
+def _supervise(processes: ProcessGroup, gateway_url: str) -> NoReturn:
+    """Say when the stack is first ready, and start again whatever ends."""
+    delays: dict[str, float] = {}
+    starts: dict[str, float] = {}
+    due: dict[str, float] = {}
+    health = {"ready": False, "reason": None}
+    while True:
+        if not health["ready"]:
+            health = _report_change(health, gateway_url)
+        now = time.monotonic()
+        for name, code in processes.ended().items():
+            if name not in due:
+                delays[name] = restart_delay(delays.get(name, 0), now - starts.get(name, now))
+                due[name] = now + delays[name]
+                log("ended", logging.ERROR, process=name, code=code, restart_in=delays[name])
+            elif now >= due[name]:
+                processes.restart(name)
+                starts[name] = due.pop(name)
+        time.sleep(WATCH_SECONDS)
+
+
+def _report_change(before: dict[str, Any], gateway_url: str) -> dict[str, Any]:
+    health = gateway_health(gateway_url)
+    if health["ready"]:
+        print(f"Ready at {gateway_url}. Import with `graphiti-import --vault DIR run --wait`.")
+        print("Ctrl-C stops everything; the data stays.", flush=True)
+    elif health["reason"] != before["reason"]:
+        print(f"Not ready yet: {health['reason']}", flush=True)
+    return health
