@@ -80,6 +80,23 @@ def demo(
 
 
 @app.command()
+def doctor(
+    live: Annotated[
+        bool, typer.Option("--live", help="Spend one call to test the model's structured output.")
+    ] = False,
+    model: Annotated[str | None, typer.Option(help="For --live, instead of MODEL_NAME.")] = None,
+) -> None:
+    """Check the settings, the key and every service, and say how to mend what fails."""
+    from gateway.monitoring.doctor import examine
+
+    verdicts = set()
+    for finding in examine(live, model):
+        typer.echo(finding)
+        verdicts.add(finding.verdict)
+    raise typer.Exit(1 if "FAIL" in verdicts else 0)
+
+
+@app.command()
 def resume() -> None:
     """End the pause and every other block now, for example after buying credit."""
     from gateway.client import command
