@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NoReturn
@@ -14,6 +15,10 @@ from gateway.redaction import excerpt, without_secrets
 from gateway.settings import Neo4jSettings, SetupError, load
 
 OLDEST_JAVA = 17
+_OPEN_TO_ALL = (
+    "NEO4J_PASSWORD is not set, so every program on this machine can read and change the graph. "
+    "That includes web pages, since Neo4j accepts WebSocket connections."
+)
 _JAVA_OPTIONS = (
     "-Xmx1g",
     "-XX:+ExitOnOutOfMemoryError",  # a dead server is restarted; a limping one is not
@@ -35,7 +40,9 @@ def run(data: Path, port: int) -> NoReturn:
         (home / "conf/neo4j.conf").write_text(configuration(port, with_password=bool(secret)))
     except OSError as error:
         raise SetupError(f"Cannot keep Neo4j's data in {home}: {error.strerror}") from None
-    if secret and not (home / "data/dbms/auth.ini").exists():
+    if not secret:
+        print(_OPEN_TO_ALL, file=sys.stderr, flush=True)
+    elif not (home / "data/dbms/auth.ini").exists():
         _set_first_password(java, home, secret.get_secret_value())
     server = ["org.neo4j.server.CommunityEntryPoint", "--console-mode"]
     os.execv(java[0], [*java, *server, f"--home-dir={home}", f"--config-dir={home / 'conf'}"])

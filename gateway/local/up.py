@@ -5,7 +5,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 from pydantic import AfterValidator, Field, SecretStr
 
@@ -20,6 +20,7 @@ from gateway.logs import log, start_logging
 from gateway.settings import Port, Settings, SetupError, load
 
 WATCH_SECONDS = 0.5
+PATIENCE_SECONDS = 10
 LONGEST_RESTART_DELAY = 60
 STEADY_SECONDS = 300
 
@@ -114,31 +115,51 @@ def restart_delay(previous: float, lifetime: float) -> float:
 
 
 def _supervise(processes: ProcessGroup, gateway_url: str) -> NoReturn:
-    """Say when the stack is first ready, and start again whatever ends."""
-    delays: dict[str, float] = {}
-    starts: dict[str, float] = {}
-    due: dict[str, float] = {}
-    health = {"ready": False, "reason": None}
+    restarter, announcer = _Restarter(processes), _Announcer(gateway_url, time.monotonic())
     while True:
-        if not health["ready"]:
-            health = _report_change(health, gateway_url)
-        now = time.monotonic()
-        for name, code in processes.ended().items():
-            if name not in due:
-                delays[name] = restart_delay(delays.get(name, 0), now - starts.get(name, now))
-                due[name] = now + delays[name]
-                log("ended", logging.ERROR, process=name, code=code, restart_in=delays[name])
-            elif now >= due[name]:
-                processes.restart(name)
-                starts[name] = due.pop(name)
+        restarter.look(time.monotonic())
+        announcer.look(time.monotonic())
         time.sleep(WATCH_SECONDS)
 
 
-def _report_change(before: dict[str, Any], gateway_url: str) -> dict[str, Any]:
-    health = gateway_health(gateway_url)
-    if health["ready"]:
-        print(f"Ready at {gateway_url}. Import with `graphiti-import --vault DIR run --wait`.")
-        print("Ctrl-C stops everything; the data stays.", flush=True)
-    elif health["reason"] != before["reason"]:
-        print(f"Not ready yet: {health['reason']}", flush=True)
-    return health
+class _Restarter:
+    """Starts again whatever ends."""
+
+    def __init__(self, processes: ProcessGroup) -> None:
+        self._processes = processes
+        self._delays: dict[str, float] = {}
+        self._restarted_at: dict[str, float] = {}
+        self._due_at: dict[str, float] = {}
+
+    def look(self, now: float) -> None:
+        for name, code in self._processes.ended().items():
+            if name not in self._due_at:
+                lifetime = now - self._restarted_at.get(name, now)
+                self._delays[name] = delay = restart_delay(self._delays.get(name, 0), lifetime)
+                self._due_at[name] = now + delay
+                log("process_ended", logging.ERROR, process=name, code=code, restart_in=delay)
+            elif now >= self._due_at[name]:
+                self._processes.restart(name)
+                self._restarted_at[name] = self._due_at.pop(name)
+
+
+class _Announcer:
+    """Says when the stack is first ready, and if that takes long, what it waits for."""
+
+    def __init__(self, gateway_url: str, now: float) -> None:
+        self._url = gateway_url
+        self._patient_until = now + PATIENCE_SECONDS
+        self._reason: str | None = None
+        self._done = False
+
+    def look(self, now: float) -> None:
+        if self._done:
+            return
+        health = gateway_health(self._url)
+        if health["ready"]:
+            self._done = True
+            print(f"Ready at {self._url}. Import with `graphiti-import --vault DIR run --wait`.")
+            print("Ctrl-C stops everything; the data stays.", flush=True)
+        elif now > self._patient_until and health["reason"] != self._reason:
+            self._reason = health["reason"]
+            print(f"Not ready: {self._reason}", flush=True)

@@ -37,6 +37,17 @@ class Provider:
         return calls
 
 
+class Client(httpx.AsyncClient):
+    def __init__(self, url, headers, drain):
+        super().__init__(base_url=url, headers=headers, timeout=120, trust_env=False)
+        self.drain = drain
+
+    async def wait_until_ready(self):
+        async with asyncio.timeout(120):
+            while not (await self.get("/health")).json()["ready"]:
+                await asyncio.sleep(0.02)
+
+
 @pytest.fixture
 async def provider(tmp_path):
     provider = Provider(tmp_path / "provider.jsonl")
@@ -61,12 +72,9 @@ async def start_service(provider, neo4j_uri):
         service = await asyncio.to_thread(Service, settings)
         url = await cleanup.enter_async_context(serving(create_app(service, settings.token)))
         headers = {"authorization": f"Bearer {settings.token}"}
-        client = httpx.AsyncClient(base_url=url, headers=headers, timeout=120, trust_env=False)
-        await cleanup.enter_async_context(client)
-        client.service = service
-        async with asyncio.timeout(120):
-            while wait and not (await client.get("/health")).json()["ready"]:
-                await asyncio.sleep(0.02)
+        client = await cleanup.enter_async_context(Client(url, headers, service.stop))
+        if wait:
+            await client.wait_until_ready()
         return client
 
     async with AsyncExitStack() as cleanup:

@@ -141,12 +141,22 @@ async def test_without_neo4j_it_answers_that_it_is_not_ready(start_service):
     assert (health.status_code, health.json()["ready"], refused.status_code) == (200, False, 503)
 
 
+async def test_lost_indexes_are_rebuilt_and_blame_no_episode(service, cypher):
+    cypher("DROP INDEX edge_name_and_fact")
+
+    refused = await service.post("/episodes", json=episode())
+    await service.wait_until_ready()
+    landed = await service.post("/episodes", json=episode())
+
+    assert (refused.status_code, landed.status_code) == (503, 201)
+
+
 async def test_stopping_gives_up_the_running_episode_with_a_503(service, provider, cypher):
     provider.change(outage="hang")
     posting = asyncio.create_task(service.post("/episodes", json=episode()))
     await until(provider.arrivals)
 
-    await service.service.stop()
+    await service.drain()
 
     assert (await posting).status_code == 503
     assert cypher(EPISODES) == []
