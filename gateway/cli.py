@@ -97,6 +97,20 @@ def doctor(
 
 
 @app.command()
+def pack_check(
+    model: Annotated[str | None, typer.Option(help="Instead of MODEL_NAME.")] = None,
+    tasks: Annotated[int, typer.Option(min=4, max=24, help="Fewer tasks cost fewer calls.")] = 24,
+    size: Annotated[int, typer.Option(min=2, max=12, help="The PACK_SIZE to try.")] = 6,
+    yes: Annotated[bool, typer.Option("--yes", help="Spend the calls without asking.")] = False,
+) -> None:
+    """Compare your model's answers to single and packed calls. Costs 28 calls by default."""
+    _require_graphiti_extra()
+    from gateway.pack_check.command import run
+
+    raise typer.Exit(run(model, tasks, size, confirmed=yes))
+
+
+@app.command()
 def resume() -> None:
     """End the pause and every other block now, for example after buying credit."""
     from gateway.client import command
