@@ -14,7 +14,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from gateway.client import error_message
 from gateway.graph import extraction
 from gateway.graph.connection import Graph
-from gateway.local.health import gateway_health
 from gateway.local.neo4j_server import java_command
 from gateway.local.processes import stop_signals_interrupt
 from gateway.local.simulator import record
@@ -51,6 +50,8 @@ def run(vault: Path | None) -> int:
                 return _demonstrate(stack, source, episodes)
     except KeyboardInterrupt:
         return INTERRUPTED
+    except httpx.TransportError:
+        raise SetupError("The demo's gateway has stopped answering.") from None
 
 
 def _demonstrate(stack: SimulatedStack, source: list[str], episodes: int) -> int:
@@ -61,7 +62,7 @@ def _demonstrate(stack: SimulatedStack, source: list[str], episodes: int) -> int
     totals, entity = asyncio.run(_look_into_neo4j(stack.neo4j_uri))
     console.print("Neo4j holds: " + ", ".join(f"{n} {what}" for what, n in totals.items()))
     if entity:
-        _show_search(stack.gateway_url, entity)
+        _show_search(stack, entity)
     if list(states) != ["done"]:
         console.print(f"\nNot every note landed:\n{stack.processes.output('importer')}")
         return 1
@@ -90,14 +91,14 @@ def _status(stack: SimulatedStack, source: list[str]) -> Any:
 def _import(stack: SimulatedStack, source: list[str], episodes: int) -> None:
     stack.processes.start(stack.importer(*source, "run", "--wait"))
     columns = (TextColumn("Importing"), BarColumn(), MofNCompleteColumn(), TextColumn("episodes"))
-    with Progress(*columns, console=console) as progress:
+    with Progress(*columns, console=console) as progress, _connect(stack) as gateway:
         bar = progress.add_task("", total=episodes)
         finished = False
         while not finished:
             time.sleep(PROGRESS_SECONDS)
             stack.processes.require_running(*stack.programs)
             finished = "importer" in stack.processes.ended()
-            progress.update(bar, completed=gateway_health(stack.gateway_url).get("episodes"))
+            progress.update(bar, completed=gateway.get("/episodes/count").json().get("count"))
 
 
 def _show_provider_log(calls: list[record.Entry]) -> None:
@@ -123,9 +124,13 @@ async def _look_into_neo4j(uri: str) -> tuple[dict[str, int], str | None]:
         await graph.close()
 
 
-def _show_search(gateway_url: str, query: str) -> None:
-    search = {"query": query, "limit": 3}
-    reply = httpx.post(f"{gateway_url}/search", json=search, timeout=60, trust_env=False)
+def _connect(stack: SimulatedStack) -> httpx.Client:
+    return httpx.Client(base_url=stack.gateway_url, timeout=60, trust_env=False)
+
+
+def _show_search(stack: SimulatedStack, query: str) -> None:
+    with _connect(stack) as gateway:
+        reply = gateway.post("/search", json={"query": query, "limit": 3})
     if not reply.is_success:
         raise SetupError(f"The search failed: {error_message(reply)}")
     console.print(f'\nSearch for "{excerpt(query)}":')
