@@ -24,7 +24,7 @@ from gateway.settings import Neo4jSettings, SetupError
 
 SAMPLE_VAULT = Path(__file__).with_name("sample_vault")
 LIMIT_CALLS = 12
-PROVIDER = Behaviour(window_seconds=1, script=(None,) * 9 + (Fault.WINDOW_FULL,))
+PROVIDER = Behaviour(window_seconds=1, script=(None, Fault.WINDOW_FULL))
 PROGRESS_SECONDS = 0.5
 INTERRUPTED = 130
 _INTRODUCTION = """\
