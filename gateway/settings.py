@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_validator
 from pydantic.functional_validators import BeforeValidator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from starlette.routing import compile_path
 
 OPENROUTER_HOST = "openrouter.ai"
 NEO4J_SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
@@ -28,9 +29,13 @@ def is_loopback(host: str) -> bool:
 
 
 def _address(url: str, schemes: tuple[str, ...]) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
-        raise ValueError(f"must be an address that starts with {schemes[0]}://")
+    try:
+        parts = urlsplit(url)
+        is_sound = parts.scheme in schemes and parts.hostname and parts.port != 0
+    except ValueError:  # its message quotes the value
+        is_sound = False
+    if not is_sound or not url.isprintable() or " " in url:
+        raise ValueError(f"must be an address such as {schemes[0]}://host:port")
     if parts.username or parts.password or parts.query or parts.fragment:
         raise ValueError("must not hold a user, a password or a query")
     return url.rstrip("/")
@@ -47,6 +52,7 @@ def _routes(text: str) -> frozenset[tuple[str, str]]:
     for entry in filter(None, map(str.strip, text.split(","))):
         if not (route := re.fullmatch(r"([A-Za-z]+)\s+((?:/(?:[\w.~-]*|\{\w+\}))+)", entry)):
             raise ValueError("must look like 'POST /search, GET /entity-edge/{uuid}'")
+        compile_path(route[2])  # refuses a parameter that is named twice
         routes.add((route[1].upper(), route[2]))
     return frozenset(routes)
 

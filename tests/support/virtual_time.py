@@ -28,7 +28,7 @@ class _JumpingSelector(selectors.DefaultSelector):
         return super().select(0)
 
 
-class _VirtualLoop(asyncio.SelectorEventLoop):
+class VirtualLoop(asyncio.SelectorEventLoop):
     def __init__(self):
         super().__init__(_JumpingSelector())
 
@@ -39,7 +39,7 @@ class _VirtualLoop(asyncio.SelectorEventLoop):
 def in_virtual_time(test):
     @functools.wraps(test)
     def run(*args, **kwargs):
-        with asyncio.Runner(loop_factory=_VirtualLoop) as runner:
+        with asyncio.Runner(loop_factory=VirtualLoop) as runner:
             runner.run(test(*args, **kwargs))
 
     return run
@@ -52,6 +52,7 @@ def now():
 @dataclass
 class Sent:
     at: float
+    path: str
     request: dict
     ended: float | None = None
 
@@ -103,7 +104,7 @@ class Door:
         return [round(sent.at, 1) for sent in self.sent]
 
     async def _provide(self, http):
-        self.sent.append(sent := Sent(now(), json.loads(http.content or b"{}")))
+        self.sent.append(sent := Sent(now(), http.url.path, json.loads(http.content or b"{}")))
         reply = self.script.pop(0) if self.script else self.otherwise
         try:
             await asyncio.sleep(self.latency)

@@ -1,0 +1,44 @@
+-- A state file of format 1, dumped. Never edit it: it stands for users' files.
+BEGIN TRANSACTION;
+CREATE TABLE day_sends (name TEXT NOT NULL, item_timestamp INTEGER NOT NULL);
+INSERT INTO "day_sends" VALUES('arrived',1799999998000);
+INSERT INTO "day_sends" VALUES('arrived',1800000000000);
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "facts" VALUES('pause','{"kind": "quota_exhausted", "message": "The provider answered 429.", "since": 1800000000, "until": 1800007200}');
+INSERT INTO "facts" VALUES('maintenance','true');
+INSERT INTO "facts" VALUES('last_landing','{"at": 1799999940, "bypassed": false}');
+INSERT INTO "facts" VALUES('importer_report','{"last_run_at": 1800000000.0, "queue": {"obsidian": {"done": 1, "queued": 2}}, "due": 2, "needs_person": 0, "oldest_waiting_at": null, "estimated_finish_at": null, "scan": {"scanned": 4, "allowed": 3, "read_errors": 0, "reasons": {"denylist": 1}}}');
+CREATE TABLE journal (
+        request_hash TEXT PRIMARY KEY,
+        episode TEXT NOT NULL,
+        stored_at REAL NOT NULL,
+        content_type TEXT NOT NULL,
+        body BLOB NOT NULL
+    );
+INSERT INTO "journal" VALUES('request','open',1800000000.0,'application/json',X'7B2263686F69636573223A205B5D7D');
+CREATE TABLE ledger (
+        identity TEXT PRIMARY KEY,
+        body_hash TEXT NOT NULL,
+        name TEXT NOT NULL,
+        group_id TEXT,
+        import_key TEXT,
+        part TEXT,
+        known_uuids TEXT NOT NULL,
+        is_open INTEGER NOT NULL,
+        episode_uuid TEXT,
+        degraded INTEGER NOT NULL DEFAULT 0,
+        own_failures INTEGER NOT NULL DEFAULT 0
+    );
+INSERT INTO "ledger" VALUES('landed','hash-1','Note (1/2)','notes','key','1/2','[]',0,'uuid-1',0,0);
+INSERT INTO "ledger" VALUES('open','hash-2','Note (2/2)','notes','key','2/2','["uuid-0"]',1,NULL,0,0);
+CREATE TABLE window_sends (name TEXT NOT NULL, item_timestamp INTEGER NOT NULL);
+INSERT INTO "window_sends" VALUES('arrived',1799999999000);
+INSERT INTO "window_sends" VALUES('under way',1800000000000);
+CREATE INDEX window_sends_by_time ON window_sends (item_timestamp);
+CREATE INDEX window_sends_by_name ON window_sends (name);
+CREATE INDEX day_sends_by_time ON day_sends (item_timestamp);
+CREATE INDEX ledger_by_uuid ON ledger (episode_uuid);
+CREATE INDEX ledger_open ON ledger (is_open) WHERE is_open;
+CREATE INDEX journal_by_episode ON journal (episode);
+COMMIT;
+PRAGMA user_version = 1;

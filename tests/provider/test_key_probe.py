@@ -1,0 +1,56 @@
+import asyncio
+
+import httpx
+
+from tests.support.scripted_provider import error
+from tests.support.virtual_time import in_virtual_time, open_door
+
+MODELS = httpx.Response(200, json={"data": []})
+
+
+@in_virtual_time
+async def test_openrouter_is_asked_about_the_key_and_tells_the_days_remainder(tmp_path):
+    quota = {"used": 8, "limit": 50, "remaining": 42}
+    async with open_door(tmp_path, provider_base_url="https://openrouter.ai/api/v1") as door:
+        door.script = [httpx.Response(200, json={"data": {"free_model_daily_requests": quota}})]
+        await door.core.key_probe.probe()
+
+        assert (door.sent[0].path, door.core.key_probe.day_quota) == ("/api/v1/key", (50, 42))
+        assert door.core.limiter.key_accepted
+
+
+@in_virtual_time
+async def test_a_good_probe_does_not_clear_misconfigured(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.script = [error(404), MODELS]
+        await door.call()
+        await door.core.key_probe.probe()
+
+        assert door.core.limiter.breaker.kind == "misconfigured"
+
+
+@in_virtual_time
+async def test_a_key_that_is_good_for_chat_alone_is_not_locked_out_by_the_probe(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.otherwise = lambda request: None if request else error(401)
+        probing = asyncio.create_task(door.core.key_probe.keep_probing())
+        statuses = []
+        for _ in range(30):
+            await asyncio.sleep(50)
+            statuses.append((await door.call()).status_code)
+        probing.cancel()
+
+    assert statuses == [503] + [200] * 29
+
+
+@in_virtual_time
+async def test_a_provider_that_was_down_at_the_start_is_found_again(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.script, door.otherwise = [error(502)], MODELS
+        probing = asyncio.create_task(door.core.key_probe.keep_probing())
+        await asyncio.sleep(1)
+        assert door.core.key_probe.outage
+        await asyncio.sleep(10)
+        probing.cancel()
+
+        assert (door.core.key_probe.outage, door.core.limiter.key_accepted) == (None, True)
