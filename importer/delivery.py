@@ -83,7 +83,7 @@ class Delivery:
 
     def _freeze(self, attempt: Attempt, document: Document) -> None:
         parts = preflight.find_imported(
-            self._gateway, attempt.record, self._config.group_id, self._store.is_claimed
+            self._gateway, attempt.record, self._config.group_id, self._store.claimants
         ) or parts_for(document, self._config, self._store)
         attempt.record = self._store.set_parts(attempt.record, parts)
         if document.warning:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from importer.gateway import Gateway
 from importer.preflight import foreign_among
 from importer.queue.changes import current_version
 from importer.queue.records import Change, Record, State
-from importer.queue.store import Store
+from importer.queue.store import Store, StoredDocument
 
 CALLS_PER_REMOVAL = (15, 25)
 
@@ -26,7 +27,8 @@ class Traces:
 
 def find_traces(store: Store, gateway: Gateway, note: Record) -> Traces:
     versions = store.versions(note.relative_path, note.source)
-    uuids: list[str] = []
+    unfinished: dict[str, list[str]] = store.recall("removals") or {}
+    uuids = [uuid for version in versions for uuid in unfinished.get(str(version.id), ())]
     for version in versions:
         parts = store.parts(version)
         uuids += [part.episode_uuid for part in parts if part.episode_uuid]
@@ -36,48 +38,51 @@ def find_traces(store: Store, gateway: Gateway, note: Record) -> Traces:
             uuids += [episode.uuid for episode in found]
         if version.error_class == "duplicate":
             uuids += _duplicates(gateway, version)
-    return Traces(versions, list(dict.fromkeys(uuids)))
+
+    def proves_another_note(uuid: str) -> bool:
+        return any(other.is_live and other not in versions for other in store.claimants(uuid))
+
+    return Traces(versions, list(filterfalse(proves_another_note, dict.fromkeys(uuids))))
 
 
 def forget(
     store: Store, gateway: Gateway, traces: Traces, now: float, say: Callable[[str], None]
 ) -> int:
     """Returns the provider calls spent. After a failure, the same command finishes the job."""
-    # Withdrawn first, so that no run sends or counts on what is about to go.
-    withdrawn = store.apply(_withdrawals(traces.versions), now)
-    head = current_version(withdrawn)
+    head = current_version(traces.versions)
+    # The queue lets go first, so that no run counts on an episode that is about to vanish.
+    with store.transaction():
+        _note_removals(store, head, traces.episodes)
+        for version in traces.versions:
+            [withdrawn] = store.apply([Change("forgotten", _withdrawn(version, head))], now)
+            store.set_parts(withdrawn, [])
+
     for key in store.documents():
         if (key.source, key.relative_path) == (head.source, head.relative_path):
+            store.save_document(key, StoredDocument(import_key=None))
             gateway.remove_document(key)
             store.delete_document(key)
 
     calls = 0
-    for uuid in traces.episodes:
+    for removed, uuid in enumerate(traces.episodes, start=1):
         calls += gateway.remove_episode(uuid).provider_calls
-        store.forget_episode(uuid)
+        _note_removals(store, head, traces.episodes[removed:])
         say(f"removed episode {uuid} of {traces.path}")
-    with store.transaction():
-        for version in withdrawn:
-            text = version.seen_hash if version is head else version.content_hash
-            store.set_parts(replace(version.without_error(), content_hash=text), [])
     return calls
 
 
-def _withdrawals(versions: list[Record]) -> list[Change]:
-    head = current_version(versions)
-    changes = []
-    for version in versions:
-        withdrawn = replace(
-            version,
-            state=State.DELETED if version is head else State.SUPERSEDED,
-            former_state=State.QUEUED,
-            phase=None,
-            completed_at=None,
-            # A note that is still in scope would otherwise come back with the next scan.
-            forgotten=version.is_live or version.forgotten,
-        )
-        changes.append(Change("forgotten", withdrawn))
-    return changes
+def _note_removals(store: Store, record: Record, uuids: list[str]) -> None:
+    removals = (store.recall("removals") or {}) | {str(record.id): uuids}
+    store.remember("removals", {record_id: left for record_id, left in removals.items() if left})
+
+
+def _withdrawn(version: Record, head: Record) -> Record:
+    fresh = replace(version.requeued(), completed_at=None)
+    if version is not head:
+        return fresh.retired(State.SUPERSEDED)
+    # A note that is still in scope would otherwise come back with the next scan.
+    stays_out = head.is_live or head.forgotten
+    return replace(fresh, content_hash=head.seen_hash, forgotten=stays_out).retired(State.DELETED)
 
 
 def _duplicates(gateway: Gateway, record: Record) -> list[str]:

@@ -42,7 +42,9 @@ class Gateway:
             headers={"Authorization": f"Bearer {token}"} if token else None,
             # A transport of our own takes no proxy from the environment.
             transport=httpx.HTTPTransport(
-                limits=httpx.Limits(keepalive_expiry=1), socket_options=[_KEEP_ALIVE]
+                verify=not url.startswith("http://"),  # plain HTTP need not load certificates
+                limits=httpx.Limits(keepalive_expiry=1),
+                socket_options=[_KEEP_ALIVE],
             ),
             timeout=_ORDINARY,
             trust_env=False,

@@ -12,6 +12,7 @@ class Overview:
     def __init__(self, store: Store) -> None:
         self.records = store.records()
         self._parts = store.part_counts()
+        self._half_forgotten = set(map(int, store.recall("removals") or {}))
 
     def parts(self, record: Record) -> PartCounts:
         return self._parts.get(record.id, PartCounts())
@@ -34,5 +35,9 @@ class Overview:
             head
             for records in versions.values()
             if not (head := current_version(records)).is_live
-            and any(self.parts(record).sent or self.parts(record).landed for record in records)
+            and any(map(self._left_trace, records))
         ]
+
+    def _left_trace(self, record: Record) -> bool:
+        parts = self.parts(record)
+        return bool(parts.sent or parts.landed) or record.id in self._half_forgotten

@@ -12,7 +12,7 @@ from importer.sources.youtube.ids import route_of
 
 
 def find_imported(
-    gateway: Gateway, record: Record, group_id: str, is_claimed: Callable[[str], bool]
+    gateway: Gateway, record: Record, group_id: str, claimants: Callable[[str], list[Record]]
 ) -> list[Part]:
     """The parts of a record that reached Neo4j without this queue's knowledge, if all did.
 
@@ -29,7 +29,7 @@ def find_imported(
     foreign = foreign_among([*by_key, *by_text])
     if not foreign and record.youtube_id:
         by_video = gateway.find_episodes(youtube_id=record.youtube_id)
-        unclaimed = [episode for episode in by_video if not is_claimed(episode.uuid)]
+        unclaimed = [episode for episode in by_video if not claimants(episode.uuid)]
         foreign = foreign_among(unclaimed)
         if not foreign:
             return _as_parts(_by_another_route(by_video, record, group_id), record)

@@ -129,6 +129,7 @@ class Runner:
                 return attempt.failure
             if self._scan_if_due():
                 self._write_chunks()
+            if attempt.landed:
                 self._report()
         return None
 

@@ -33,7 +33,7 @@ def resolve_path(scanner: Scanner, typed: str) -> tuple[Source, str]:
 
 def find_record(store: Store, scanner: Scanner, name: str) -> Record:
     """The record with this id, or the current one at this path."""
-    if name.isdecimal() and len(name) < 19 and (record := store.record(int(name))):
+    if name.isdecimal() and (record := store.record(int(name))):
         return record
     source, path = resolve_path(scanner, name)
     if versions := store.versions(path, source) or store.versions(path):
@@ -49,8 +49,6 @@ def retry(store: Store, records: Iterable[Record], now: float) -> list[Record]:
         forgotten = record.forgotten and record == head
         if not forgotten and record.state not in (State.QUEUED, State.RETRY_WAIT, *NEEDS_PERSON):
             raise UsageError(f"{record.relative_path} is {record.state}: nothing to retry.")
-        if forgotten and record.frozen:
-            raise UsageError(f"{record.relative_path} is half forgotten: repeat `forget` first.")
         changes.append(Change("retried", record.requeued()))
     return store.apply(changes, now)
 

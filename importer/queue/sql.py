@@ -60,8 +60,9 @@ PART_COUNTS = """
     SELECT record_id, count(*), sum(sent), count(episode_uuid), sum(degraded)
     FROM parts GROUP BY record_id
 """
-EPISODE_IS_CLAIMED = "SELECT 1 FROM parts WHERE episode_uuid = :uuid"
-FORGET_EPISODE = "UPDATE parts SET episode_uuid = NULL, degraded = 0 WHERE episode_uuid = :uuid"
+CLAIMANTS = """
+    SELECT * FROM records WHERE id IN (SELECT record_id FROM parts WHERE episode_uuid = :uuid)
+"""
 
 INSERT_POST = _insert("posts", ["provider_calls", "duration_s", "landed"])
 TRIM_POSTS = "DELETE FROM posts WHERE id <= (SELECT max(id) FROM posts) - :keep"

@@ -16,7 +16,7 @@ from importer.queue.migrations import migrate, refuse_foreign_file
 from importer.queue.records import UNSAVED, Change, Phase, Record, State
 from importer.queue.runs import Outcome, Run, run_lock
 
-Memo = Literal["block", "front", "last_source", "last_scan", "videos", "limits"]
+Memo = Literal["block", "front", "last_source", "last_scan", "videos", "limits", "removals"]
 
 _EVENTS_PER_RECORD = 50
 _RUNS_KEPT = 10_000
@@ -98,7 +98,8 @@ class Store:
     # Records
 
     def record(self, record_id: int) -> Record | None:
-        return next(self._records(sql.RECORD, id=record_id), None)
+        fits_sqlite = record_id.bit_length() < 64
+        return next(self._records(sql.RECORD, id=record_id), None) if fits_sqlite else None
 
     def records(self, source: Source | None = None) -> list[Record]:
         return list(self._records(sql.RECORDS, source=source))
@@ -163,11 +164,9 @@ class Store:
     def part_counts(self) -> dict[int, PartCounts]:
         return {row[0]: PartCounts(*row[1:]) for row in self._rows(sql.PART_COUNTS)}
 
-    def is_claimed(self, episode_uuid: str) -> bool:
-        return bool(self._rows(sql.EPISODE_IS_CLAIMED, uuid=episode_uuid))
-
-    def forget_episode(self, episode_uuid: str) -> None:
-        self._execute(sql.FORGET_EPISODE, uuid=episode_uuid)
+    def claimants(self, episode_uuid: str) -> list[Record]:
+        """The records for which this episode is the proof."""
+        return list(self._records(sql.CLAIMANTS, uuid=episode_uuid))
 
     # Costs
 

@@ -14,7 +14,7 @@ _URL = re.compile(
 )
 _BARE = re.compile(_ID)
 _IN_BRACKETS = re.compile(rf"\[{_ID}\]")
-_AT_THE_END = re.compile(rf"(?:^|[ _-]){_ID}(?:[_-]transcript)?$")
+_AT_THE_END = re.compile(rf"(?:^|[ _-]){_ID}$")
 _VIDEO_PATH = re.compile(rf"(downloads|database):{_ID}")
 
 
@@ -29,7 +29,7 @@ def id_in_value(value: str) -> str | None:
 
 
 def id_in_file_name(stem: str) -> str | None:
-    match = _IN_BRACKETS.search(stem) or _AT_THE_END.search(stem)
+    match = _IN_BRACKETS.search(stem) or _AT_THE_END.search(stem.removesuffix("_transcript"))
     return match[1] if match else None
 
 

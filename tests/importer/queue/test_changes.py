@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import pytest
+
+from importer.parts import Part
+from importer.queue.records import State
+from tests.importer.desk import note
+
+
+@pytest.fixture
+def queued(desk):
+    desk.write("a.md", note("Eins"))
+    desk.scan()
+    return desk
+
+
+def mark_sent(desk, state):
+    record = desk.record("a.md")
+    with desk.own_queue() as store:
+        record = record.completed(0) if state is State.DONE else replace(record, state=state)
+        store.set_parts(record, [Part("1/1", record.import_key, "notes", sent=True)])
+
+
+@pytest.fixture
+def done(queued):
+    mark_sent(queued, State.DONE)
+    return queued
+
+
+def edit(desk, text):
+    desk.write("a.md", text)
+    desk.scan()
+
+
+def test_an_edit_before_any_send_queues_the_new_text(queued):
+    edit(queued, note("Zwei"))
+    assert queued.states() == [("a.md", "queued")]
+    assert queued.record("a.md").content_hash == queued.look("a.md").content_hash
+
+
+def test_an_edit_after_a_send_is_kept_and_listed_as_changed(done):
+    edit(done, note("Zwei"))
+    assert [(r.state, r.is_changed) for r in done.records()] == [("done", True)]
+
+
+def test_an_edit_that_is_undone_is_no_change(done):
+    edit(done, note("Zwei"))
+    edit(done, note("Eins"))
+    assert [(r.state, r.is_changed) for r in done.records()] == [("done", False)]
+
+
+def test_on_change_reconcile_supersedes_the_old_version(done):
+    done.configure(on_change="reconcile")
+    edit(done, note("Zwei"))
+    assert done.states() == [("a.md", "superseded"), ("a.md", "queued")]
+
+
+def test_a_superseded_version_that_returns_is_done_again(done):
+    done.configure(on_change="reconcile")
+    edit(done, note("Zwei"))
+    edit(done, note("Eins"))
+    assert done.states() == [("a.md", "done"), ("a.md", "superseded")]
+
+
+def test_editing_a_refused_note_queues_it_again(queued):
+    mark_sent(queued, State.FAILED_PERMANENT)
+    edit(queued, note("Zwei"))
+    assert queued.states() == [("a.md", "superseded"), ("a.md", "queued")]
+
+
+@pytest.mark.parametrize("scan_between", [False, True])
+def test_a_rename_moves_the_record(done, scan_between):
+    done.remove("a.md")
+    if scan_between:
+        done.scan()
+    done.write("b.md", note("Eins"))
+    done.scan()
+    assert done.states() == [("b.md", "done")]
+
+
+def test_a_changed_note_stays_changed_when_it_is_renamed(done):
+    edit(done, note("Zwei"))
+    done.move("a.md", "b.md")
+    done.scan()
+    assert [(r.relative_path, r.is_changed) for r in done.records()] == [("b.md", True)]
+
+
+def test_a_copy_is_a_record_of_its_own(done):
+    done.write("b.md", note("Eins"))
+    done.scan()
+    assert done.states() == [("a.md", "done"), ("b.md", "queued")]
+
+
+def test_an_opt_out_deletes_and_taking_it_back_revives(done):
+    edit(done, note("Eins") + "private: true")
+    assert done.states() == [("a.md", "deleted")]
+    edit(done, note("Eins"))
+    assert done.states() == [("a.md", "done")]
+
+
+def test_a_text_that_was_withdrawn_half_way_is_not_resumed_after_an_edit(queued):
+    mark_sent(queued, State.RETRY_WAIT)
+    edit(queued, note("Eins") + "private: true")
+    edit(queued, note("Zwei"))
+    assert queued.states() == [("a.md", "superseded"), ("a.md", "queued")]

@@ -1,0 +1,67 @@
+import sqlite3
+import stat
+from contextlib import closing
+
+import pytest
+
+from importer.queue.migrations import MIGRATIONS
+from tests.importer.desk import DATA, long_note
+
+
+def write_database(desk, script):
+    with closing(sqlite3.connect(desk.config.queue_path)) as database:
+        database.executescript(script)
+
+
+def schema_of(desk):
+    with desk.own_queue(), closing(sqlite3.connect(desk.config.queue_path)) as database:
+        return sorted(database.execute("SELECT name, sql FROM sqlite_master"))
+
+
+@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+def stored_queue(request, desk):
+    write_database(desk, (DATA / "importer" / f"queue-{request.param}.sql").read_text())
+    return desk
+
+
+def test_every_stored_format_keeps_its_records_and_frozen_parts(stored_queue):
+    assert stored_queue.states() == [
+        ("deleted.md", "deleted"),
+        ("done.md", "done"),
+        ("failed.md", "retry_wait"),
+        ("half.md", "retry_wait"),
+        ("queued.md", "queued"),
+    ]
+    stored_queue.write("half.md", long_note("Eins", "Zwei"))
+    episodes = stored_queue.ask("preview", "half.md")["episodes"]
+    assert [episode["reference_time"] for episode in episodes] == ["2023-11-14T22:13:20+00:00"] * 2
+    assert stored_queue.ask("status")["estimate"]["episodes"] == 3
+
+
+def test_every_stored_format_migrates_to_the_schema_of_a_new_queue(stored_queue):
+    migrated = schema_of(stored_queue)
+    stored_queue.config.queue_path.unlink()
+    assert schema_of(stored_queue) == migrated
+
+
+def test_a_new_queue_is_for_its_owner_alone(desk):
+    desk.scan()
+    assert stat.S_IMODE(desk.config.queue_path.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("command", ["scan", "run", "status", "block"])
+def test_a_previous_importers_file_is_refused_by_name_and_never_written(desk, command):
+    write_database(desk, "CREATE TABLE files (id, relative_path, content_hash, status);")
+    before = {file: file.read_bytes() for file in desk.folder.glob("queue.db*")}
+    result = desk.cli(command)
+    assert (result.exit_code, f"adopt {desk.config.queue_path}" in result.stderr) == (2, True)
+    assert {file: file.read_bytes() for file in desk.folder.glob("queue.db*")} == before
+
+
+def test_a_newer_format_is_refused_and_never_written(desk):
+    desk.scan()
+    write_database(desk, "PRAGMA user_version = 99;")
+    before = desk.config.queue_path.read_bytes()
+    result = desk.cli("scan")
+    assert (result.exit_code, "has format 99" in result.stderr) == (2, True)
+    assert desk.config.queue_path.read_bytes() == before

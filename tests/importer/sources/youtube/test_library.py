@@ -1,0 +1,159 @@
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.importer.desk import OTHER_VIDEO, VIDEO, prose, snippets
+
+DOWNLOAD, ROW = f"downloads:{VIDEO}", f"database:{VIDEO}"
+QUERY = "SELECT url AS youtube_id, name AS title, transcript AS text, day AS date FROM videos;"
+
+
+@pytest.fixture
+def routes(desk):
+    def use(*names):
+        known = {
+            "notes": "vault/YouTube-Research",
+            "downloads": "downloads",
+            "database": {"path": "knowledge.db", "query": QUERY},
+        }
+        desk.configure(youtube={name: known[name] for name in names})
+
+    return use
+
+
+def write_note(desk, name="Video", extra=""):
+    text = f"---\nsource: https://youtu.be/{VIDEO}\n{extra}---\n**0:00** · {prose(name)}"
+    desk.write(f"YouTube-Research/{name}.md", text)
+
+
+def write_download(desk, *languages, **info):
+    desk.write("../downloads/Wetter.info.json", json.dumps({"id": VIDEO, **info}))
+    for language in languages:
+        desk.write(f"../downloads/Wetter.{language}.json", snippets(language))
+
+
+def write_database(desk, *rows):
+    with closing(sqlite3.connect(desk.folder / "knowledge.db")) as database, database:
+        database.execute("CREATE TABLE IF NOT EXISTS videos (url, name, transcript, day)")
+        database.executemany("INSERT INTO videos VALUES (?, ?, ?, ?)", rows)
+
+
+def test_video_notes_are_imported_as_videos_and_not_as_part_of_the_vault(desk, routes):
+    routes("notes")
+    write_note(desk)
+    desk.scan()
+    [record] = desk.records()
+    assert (record.source, record.youtube_id) == ("youtube", VIDEO)
+    assert desk.look("YouTube-Research/Video.md", "youtube").prose == prose("Video")
+
+
+def test_two_notes_about_one_video_are_two_records(desk, routes):
+    routes("notes")
+    write_note(desk, "Eins")
+    write_note(desk, "Zwei")
+    assert desk.scan()["sources"]["youtube"]["allowed"] == 2
+
+
+def test_a_download_has_its_title_channel_and_upload_date(desk, routes):
+    routes("downloads")
+    write_download(desk, "de", title="Wetter", channel="Dachfunk", upload_date="20210720")
+    video = desk.look(DOWNLOAD, "youtube")
+    assert (video.title, video.reference_time) == ("Wetter (Dachfunk)", "2021-07-20T00:00:00+00:00")
+
+
+@pytest.mark.parametrize(
+    ("wanted", "spoken", "chosen"),
+    [(["fr", "en"], "de", "en"), ([], "de-DE", "de"), ([], None, "nl-orig")],
+)
+def test_one_language_is_chosen_per_video(desk, wanted, spoken, chosen):
+    desk.configure(youtube={"downloads": "downloads", "languages": wanted})
+    write_download(desk, "de-en", "de", "en", "nl-orig", language=spoken)
+    assert desk.look(DOWNLOAD, "youtube").prose == prose(chosen)
+
+
+def test_a_transcript_api_file_needs_only_its_name(desk, routes):
+    routes("downloads")
+    desk.write(f"../downloads/{VIDEO}.json", snippets("Wind"))
+    desk.scan()
+    assert desk.states() == [(DOWNLOAD, "queued")]
+
+
+def test_fresh_metadata_is_no_edit(desk, routes):
+    routes("downloads")
+    write_download(desk, "de", view_count=1)
+    desk.scan()
+    write_download(desk, "de", view_count=2)
+    assert desk.scan()["changes"] == {}
+
+
+def test_a_half_written_info_file_is_named_and_deletes_nothing(desk, routes):
+    routes("downloads")
+    write_download(desk, "de")
+    desk.scan()
+    desk.write("../downloads/Wetter.info.json", '{"id": ')
+    assert "not valid JSON" in desk.scan()["unreadable"]["downloads:Wetter.info.json"]
+    assert desk.states() == [(DOWNLOAD, "queued")]
+
+
+def test_the_database_is_read_through_the_operators_query_and_never_written(desk, routes):
+    routes("database")
+    write_database(
+        desk,
+        (f"https://youtu.be/{VIDEO}", "Wetter", None, None),
+        (VIDEO, "Wetter", snippets("Wind"), 20210720),
+        (OTHER_VIDEO, "Stumm", "", None),
+    )
+    before = (desk.folder / "knowledge.db").read_bytes()
+    desk.scan()
+    video = desk.look(ROW, "youtube")
+    assert desk.states() == [(ROW, "queued")]
+    assert (video.prose, video.reference_time[:10]) == (prose("Wind"), "2021-07-20")
+    assert (desk.folder / "knowledge.db").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("SELECT url FROM videos", "`AS youtube_id`"),
+        ("SELECT * FROM clips", "no such table"),
+        ("DELETE FROM videos", "readonly"),
+        (QUERY.replace(";", " WHERE 0"), "no rows"),
+    ],
+)
+def test_a_bad_query_is_explained_and_deletes_nothing(desk, routes, query, cause):
+    routes("database")
+    write_database(desk, (VIDEO, "Wetter", prose("Wind"), None))
+    desk.scan()
+    desk.configure(youtube={"database": {"path": "knowledge.db", "query": query}})
+    assert cause in desk.scan()["outages"][0]
+    assert desk.states() == [(ROW, "queued")]
+
+
+@pytest.fixture
+def three_routes(desk, routes):
+    routes("notes", "downloads", "database")
+    write_download(desk, "de")
+    write_database(desk, (VIDEO, "Wetter", prose("Wind"), None))
+
+
+def test_a_video_on_three_routes_is_queued_once(desk, three_routes):
+    write_note(desk)
+    desk.scan()
+    assert desk.states() == [("YouTube-Research/Video.md", "queued")]
+
+
+def test_a_notes_opt_out_holds_for_its_video_on_every_route(desk, three_routes):
+    write_note(desk, extra="private: true\n")
+    desk.scan()
+    assert desk.records() == []
+    assert desk.look(DOWNLOAD, "youtube").opted_out
+
+
+def test_no_video_is_queued_while_the_notes_cannot_be_read(desk, three_routes):
+    write_note(desk, extra="private: true\n")
+    shutil.rmtree(desk.vault / "YouTube-Research")
+    assert desk.scan()["outages"]
+    assert desk.records() == []

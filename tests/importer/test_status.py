@@ -1,0 +1,44 @@
+from importer.queue.records import State
+from tests.importer.desk import OTHER_VIDEO, VIDEO, note, prose
+
+
+def test_status_works_during_a_run_and_without_the_gateway(desk):
+    desk.write("a.md", note("A"))
+    desk.scan()
+    with desk.own_queue():
+        report = desk.ask("status")
+    assert report["states"] == dict.fromkeys(State, 0) | {"queued": 1}
+    assert (report["run_active"], report["gateway"]) == (True, None)
+    assert report["waiting"].startswith("gateway_unavailable")
+
+
+def test_videos_rows_and_ids_are_counted_apart(online):
+    online.configure(youtube={"notes": "videos"})
+    for name, video, extra in [
+        ("a", VIDEO, ""),
+        ("b", VIDEO, ""),
+        ("c", OTHER_VIDEO, "draft: yes"),
+    ]:
+        online.write(f"../videos/{name}.md", f"https://youtu.be/{video}\n{prose(name)}\n{extra}")
+    online.run()
+    videos = online.ask("status")["youtube"]
+    assert not any(videos.pop("open").values())
+    assert videos == {
+        "videos_known": 2,
+        "rows": 2,
+        "unique_ids": 1,
+        "successful_rows": 2,
+        "successful_ids": 1,
+        "never_queued": 1,
+    }
+
+
+def test_a_long_backlog_gets_a_finish_date_from_measured_calls_and_a_hint(online, rig):
+    rig.restart(limit_calls_per_day=4)
+    rig.service.calls_per_episode = 3
+    for name in "ABCDE":
+        online.write(f"{name}.md", note(name))
+    online.run(limit=1)
+    text = online.cli("status").stdout
+    assert "4 episodes at 3 calls each (measured), finished about" in text
+    assert "`graphiti-gateway pack-check`" in text
