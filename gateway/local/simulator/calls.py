@@ -55,14 +55,14 @@ def completion(call: Call) -> str:
     definitions = call.schema.get("$defs", {})
     result: Any
     if call.task_names:
-        tasks, schemas = _unpack(call.messages[-1]), call.schema["properties"]
+        tasks, schemas = unpack_prompt(call.messages[-1]), call.schema["properties"]
         result = {name: answer(tasks[name], schemas[name], definitions) for name in call.task_names}
     else:
         result = answer(call.prompt, call.schema, definitions)
     return json.dumps(result, ensure_ascii=False)
 
 
-def _unpack(message: str) -> dict[str, str]:
+def unpack_prompt(message: str) -> dict[str, str]:
     """Each block of a packed prompt, with the shared texts put back."""
     pattern = r"^<((?:shared|task)_\d+)>\n(.*?)\n</\1>$"
     blocks = dict(re.findall(pattern, message, re.DOTALL | re.MULTILINE))
