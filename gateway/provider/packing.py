@@ -29,6 +29,7 @@ _ABOUT_SHARED = (
 )
 # A text that holds one of our markers could pass for another caller's task.
 _MARKER = re.compile(r"(?:</?|\{\{)\s*(?:task|shared)_[0-9]", re.IGNORECASE)
+_LABEL = re.compile(r"<[^<>]{1,60}>|.{1,60}:")
 # Only these references still point to the same place once the schema is nested.
 _UNMOVABLE_REFERENCE = re.compile(r'"\$ref": "(?!#/\$defs/)|"\$(?:id|anchor|dynamicRef)"')
 
@@ -64,7 +65,15 @@ def _shared_passages(texts: list[str]) -> list[str]:
     """The longest runs of whole lines that every text holds, in the order of the first text."""
     first, *others = [text.split("\n") for text in texts]
     everywhere = set(first).intersection(*others)
-    runs = ("\n".join(run) for shared, run in groupby(first, everywhere.__contains__) if shared)
+    own = {number for number, line in enumerate(first) if line not in everywhere}
+
+    def can_move(number: int) -> bool:
+        """A label stays with the text that it names, or the model would have to look it up."""
+        is_label = own & {number - 1, number + 1} and _LABEL.fullmatch(first[number].strip())
+        return number not in own and not is_label
+
+    stretches = groupby(range(len(first)), can_move)
+    runs = ("\n".join(first[n] for n in numbers) for moves, numbers in stretches if moves)
     candidates = list(dict.fromkeys(run for run in runs if len(run) >= MIN_SHARED_CHARS))
     longest = sorted(candidates, key=len, reverse=True)[:MAX_SHARED_PASSAGES]
     return [run for run in candidates if run in longest and all(run in text for text in texts)]
