@@ -63,6 +63,6 @@ def _ask(gateway: httpx.Client, request: packing.Request) -> Reply | None:
 def _mark(task: Task, reply: Reply | None) -> Mark:
     answer = output.answer_in(parse_json(reply.body)) if reply else None
     value = parse_json(answer.text) if answer else None
-    if not output.Wanted.by(task.request).accepts(value):
+    if value is None or not output.Wanted.by(task.request).accepts(value):
         return Mark.UNANSWERED
     return Mark.RIGHT if task.is_right(value) else Mark.WRONG
