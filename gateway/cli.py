@@ -32,9 +32,9 @@ def _require_graphiti_extra() -> None:
 @app.command()
 def serve() -> None:
     """Run the gateway: the provider door and the episode door."""
-    from gateway.graph.lean_import import import_driver_alone
+    from gateway.lean_imports import import_without_extras
 
-    import_driver_alone()
+    import_without_extras()
     from gateway.app import run
 
     run(load(Settings))
