@@ -1,0 +1,90 @@
+"""`python -m chaos --seeds 1-20`. The exit code is 1 if any seed breaks a promise."""
+
+import argparse
+import fnmatch
+import shutil
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from chaos.faults import FAULTS
+from chaos.launcher import SAFEGUARDS
+from chaos.run import run_seed
+from gateway.local.processes import stop_signals_interrupt
+from gateway.settings import SetupError
+
+SMALLEST_SIZE = 10
+_LINES_SHOWN = 3
+
+
+def seeds(text: str) -> range:
+    first, _, last = text.partition("-")
+    if not (chosen := range(int(first), int(last or first) + 1)):
+        raise ValueError(text)
+    return chosen
+
+
+def size(text: str) -> int:
+    if int(text) < SMALLEST_SIZE:
+        raise argparse.ArgumentTypeError(f"must be at least {SMALLEST_SIZE}")
+    return int(text)
+
+
+def faults(pattern: str) -> list[str]:
+    if not (names := fnmatch.filter(FAULTS, pattern)):
+        raise argparse.ArgumentTypeError(f"{pattern!r} is none of {', '.join(FAULTS)}")
+    return names
+
+
+def options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m chaos", description=__doc__)
+    add = parser.add_argument
+    add("--seeds", type=seeds, default="1", metavar="N[-M]", help="default: 1")
+    add("--size", type=size, default=200, metavar="N", help="notes and videos; default: 200")
+    add("--faults", type=faults, nargs="+", metavar="NAME", help="only these, such as 'kill:*'")
+    add("--without", choices=SAFEGUARDS, nargs="+", default=[], help="take safeguards out")
+    add("--keep", action="store_true", help="keep the files of a seed that passes, too")
+    return parser.parse_args()
+
+
+def main() -> int:
+    chosen = options()
+    plan = [name for names in chosen.faults or [FAULTS] for name in names]
+    without = f", without {', '.join(chosen.without)}" if chosen.without else ""
+    print(
+        f"The real stack and a simulated provider: {len(plan)} faults a seed{without}.", flush=True
+    )
+    totals: Counter[str] = Counter()
+    passed = 0
+    for seed in chosen.seeds:
+        folder, started = Path(tempfile.mkdtemp(prefix=f"chaos-{seed}-")), time.monotonic()
+        result = run_seed(seed, chosen.size, plan, chosen.without, folder)
+        totals += result.figures
+        passed += not result.violations
+        main_figures = ("records done", "episodes in Neo4j", "chat calls")
+        print(
+            f"seed {seed}: {'FAILED' if result.violations else 'passed'}",
+            f"in {time.monotonic() - started:.0f} s;",
+            ", ".join(f"{result.figures[name]:,} {name}" for name in main_figures),
+        )
+        for check, lines in result.violations.items():
+            print(f"  {check} ({len(lines):,}):", *lines[:_LINES_SHOWN], sep="\n    ")
+        if result.violations or chosen.keep:
+            print(f"  Its files are in {folder}")
+        else:
+            shutil.rmtree(folder)
+        sys.stdout.flush()
+    print("", *(f"{count:>8,}  {name}" for name, count in sorted(totals.items())), sep="\n")
+    print(f"\n{passed} of {len(chosen.seeds)} seeds passed, against the simulated provider.")
+    return 0 if passed == len(chosen.seeds) else 1
+
+
+try:
+    with stop_signals_interrupt():
+        sys.exit(main())
+except SetupError as error:
+    sys.exit(str(error))
+except KeyboardInterrupt:
+    sys.exit(130)

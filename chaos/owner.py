@@ -1,0 +1,87 @@
+"""The library's owner, who edits, renames and opts out while the import runs."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle, product
+from random import Random
+
+from chaos.checker.evidence import Exchange, Span, markers_in
+from chaos.library import Item, Kind, Library
+
+CHANGES = ("edit", "rename", "mark_private", "move_away")
+_FRESH_AT_LEAST = 2
+Step = Callable[[], None]
+
+
+class Owner:
+    """Changes each item once at most: as its first part is posted, or at some other moment."""
+
+    def __init__(self, library: Library, size: int, random: Random) -> None:
+        """Fills the library with `size` notes and videos that are in scope, and a few others."""
+        self.done: Counter[str] = Counter()
+        self.posts = 0
+        self._library, self._size, self._random = library, size, random
+        self._when_posted: dict[Item, Step] = {}
+        self._later: list[tuple[float, Step]] = []
+
+        for kind, leave_out in zip(Kind, cycle([library.move_away, library.mark_private])):
+            leave_out(item := library.add(kind))
+            item.record.opt_out = Span(0)
+        library.add_refused()
+        library.add_too_large()
+        pairs = list(product(CHANGES, Kind))
+        rounds = min(len(pairs), size // 5)
+        for change, kind in random.sample(pairs, rounds):
+            item = library.add(kind, paragraphs=3)
+            self._when_posted[item] = partial(self._change, change, item, " midway")
+        for change in (CHANGES * size)[: max(size // 8, len(CHANGES))]:
+            step = partial(self._change, change, self._add_any())
+            self._later.append((random.uniform(1, size), step))
+        while sum(item.record.in_scope for item in library.items) < size:
+            self._add_any()
+
+    def hears_of(self, request: Exchange) -> None:
+        if not request.is_episode:
+            return
+        with self._library.lock:
+            self.posts += 1
+            found = markers_in(request.body)[0]
+            item = next(item for item in self._library.items if found in item.record.markers)
+            item.was_posted = True
+            if step := self._when_posted.pop(item, None):
+                step()
+
+    def act(self, *, on_everything: bool = False) -> None:
+        """Make the changes that are due."""
+        with self._library.lock:
+            while due := [s for s in self._later if on_everything or s[0] <= self.posts]:
+                self._later.remove(due[0])
+                due[0][1]()
+
+    def keep_importer_busy(self) -> None:
+        """A fault needs an episode to strike, so write new notes when the others run out."""
+        with self._library.lock:
+            fresh = [i for i in self._library.items if i.record.in_scope and not i.was_posted]
+            if len(fresh) < _FRESH_AT_LEAST:
+                self._add_any()
+
+    @property
+    def awaits_posts(self) -> bool:
+        return bool(self._when_posted)
+
+    def _add_any(self) -> Item:
+        [kind] = self._random.choices(list(Kind), weights=(6, 2, 2))
+        [paragraphs] = self._random.choices((1, 3, 5), weights=(46, 3, 1))
+        return self._library.add(kind, paragraphs)
+
+    def _change(self, change: str, item: Item, remark: str = "") -> None:
+        getattr(self._library, change)(item)
+        self.done[change + remark] += 1
+        if item.record.opt_out and self._random.random() < 0.3:
+            when = self.posts + self._random.uniform(1, self._size / 4)
+            self._later.append((when, partial(self._opt_in_again, item)))
+
+    def _opt_in_again(self, item: Item) -> None:
+        self._library.opt_in_again(item)
+        self.done["opt_in_again"] += 1
