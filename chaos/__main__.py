@@ -9,14 +9,16 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from chaos.faults import FAULTS
+from chaos.database import Database, scratch_database
+from chaos.faults import FAULTS, faults_of
 from chaos.launcher import SAFEGUARDS
-from chaos.run import run_seed
+from chaos.run import Result, run_seed
 from gateway.local.processes import stop_signals_interrupt
 from gateway.settings import SetupError
 
 SMALLEST_SIZE = 10
 _LINES_SHOWN = 3
+_MAIN_FIGURES = ("records done", "episodes in Neo4j", "chat calls")
 
 
 def seeds(text: str) -> range:
@@ -49,28 +51,25 @@ def options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def main() -> int:
-    chosen = options()
-    plan = [name for names in chosen.faults or [FAULTS] for name in names]
-    without = f", without {', '.join(chosen.without)}" if chosen.without else ""
+def report(seed: int, result: Result, seconds: float) -> None:
+    figures = ", ".join(f"{result.figures[name]:,} {name}" for name in _MAIN_FIGURES)
     print(
-        f"The real stack and a simulated provider: {len(plan)} faults a seed{without}.", flush=True
+        f"seed {seed}: {'FAILED' if result.violations else 'passed'} in {seconds:.0f} s; {figures}"
     )
+    for check, lines in result.violations.items():
+        print(f"  {check} ({len(lines):,}):", *lines[:_LINES_SHOWN], sep="\n    ")
+
+
+def run_series(chosen: argparse.Namespace, database: Database) -> bool:
     totals: Counter[str] = Counter()
     passed = 0
     for seed in chosen.seeds:
+        plan = [name for names in chosen.faults or [faults_of(seed)] for name in names]
         folder, started = Path(tempfile.mkdtemp(prefix=f"chaos-{seed}-")), time.monotonic()
-        result = run_seed(seed, chosen.size, plan, chosen.without, folder)
+        result = run_seed(seed, chosen.size, plan, chosen.without, folder, database)
+        report(seed, result, time.monotonic() - started)
         totals += result.figures
         passed += not result.violations
-        main_figures = ("records done", "episodes in Neo4j", "chat calls")
-        print(
-            f"seed {seed}: {'FAILED' if result.violations else 'passed'}",
-            f"in {time.monotonic() - started:.0f} s;",
-            ", ".join(f"{result.figures[name]:,} {name}" for name in main_figures),
-        )
-        for check, lines in result.violations.items():
-            print(f"  {check} ({len(lines):,}):", *lines[:_LINES_SHOWN], sep="\n    ")
         if result.violations or chosen.keep:
             print(f"  Its files are in {folder}")
         else:
@@ -78,7 +77,18 @@ def main() -> int:
         sys.stdout.flush()
     print("", *(f"{count:>8,}  {name}" for name, count in sorted(totals.items())), sep="\n")
     print(f"\n{passed} of {len(chosen.seeds)} seeds passed, against the simulated provider.")
-    return 0 if passed == len(chosen.seeds) else 1
+    return passed == len(chosen.seeds)
+
+
+def main() -> int:
+    chosen = options()
+    without = f", without {', '.join(chosen.without)}" if chosen.without else ""
+    print(f"The real stack and a simulated provider{without}. A seed takes minutes.", flush=True)
+    with (
+        tempfile.TemporaryDirectory(prefix="chaos-") as folder,
+        scratch_database(Path(folder, "database")) as database,
+    ):
+        return 0 if run_series(chosen, database) else 1
 
 
 try:

@@ -12,7 +12,15 @@ from functools import partial
 from threading import Event
 
 from chaos.checker.evidence import Exchange, Limit, Span
-from chaos.rig import FAULT_RATE, LIMIT_CALLS, SETTLE_SECONDS, USUAL_SETTINGS, WINDOW_SECONDS, Rig
+from chaos.rig import (
+    FAULT_RATE,
+    LIMIT_CALLS,
+    SETTLE_SECONDS,
+    USUAL_SETTINGS,
+    WINDOW_SECONDS,
+    Breakdown,
+    Rig,
+)
 from gateway.local.simulator.behaviour import Fault
 
 VICTIMS = ("importer", "gateway", "graphiti", "neo4j")
@@ -133,7 +141,7 @@ def kill_in_a_pause(rig: Rig) -> None:
         rig.wait_for_health(provider_rate_limited=True)
         if _is_back_before(rig, refusal.reset_at or 0):
             return
-    raise TimeoutError("This machine takes too long to restart the gateway.")
+    raise Breakdown("the gateway takes too long to start")
 
 
 def kill_in_a_full_window(rig: Rig) -> None:
@@ -145,7 +153,7 @@ def kill_in_a_full_window(rig: Rig) -> None:
         if _is_back_before(rig, calls[-LIMIT_CALLS].arrived + seconds):
             break
     else:
-        raise TimeoutError("This machine takes too long to restart the gateway.")
+        raise Breakdown("the gateway takes too long to start")
     rig.wait_for_calls(1, time.time())
     rig.wait_until(
         "an episode to time out",
@@ -186,3 +194,9 @@ FAULTS: dict[str, Callable[[Rig], None]] = {
         )
     },
 }
+_KILL_NEO4J = ("kill:neo4j", "commit:neo4j", "kill:all")
+
+
+def faults_of(seed: int) -> list[str]:
+    """Every fault, but seeds take turns with those that cost a restart of Neo4j."""
+    return [name for name in FAULTS if name not in _KILL_NEO4J] + [_KILL_NEO4J[seed % 3]]

@@ -12,9 +12,10 @@ from random import Random
 import httpx
 
 from chaos.checker.evidence import Call, Limit, Span
+from chaos.database import Database
 from chaos.launcher import SAFEGUARDS
 from chaos.tap import Tap
-from gateway.local.processes import Program
+from gateway.local.processes import ProcessGroup, Program
 from gateway.local.simulator.behaviour import Behaviour
 from gateway.local.stack import SimulatedStack
 
@@ -31,7 +32,7 @@ USUAL_SETTINGS = {
     "SETTLE_SECONDS": str(SETTLE_SECONDS),
 }
 PATIENCE_SECONDS = 180
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.04
 
 
 class Breakdown(Exception):
@@ -40,9 +41,14 @@ class Breakdown(Exception):
 
 class Rig:
     def __init__(
-        self, folder: Path, random: Random, without: Collection[str], pack_size: int
+        self,
+        folder: Path,
+        database: Database,
+        random: Random,
+        without: Collection[str],
+        pack_size: int,
     ) -> None:
-        self.folder, self.random = folder, random
+        self.folder, self.database, self.random = folder, database, random
         self.keys: list[str] = []
         self.limits = [Limit(0, LIMIT_CALLS, WINDOW_SECONDS)]
         self.gateway_kills: list[float] = []
@@ -63,7 +69,7 @@ class Rig:
             fault_rate=FAULT_RATE,
             seed=random.getrandbits(32),
         )
-        settings = USUAL_SETTINGS | {"PACK_SIZE": str(pack_size)}
+        settings = USUAL_SETTINGS | {"PACK_SIZE": str(pack_size), "NEO4J_URI": database.uri}
         self.stack = stack = SimulatedStack(folder, behaviour, settings)
         self.processes = stack.processes
         gateway, graphiti = (int(stack.settings[f"{n}_PORT"]) for n in ("GATEWAY", "GRAPHITI"))
@@ -109,8 +115,8 @@ class Rig:
     def kill(self, *names: str) -> None:
         self._may_be_down.update(names)
         for name in names:
-            self.processes.kill(name)
-            if (code := self.processes.ended()[name]) != -signal.SIGKILL:
+            self._group_of(name).kill(name)
+            if (code := self._group_of(name).ended()[name]) != -signal.SIGKILL:
                 raise Breakdown(f"{name} had ended by itself, with exit code {code}")
             if name == "gateway":
                 self.gateway_kills.append(time.time())
@@ -118,8 +124,11 @@ class Rig:
 
     def start(self, *names: str, **settings: str) -> None:
         for name in names:
-            self.processes.restart(name, settings)
+            self._group_of(name).restart(name, settings)
         self._may_be_down.difference_update(names)
+
+    def _group_of(self, name: str) -> ProcessGroup:
+        return self.database.processes if name == "neo4j" else self.processes
 
     def let_end(self, name: str) -> None:
         self._may_be_down.add(name)
@@ -127,7 +136,7 @@ class Rig:
     def wait_until(self, what: str, has_come: Callable[[], object]) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not has_come():
-            for name, code in self.processes.ended().items():
+            for name, code in (self.processes.ended() | self.database.processes.ended()).items():
                 if name not in self._may_be_down:
                     raise Breakdown(f"{name} ended by itself, with exit code {code}")
             if time.monotonic() > deadline:
@@ -135,12 +144,13 @@ class Rig:
             self.meanwhile()
             time.sleep(_POLL_SECONDS)
 
-    def wait_for_landings(self, count: int) -> None:
-        def landings() -> int:
-            return sum(e.is_episode and e.status == 201 for e in self.to_graphiti.exchanges)
-
-        for target in range(landings() + 1, landings() + count + 1):
-            self.wait_until("an episode to land", lambda target=target: landings() >= target)
+    def wait_for_a_landing(self) -> None:
+        exchanges = self.to_graphiti.exchanges
+        start = len(exchanges)
+        self.wait_until(
+            "an episode to land",
+            lambda: any(e.is_episode and e.status == 201 for e in exchanges[start:]),
+        )
 
     def calls(self) -> list[Call]:
         """The provider's log so far."""

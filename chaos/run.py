@@ -12,12 +12,14 @@ from random import Random
 from chaos import checker
 from chaos.checker import limits
 from chaos.checker.evidence import Evidence, read_neo4j
+from chaos.database import Database
 from chaos.faults import FAULTS
 from chaos.library import Library
 from chaos.owner import Owner
 from chaos.rig import Breakdown, Rig
 
 MAX_ATTEMPTS = 3
+MOST_POSTS_PER_RECORD = 10
 
 
 @dataclass
@@ -27,34 +29,39 @@ class Result:
 
 
 def run_seed(
-    seed: int, size: int, faults: Sequence[str], without: Collection[str], folder: Path
+    seed: int,
+    size: int,
+    faults: Sequence[str],
+    without: Collection[str],
+    folder: Path,
+    database: Database,
 ) -> Result:
     """Any eight seeds in a row cover all combinations of the three ways to run."""
     reconciles, packs, waits = (bool(seed & bit) for bit in (1, 2, 4))
     library = Library(folder / "library", Random(f"library {seed}"))
     owner = Owner(library, size, Random(f"owner {seed}"))
     config = str(library.write_config("reconcile" if reconciles else "keep", MAX_ATTEMPTS))
-    rig = Rig(folder, Random(f"faults {seed}"), without, pack_size=6 if packs else 1)
+    database.clear()
+    rig = Rig(folder, database, Random(f"faults {seed}"), without, pack_size=6 if packs else 1)
     rig.from_importer.on_request = owner.hears_of
     breakdown = []
     with rig.running():
         rig.stack.change_provider(poison=library.poison)
-        timer = ["--every", "5m", *(["--wait"] if waits else [])]
+        timer = ["--every", "10m", *(["--wait"] if waits else [])]
         rig.processes.start(rig.importer("--config", config, "run", *timer))
         try:
             _inflict(rig, owner, faults, size)
-            _finish(rig, owner, config)
+            _finish(rig, owner, config, size)
         except Breakdown as problem:
             breakdown.append(str(problem))
             rig.processes.kill("importer")
-            rig.start("neo4j")
-            rig.processes.wait_until_listening("neo4j")
+        database.wait_until_ready()
         states = _importer_states(rig, config)
         rig.fetch_pages()
-        episodes, documents = read_neo4j(rig.stack.neo4j_uri)
+        episodes, documents = read_neo4j(database.uri)
 
     evidence = Evidence(
-        folder=folder,
+        folders=[folder, database.folder],
         keys=rig.keys,
         reconciles=reconciles,
         records=[item.record for item in library.items],
@@ -68,7 +75,7 @@ def run_seed(
         gateway_kills=rig.gateway_kills,
         unwritable=rig.unwritable,
     )
-    _keep_for_a_reader(evidence)
+    _keep_for_a_reader(evidence, folder)
     violations = checker.violations(evidence)
     if problems := breakdown + _tracebacks(folder / "logs"):
         violations["breakdown"] = problems
@@ -87,7 +94,8 @@ def _inflict(rig: Rig, owner: Owner, faults: Sequence[str], size: int) -> None:
 
     rig.meanwhile = meanwhile
     for name in rig.random.sample(faults, len(faults)):
-        rig.wait_for_landings(rig.random.randint(0, int(1.5 * size / len(faults))))
+        for _ in range(rig.random.randint(0, size // len(faults))):
+            rig.wait_for_a_landing()
         with (rig.folder / "faults.log").open("a") as log:
             print(f"{time.time():.3f} {name}", file=log)
         FAULTS[name](rig)
@@ -97,13 +105,13 @@ def _inflict(rig: Rig, owner: Owner, faults: Sequence[str], size: int) -> None:
         rig.wait_until("another post", lambda posts=owner.posts: owner.posts > posts)
 
 
-def _finish(rig: Rig, owner: Owner, config: str) -> None:
+def _finish(rig: Rig, owner: Owner, config: str, size: int) -> None:
     """One last `run --wait`. Nobody calls `retry` or `resume`: the stack must recover by itself."""
     owner.act(on_everything=True)
     rig.let_end("importer")
     rig.processes.stop("importer")
     rig.processes.start(rig.importer("--config", config, "run", "--wait"))
-    most_posts = owner.posts + 10 * len(rig.calls())
+    most_posts = owner.posts + MOST_POSTS_PER_RECORD * size
     while "importer" not in rig.processes.ended():
         rig.wait_until(
             "the importer to go on or end",
@@ -135,14 +143,14 @@ def _tracebacks(logs: Path) -> list[str]:
     ]
 
 
-def _keep_for_a_reader(evidence: Evidence) -> None:
+def _keep_for_a_reader(evidence: Evidence, folder: Path) -> None:
     """What is not in a log already."""
     kept = {
         "records": [asdict(record) for record in evidence.records],
         "episodes": [asdict(episode) for episode in evidence.episodes],
         "gateway_kills": evidence.gateway_kills,
     }
-    (evidence.folder / "evidence.json").write_text(json.dumps(kept, indent=1))
+    (folder / "evidence.json").write_text(json.dumps(kept, indent=1))
 
 
 def _figures(evidence: Evidence) -> Counter[str]:

@@ -124,8 +124,8 @@ class Episode:
 
 @dataclass
 class Evidence:
-    folder: Path
-    """Holds every file and all the output of the run."""
+    folders: list[Path]
+    """They hold every file and all the output of the run."""
     keys: list[str]
     reconciles: bool
     records: list[Record]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 from chaos.checker.evidence import Evidence, Record, Span, markers_in
@@ -54,8 +55,8 @@ def key_shown(evidence: Evidence) -> Iterator[str]:
         for key in evidence.keys
         for end in range(len(key), KEY_PIECE_CHARS - 1, -KEY_PIECE_CHARS)
     ]
-    for file in sorted(evidence.folder.rglob("*")):
-        if file.is_file():
+    for file in sorted(file for folder in evidence.folders for file in folder.rglob("*")):
+        with suppress(IsADirectoryError, FileNotFoundError):  # Neo4j still runs
             content = file.read_bytes()
             if any(piece in content for piece in pieces):
-                yield f"the key is in {file.relative_to(evidence.folder)}"
+                yield f"the key is in {file}"
