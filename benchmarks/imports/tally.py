@@ -1,0 +1,89 @@
+"""Counts what an import did, from the provider's log and from Neo4j. No contender is asked."""
+
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from neo4j import Driver
+
+from benchmarks.imports.scenarios import OUR_CALLS
+from gateway.local.simulator import record
+from gateway.local.simulator.calls import unpack_prompt
+from gateway.local.simulator.record import Entry
+from gateway.tokens import read_tokens
+from importer.parts import make_a_whole
+
+_EPISODES = "MATCH (e:Episodic) RETURN e.source_description"
+_ENTITIES = "MATCH (n:Entity) RETURN n.name, n.summary"
+_FACTS = """
+MATCH (a:Entity)-[f:RELATES_TO]->(b:Entity)
+RETURN a.name, b.name, f.fact, toString(f.valid_at), toString(f.invalid_at)
+"""
+Rows = Counter[tuple[str | None, ...]]
+
+
+@dataclass(frozen=True)
+class Tally:
+    landed: int
+    duplicated: int
+    entities: Rows
+    facts: Rows
+    undated_facts: int
+    requests: int
+    refused: int
+    """Turned away for passing the provider's limit or quota."""
+    answers: int
+    bought_twice: int
+    prompt_chars: int
+    minutes: float
+    most_in_a_minute: int
+    share_of_limit: float
+
+
+def tally(calls: list[Entry], graph: Driver, window: float) -> Tally:
+    def rows(query: str) -> Rows:
+        return Counter(map(tuple, graph.execute_query(query).records))
+
+    parts: defaultdict[str, list[str]] = defaultdict(list)
+    for (description,) in rows(_EPISODES).elements():
+        tokens = read_tokens(description or "")
+        parts[tokens["path"]].append(tokens["part"])
+    facts = rows(_FACTS)
+    answers = [question for call in calls if _is_answered(call) for question in _questions(call)]
+    return Tally(
+        landed=sum(make_a_whole(set(labels)) for labels in parts.values()),
+        duplicated=sum(len(labels) - len(set(labels)) for labels in parts.values()),
+        entities=rows(_ENTITIES),
+        facts=facts,
+        undated_facts=sum(valid_at is None for *_, valid_at, _ in facts.elements()),
+        requests=len(calls),
+        refused=sum(call.fault is not None and not call.injected for call in calls),
+        answers=len(answers),
+        bought_twice=len(answers) - len(set(answers)),
+        prompt_chars=sum(call.prompt_chars for call in calls),
+        minutes=(calls[-1].ended - calls[0].arrived) / window if calls else 0,
+        most_in_a_minute=record.most_in_a_window(calls, window),
+        share_of_limit=_share_of_limit(calls, window),
+    )
+
+
+def _is_answered(call: Entry) -> bool:
+    return call.fault is None and call.status == 200
+
+
+def _questions(call: Entry) -> list[str]:
+    """What a call asked, in a form that is the same for a question inside a pack and outside."""
+    if call.prompt is None:
+        return [call.request_hash]
+    if call.tasks == 1:
+        return [call.prompt]
+    opening = call.prompt.partition("\nBelow are ")[0]
+    tasks = unpack_prompt(call.prompt)
+    return [f"{opening}\n{tasks[f'task_{index}']}" for index in range(call.tasks)]
+
+
+def _share_of_limit(calls: list[Entry], window: float) -> float:
+    """At full use, each call follows the one twelve before it by exactly a window."""
+    pairs = zip(calls, calls[OUR_CALLS:], strict=False)
+    cycles = [later.arrived - earlier.arrived for earlier, later in pairs]
+    return window / statistics.mean(cycles) if cycles else 0
