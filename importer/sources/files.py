@@ -5,7 +5,7 @@ import sqlite3
 import stat
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +46,16 @@ def walk(root: Path, on_error: Callable[[str, str], object]) -> Iterator[File]:
             else:
                 yield File(path, entry)
         folders += reversed(below)
+
+
+def stamps(root: Path) -> dict[str, tuple[int, int, int]]:
+    """Differs once a file below `root` was written, added or removed. It opens none of them."""
+    found = {}
+    for path, entry in walk(root, lambda *_: None):
+        with suppress(OSError):
+            status = entry.stat(follow_symlinks=False)
+            found[path] = status.st_ctime_ns, status.st_mtime_ns, status.st_size
+    return found
 
 
 def require_files(root: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from importer.config import Config
 from importer.errors import Unreadable
 from importer.queue.records import Record
+from importer.sources import files
 from importer.sources.inventory import Found, Inventory, Sighting
 from importer.sources.scope import Exclusion
 from importer.sources.youtube.database import VideoDatabase
@@ -24,7 +25,7 @@ class VideoLibrary:
         self.notes = VideoNotes(config, notes) if notes else None
         self._downloads = Downloads(config, downloads) if downloads else None
         self._database = VideoDatabase(database, config.min_chars) if database else None
-        self._notes_read = False
+        self._notes_read_at: object = None  # the notes' stamps when their opt-outs were read
 
     def scan(self, records: Sequence[Record]) -> Inventory:
         inventory = self._scan_notes()
@@ -52,16 +53,20 @@ class VideoLibrary:
         source = reader[route]
         if source is None:
             return Exclusion("not-allowlisted", f"youtube.{route} is not configured")
-        if route != "notes" and not self._notes_read and (outages := self._scan_notes().outages):
+        stale = route != "notes" and self._notes_read_at != self._stamps()
+        if stale and (outages := self._scan_notes().outages):
             raise Unreadable(outages[0])
         return _OPTED_OUT if self._opted_out(path) else source.look(path)
 
     def _scan_notes(self) -> Inventory:
-        inventory = Inventory("youtube")
+        inventory, stamps = Inventory("youtube"), self._stamps()
         if self.notes:
             self.notes.scan_into(inventory)
-        self._notes_read = not inventory.outages
+        self._notes_read_at = None if inventory.outages else stamps
         return inventory
+
+    def _stamps(self) -> object:
+        return files.stamps(self.notes.root) if self.notes else {}
 
     def _ruled_out(
         self, route: Route, so_far: Inventory, records: Sequence[Record]

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from importer.scanner import Scanner
 from tests.importer.desk import OTHER_VIDEO, VIDEO, prose, snippets
 
 DOWNLOAD, ROW = f"downloads:{VIDEO}", f"database:{VIDEO}"
@@ -157,3 +158,15 @@ def test_no_video_is_queued_while_the_notes_cannot_be_read(desk, three_routes):
     shutil.rmtree(desk.vault / "YouTube-Research")
     assert desk.scan()["outages"]
     assert desk.records() == []
+
+
+@pytest.mark.parametrize("path", [DOWNLOAD, ROW])
+def test_an_opt_out_written_since_the_scan_stops_its_video(desk, three_routes, path):
+    write_note(desk)
+    with desk.own_queue() as store:
+        scanner = Scanner(desk.config, store, desk.clock)
+        scanner.scan()
+        write_note(desk, extra="private: true\n")
+        assert scanner.look("youtube", path).opted_out
+        write_note(desk)
+        assert scanner.look("youtube", path).youtube_id == VIDEO
