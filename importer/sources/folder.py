@@ -1,6 +1,7 @@
 """A folder of Markdown notes: what the vault and the YouTube notes have in common."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from pathlib import Path
 
 from importer.config import Config
@@ -40,7 +41,7 @@ class NoteFolder(ABC):
             if self._may_hold_notes(self.prefix + folder):
                 inventory.unreadable[self.prefix + folder] = cause
 
-        judged: set[str] = set()
+        judged: dict[str, str] = {}
         for name, entry in files.walk(self.root, skip_folder):
             path = self.prefix + name
             if rules := self.rules_against(path):
@@ -51,11 +52,12 @@ class NoteFolder(ABC):
             elif path in judged:
                 inventory.warnings.append(f"{path}: two files spell this name; one is skipped")
             else:
-                judged.add(path)
+                judged[path] = entry.path
                 try:
                     inventory.add(path, self.judge(path, *files.read_text(Path(entry.path))))
                 except Unreadable as problem:
                     inventory.unreadable[path] = str(problem)
+        _drop_vanished(inventory, judged)
 
     def look(self, path: str) -> Sighting:
         if rules := self.rules_against(path):
@@ -79,3 +81,17 @@ class NoteFolder(ABC):
 
     def _may_hold_notes(self, folder: str) -> bool:
         return any(not self.rules_against(folder + suffix) for suffix in self.config.extensions)
+
+
+def _drop_vanished(inventory: Inventory, files_by_path: dict[str, str]) -> None:
+    """A note that moves during the walk is met at both paths, and would be imported again."""
+    copies = Counter(found.content_hash for found in inventory.found.values())
+    twins = [path for path, found in inventory.found.items() if copies[found.content_hash] > 1]
+    for path in files_by_path.keys() & {*twins, *inventory.unreadable}:
+        try:
+            Path(files_by_path[path]).lstat()
+        except (FileNotFoundError, NotADirectoryError):
+            inventory.found.pop(path, None)
+            inventory.unreadable.pop(path, None)
+        except OSError:
+            continue  # what cannot be read may still be there

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.scan import write_vault
 from importer.config import load_config
 from importer.errors import Unreadable
+from importer.sources import files
 from tests.importer.desk import SAMPLES, note, prose
 
 
@@ -137,3 +138,20 @@ def test_a_note_that_is_large_only_by_its_image_is_allowed(desk):
 def test_a_note_without_prose_is_excluded(desk):
     desk.write("a.md", f"%%\n{prose('Wind')}\n%%")
     assert desk.scan()["reasons"]["content"] == 1
+
+
+@pytest.mark.parametrize("last_read", ["A/1.md", "A/2.md"], ids=["before its turn", "after it"])
+def test_a_note_that_is_moved_during_a_scan_is_still_one_record(desk, monkeypatch, last_read):
+    for path in ("A/1.md", "A/2.md", "B/3.md"):
+        desk.write(path, note(path))
+    desk.scan()
+    read_text = files.read_text
+
+    def read_then_move(file):
+        content = read_text(file)
+        if file == desk.vault / last_read:
+            desk.move("A/2.md", "B/2.md")
+        return content
+
+    monkeypatch.setattr(files, "read_text", read_then_move)
+    assert desk.scan()["changes"] == {"renamed": 1}
