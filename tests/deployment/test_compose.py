@@ -25,7 +25,9 @@ GRAPHITI_NETWORK=graphiti_default
 GRAPHITI_URL=http://graphiti-service:8644
 NEO4J_URI=bolt://neo4j:7687
 """
-_OPERATORS_OWN = shutil.ignore_patterns(".env", "secrets", "importer.toml", "*.override.*", "*.tgz")
+_OPERATORS_OWN = shutil.ignore_patterns(
+    ".env", "secrets", "importer.toml", "*.override.*", "backup"
+)
 
 
 def compose_command():
@@ -125,13 +127,14 @@ def test_gateway_and_service_find_each_other_and_share_a_token(stack, monkeypatc
     assert service.token == gateway.token
 
 
-def test_the_importer_sends_nothing_until_the_example_names_a_folder(stack):
+def test_the_importer_allows_nothing_until_the_example_names_a_folder(stack, capsys):
     importer, on_host = stack["services"]["importer"], mounts(stack, "importer")
     write_note(Path(on_host["/vault"]), "Rivers/Aare.md")
     options = dict(option.split("=") for option in importer["entrypoint"][1:]) | {"--db": "q.db"}
     arguments = [f"{option}={on_host.get(value, value)}" for option, value in options.items()]
 
-    scan = json.loads(run_importer(*arguments, "scan", "--dry-run", "--json"))
+    run_importer(*arguments, "scan", "--dry-run", "--json")
+    scan = json.loads(capsys.readouterr().out)
     assert (scan["scanned"], scan["allowed"]) == (1, 0)
 
 

@@ -19,7 +19,7 @@ from tests.support.tools import require_tool
 
 CONFIG = ROOT / "grafana/prometheus/prometheus.yml"
 RULES = ROOT / "grafana/prometheus/alerts.yml"
-RULE_TESTS = Path(__file__).with_name("alerts.test.yml")
+RULE_TESTS = sorted(Path(__file__).parent.glob("*.test.yml"))
 ALERTS = yaml.safe_load(RULES.read_text())["groups"][0]["rules"]
 DASHBOARD = json.loads((ROOT / "grafana/dashboards/graphiti-gateway.json").read_text())
 QUERIES = [
@@ -115,11 +115,11 @@ def test_the_configuration_passes_promtool_with_all_its_rules():
 
 
 def test_alerts_fire_when_they_should_and_only_then():
-    assert "SUCCESS" in run(require_tool("promtool"), "test", "rules", RULE_TESTS)
+    assert "SUCCESS" in run(require_tool("promtool"), "test", "rules", *RULE_TESTS)
 
 
 def test_every_alert_has_a_unit_test():
-    tested = re.findall(r'alertname(?:="|: )(\w+)', RULE_TESTS.read_text())
+    tested = re.findall(r'alertname(?:="|: )(\w+)', "".join(map(Path.read_text, RULE_TESTS)))
     assert set(tested) == {alert["alert"] for alert in ALERTS}
 
 

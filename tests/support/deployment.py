@@ -1,9 +1,9 @@
 """What an operator has at hand: the repository's files, a vault, and the importer's command."""
 
-import os
 import subprocess
-import sys
 from pathlib import Path
+
+from importer.cli.app import app
 
 ROOT = Path(__file__).parents[2]
 
@@ -15,13 +15,13 @@ def write_note(vault: Path, path: str) -> Path:
     return note
 
 
-def run(*command: str | Path, exit_code: int = 0, **options) -> str:
-    """The output of a command that has to end with this code."""
+def run(*command: str | Path, **options) -> str:
+    """The output of a command that has to succeed."""
     result = subprocess.run(command, capture_output=True, text=True, **options)
-    assert result.returncode == exit_code, result.stdout + result.stderr
+    assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
 
-def run_importer(*arguments: str | Path, token: str = "", **options) -> str:
-    environment = {**os.environ, "PYTHONPATH": str(ROOT), "GATEWAY_TOKEN": token}
-    return run(sys.executable, "-m", "importer", *arguments, env=environment, **options)
+def run_importer(*arguments: str, exit_code: int = 0) -> None:
+    """In this process, which saves a second or two each time."""
+    assert (app(arguments, standalone_mode=False) or 0) == exit_code

@@ -3,26 +3,6 @@ rule_files: [../../grafana/prometheus/alerts.yml]
 evaluation_interval: 5m
 
 tests:
-  - name: A free tier that lands a few notes a day and pauses for the rest is no alert
-    interval: 5m
-    input_series:
-      - {series: 'up{job="graphiti-gateway"}', values: 1x863}
-      - {series: 'graphiti_gateway_ready{job="graphiti-gateway"}', values: 1x863}
-      - {series: 'graphiti_gateway_maintenance{job="graphiti-gateway"}', values: 0x863}
-      - series: graphiti_gateway_paused{job="graphiti-gateway"}
-        values: 0x2 1x284 0x2 1x284 0x2 1x284
-      - series: graphiti_gateway_provider_calls_total{job="graphiti-gateway", route="chat", outcome="ok"}
-        values: 0+25x2 50x284 50+25x2 100x284 100+25x2 150x284
-      - series: graphiti_gateway_episodes_total{job="graphiti-gateway", verdict="landed"}
-        values: 0+2x2 4x284 4+2x2 8x284 8+2x2 12x284
-      - series: graphiti_gateway_importer_last_run_timestamp_seconds{job="graphiti-gateway"}
-        values: 0+300x863
-      - series: graphiti_gateway_importer_oldest_waiting_timestamp_seconds{job="graphiti-gateway"}
-        values: -864000x863
-      - {series: 'graphiti_gateway_importer_due_records{job="graphiti-gateway"}', values: 900x863}
-    promql_expr_test:
-      - {eval_time: 71h, expr: 'count_over_time(ALERTS{alertstate="firing"}[3d])', exp_samples: []}
-
   - name: A gateway that stays away is down, and a restart is not
     interval: 5m
     input_series:
@@ -43,11 +23,11 @@ tests:
   - name: A refused key keeps firing through the trial after each block
     interval: 5m
     input_series:
-      - &up {series: 'up{job="graphiti-gateway"}', values: 1x900}
+      - &up {series: 'up{job="graphiti-gateway"}', values: 1x100}
       - &reporting
         series: graphiti_gateway_importer_last_run_timestamp_seconds{job="graphiti-gateway"}
-        values: 0+300x900
-      - &no_maintenance {series: 'graphiti_gateway_maintenance{job="graphiti-gateway"}', values: 0x900}
+        values: 0+300x100
+      - &no_maintenance {series: 'graphiti_gateway_maintenance{job="graphiti-gateway"}', values: 0x100}
       - &key_not_accepted
         series: graphiti_gateway_check{job="graphiti-gateway", check="provider_authenticated"}
         values: 0x12
@@ -66,7 +46,7 @@ tests:
       - *reporting
       - *no_maintenance
       - *key_not_accepted
-      - &ready {series: 'graphiti_gateway_ready{job="graphiti-gateway"}', values: 1x900}
+      - &ready {series: 'graphiti_gateway_ready{job="graphiti-gateway"}', values: 1x100}
     promql_expr_test:
       - {eval_time: 1h, expr: *firing, exp_samples: []}
 
@@ -97,22 +77,6 @@ tests:
         expr: *firing
         exp_samples: [{labels: '{alertname="MaintenanceLeftOn"}', value: 1}]
 
-  - name: Spent credit alerts after the daily reset, although each trial lifts the pause
-    interval: 5m
-    input_series:
-      - *up
-      - *reporting
-      - *ready
-      - &due {series: 'graphiti_gateway_importer_due_records{job="graphiti-gateway"}', values: 9x900}
-      - {series: 'graphiti_gateway_paused{job="graphiti-gateway"}', values: 1x100 0 1x100 0 1x200}
-      - series: graphiti_gateway_provider_calls_total{job="graphiti-gateway", route="chat", outcome="ok"}
-        values: 70x400
-    promql_expr_test:
-      - {eval_time: 25h, expr: *firing, exp_samples: []}
-      - eval_time: 27h
-        expr: *firing
-        exp_samples: [{labels: '{alertname="PausedTooLong"}', value: 1}]
-
   - name: A dead timer alerts after two hours
     interval: 5m
     input_series:
@@ -140,7 +104,9 @@ tests:
       - *up
       - *silent
       - *ready
-      - *due
+      - &due
+        series: graphiti_gateway_importer_due_records{job="graphiti-gateway"}
+        values: 9x100
       - &not_paused {series: 'graphiti_gateway_paused{job="graphiti-gateway"}', values: 0x100}
       - series: graphiti_gateway_episodes_total{job="graphiti-gateway", verdict="landed"}
         values: 0+1x100
@@ -157,7 +123,7 @@ tests:
       - *not_paused
       - &none_landing
         series: graphiti_gateway_episodes_total{job="graphiti-gateway", verdict="landed"}
-        values: 5x900
+        values: 5x100
     promql_expr_test:
       - {eval_time: 1h50m, expr: *firing, exp_samples: []}
       - eval_time: 2h10m
@@ -172,45 +138,14 @@ tests:
       - *ready
       - *not_paused
       - *none_landing
-      - &none_due {series: 'graphiti_gateway_importer_due_records{job="graphiti-gateway"}', values: 0x900}
+      - series: graphiti_gateway_importer_due_records{job="graphiti-gateway"}
+        values: 0x100
       - {series: 'graphiti_gateway_importer_needs_person_records{job="graphiti-gateway"}', values: 0x100}
       - {series: 'graphiti_gateway_limiter_bypassed{job="graphiti-gateway"}', values: 0x100}
       - {series: 'graphiti_gateway_importer_scan_files{result="allowed"}', values: 184x100}
       - {series: 'graphiti_gateway_importer_scan_files{result="read_error"}', values: 0x100}
     promql_expr_test:
       - {eval_time: 6h, expr: *firing, exp_samples: []}
-
-  - name: A quota that is spent daily with no landing alerts on the third day
-    interval: 5m
-    input_series:
-      - *up
-      - *reporting
-      - *ready
-      - *due
-      - *none_landing
-      - series: graphiti_gateway_paused{job="graphiti-gateway"}
-        values: 0x2 1x284 0x2 1x284 0x2 1x284
-      - series: graphiti_gateway_provider_calls_total{job="graphiti-gateway", route="chat", outcome="ok"}
-        values: 0+25x2 50x284 50+25x2 100x284 100+25x2 150x284
-    promql_expr_test:
-      - {eval_time: 49h, expr: *firing, exp_samples: []}
-      - eval_time: 51h
-        expr: *firing
-        exp_samples: [{labels: '{alertname="QuotaSpentOnNothing"}', value: 1}]
-
-  - name: A record that is retried for ever alerts after three days
-    interval: 5m
-    input_series:
-      - *up
-      - *reporting
-      - *none_due
-      - series: graphiti_gateway_importer_oldest_waiting_timestamp_seconds{job="graphiti-gateway"}
-        values: 0x900
-    promql_expr_test:
-      - {eval_time: 71h, expr: *firing, exp_samples: []}
-      - eval_time: 73h
-        expr: *firing
-        exp_samples: [{labels: '{alertname="RecordsKeepFailing"}', value: 1}]
 
   - name: Records that need a person are counted in the alert
     interval: 5m
