@@ -7,9 +7,9 @@ from gateway.logs import log
 from gateway.provider import packing
 from gateway.provider.calls import Call
 
-# Graphiti starts sibling calls a few milliseconds apart, so a pack that is not full waits for them.
-LINGER_SECONDS = 0.05
-MAX_LINGER_SECONDS = 0.2
+# Graphiti starts sibling calls one after another, so a pack that is not full waits for them.
+LINGER_SECONDS = 0.1
+MAX_LINGER_SECONDS = 0.5
 FAILURES_TO_TURN_OFF = 3
 
 
