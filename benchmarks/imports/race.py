@@ -35,17 +35,19 @@ def _connect(uri: str) -> Driver:
     return GraphDatabase.driver(uri, notifications_min_severity="OFF")
 
 
-def _feed(lanes: list[Lane], seconds: float) -> None:
+def _feed(lanes: list[Lane], window: int) -> None:
     """Until every feeder has ended, or the time is up."""
     with ExitStack() as running:
         for lane in lanes:
             running.enter_context(lane.stack.running())
         for lane in lanes:
             lane.stack.processes.start(lane.feeder)
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + GIVE_UP_MINUTES * window
         while lanes and time.monotonic() < deadline:
             time.sleep(0.5)
             lanes = [lane for lane in lanes if not _has_ended(lane)]
+        for lane in lanes:
+            print(f"Stopped after {GIVE_UP_MINUTES} minutes: {lane.stack.folder.name}")
 
 
 def _has_ended(lane: Lane) -> bool:
@@ -68,7 +70,7 @@ def race(
                 c.build(Setting(folder / scenario.name / c.name, vault, uri, scenario, window))
                 for c, uri in zip(contenders, uris, strict=True)
             ]
-            _feed(lanes, GIVE_UP_MINUTES * window)
+            _feed(lanes, window)
             for contender, lane in zip(contenders, lanes, strict=True):
                 with _connect(lane.stack.neo4j_uri) as graph:
                     results[scenario][contender] = tally(lane.stack.provider_calls(), graph, window)

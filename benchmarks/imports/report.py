@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks.imports.contenders import GATEWAY, PACK_SIZE, PACKING
+from benchmarks.imports.contenders import GATEWAY, PACK_SIZE, PACKING, Contender
 from benchmarks.imports.race import Results
 from benchmarks.imports.scenarios import DAY_QUOTA, MINUTE_LIMIT, OUR_CALLS
 from benchmarks.imports.tally import Tally
@@ -39,10 +39,7 @@ def targets(results: Results, documents: int) -> Iterator[Target]:
         yield _refused(runs, [t for s in ours if s is not DAY_QUOTA for t in ours[s].values()])
     minute, day = ours.get(MINUTE_LIMIT, {}), ours.get(DAY_QUOTA, {})
     if day:
-        # A retry whose prompt has changed is no repeat by its hash, but it is one answer too many.
-        surplus = [t.answers - minute[c].answers for c, t in day.items() if c in minute]
-        twice = max(sum(t.bought_twice for t in day.values()), sum(surplus))
-        yield Target("Answers bought twice under the day quota", "0", str(twice), twice == 0)
+        yield _bought_twice(day, minute)
     if GATEWAY in minute and PACKING in minute:
         yield _packing(minute[GATEWAY], minute[PACKING], documents)
 
@@ -66,6 +63,16 @@ def _refused(runs: list[Tally], without_quota: list[Tally]) -> Target:
         f"{refused}; at most {most} calls in any minute",
         not refused and most <= OUR_CALLS,
     )
+
+
+def _bought_twice(day: dict[Contender, Tally], minute: dict[Contender, Tally]) -> Target:
+    # A retry whose prompt has changed is no repeat by its hash, but it is one answer too many.
+    surplus = sum(max(t.answers - minute[c].answers, 0) for c, t in day.items() if c in minute)
+    twice = max(sum(t.bought_twice for t in day.values()), surplus)
+    stops = sum(t.refused for t in day.values())
+    measured = f"{twice}; the quota ran out {stops} times"
+    name = "Answers bought twice under the day quota"
+    return Target(name, "0", measured, twice == 0 if stops else None)
 
 
 def _packing(single: Tally, packed: Tally, documents: int) -> Target:

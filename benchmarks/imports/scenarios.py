@@ -10,7 +10,7 @@ ANSWER_MINUTES = 1 / 60
 DAY_CALLS = 50
 # The quota lasts four minutes. The rest is a night that is longer than any retry of one call.
 DAY_MINUTES = 7
-GIVE_UP_MINUTES = 100
+GIVE_UP_MINUTES = 150
 PASSING_FAULTS = (
     Fault.UPSTREAM_LIMITED,
     Fault.LIMITED_INSIDE_200,
