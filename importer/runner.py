@@ -85,8 +85,8 @@ class Runner:
             obstacle = self._turn()
             pending = self._is_anything_pending()
             refused = obstacle is not None and obstacle.kind == "gateway_refused"
-            if self._halt() and pending:
-                continue
+            if pending and (halt := self._halt()):
+                break
             if self._options.wait and not refused and pending:
                 if obstacle and str(obstacle) != announced:
                     self._say(f"waiting, {obstacle}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -73,14 +73,14 @@ def run(
         max_seconds=None if max_time is None else parse_duration("--max-time", max_time),
         wait=wait,
     )
-    session = Session.of(context)
 
     def once() -> Run:
+        session = replace(Session.of(context))  # each run reads the configuration afresh
         with session.own_queue() as store:
             return _run(session, store, options, as_json)
 
     if every is not None:
-        repeat(once, parse_duration("--every", every), session.clock)
+        repeat(once, parse_duration("--every", every), Session.of(context).clock)
     elif once().needs_person:
         raise typer.Exit(ExitCode.PERSON_NEEDED)
 

@@ -70,14 +70,14 @@ def test_every_importable_note_lands_and_no_part_lands_twice(tmp_path_factory, r
         desk.clock.sleep(LONGEST_WAIT)
     rig.provider.script.clear()
     rig.service.script.clear()
-    desk.run()
+    last_run = desk.run()
 
     episodes = rig.cypher("MATCH (e:Episodic) RETURN e.content AS text, e.source_description AS id")
     stored = "\n".join(episode["text"] for episode in episodes)
     notes = {file.name: file.read_text() for file in desk.vault.glob("*.md")}
     importable = {name: text for name, text in notes.items() if text != OPTED_OUT}
     live = {record.relative_path: record.state for record in desk.records() if record.is_live}
-    assert live == dict.fromkeys(importable, "done")
+    assert live == dict.fromkeys(importable, "done"), (history, last_run)
     assert all(line in stored for text in importable.values() for line in text.split("\n"))
     assert set(Counter(episode["id"] for episode in episodes).values()) <= {1}
     assert "Geheim" not in str(rig.service.posts)
