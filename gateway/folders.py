@@ -1,4 +1,4 @@
-"""Where downloads and lasting data go, by the XDG convention."""
+"""Where downloads, state and lasting data go, by the XDG convention."""
 
 import os
 from pathlib import Path
@@ -10,6 +10,10 @@ def cache_dir() -> Path:
 
 def data_dir() -> Path:
     return _ours(os.environ.get("XDG_DATA_HOME") or "~/.local/share")
+
+
+def state_dir() -> Path:
+    return _ours(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
 
 
 def _ours(home: str) -> Path:

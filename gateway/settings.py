@@ -1,6 +1,5 @@
 """Settings, read from the environment and `.env`, and checked before anything starts."""
 
-import os
 import re
 from ipaddress import ip_address
 from pathlib import Path
@@ -11,6 +10,8 @@ from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_va
 from pydantic.functional_validators import BeforeValidator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from starlette.routing import compile_path
+
+from gateway.folders import state_dir
 
 OPENROUTER_HOST = "openrouter.ai"
 NEO4J_SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
@@ -26,6 +27,16 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def reachable(host: str) -> str:
+    """Where to connect to a server that listens on `host`."""
+    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+
+
+def http_url(host: str, port: int) -> str:
+    host = reachable(host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _address(url: str, schemes: tuple[str, ...]) -> str:
@@ -55,11 +66,6 @@ def _routes(text: str) -> frozenset[tuple[str, str]]:
         compile_path(route[2])  # refuses a parameter that is named twice
         routes.add((route[1].upper(), route[2]))
     return frozenset(routes)
-
-
-def _state_dir() -> Path:
-    home = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
-    return Path(home, "graphiti-gateway")
 
 
 Url = Annotated[str, AfterValidator(lambda url: _address(url, ("http", "https")))]
@@ -125,9 +131,7 @@ class ClientSettings(Environment):
 
     @property
     def gateway_address(self) -> str:
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.gateway_host, self.gateway_host)
-        host = f"[{host}]" if ":" in host else host
-        return self.gateway_url or f"http://{host}:{self.gateway_port}"
+        return self.gateway_url or http_url(self.gateway_host, self.gateway_port)
 
     @property
     def token(self) -> str | None:
@@ -138,7 +142,7 @@ class Settings(ClientSettings, Neo4jSettings):
     """The settings of `graphiti-gateway serve`."""
 
     gateway_state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
-        default_factory=_state_dir
+        default_factory=state_dir
     )
     graphiti_url: Url = "http://127.0.0.1:8645"
     provider_base_url: Url = f"https://{OPENROUTER_HOST}/api/v1"

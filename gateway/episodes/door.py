@@ -13,7 +13,7 @@ from gateway.episodes.ledger import Ledger
 from gateway.episodes.proof import Proof
 from gateway.episodes.submission import Submission
 from gateway.episodes.turns import Turn, Turns
-from gateway.episodes.verdicts import Verdict, failure_of, provider_failure_in
+from gateway.episodes.verdicts import Verdict, failure_of, provider_failure_in, receipt_in
 from gateway.failure import PAUSES, Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
@@ -22,7 +22,7 @@ from gateway.monitoring.counters import Counters
 from gateway.provider.calls import Tab
 from gateway.provider.journal import Journal
 from gateway.provider.limiter import Limiter
-from gateway.provider.replies import Reply, parse_json
+from gateway.provider.replies import Reply, dig
 from gateway.state import State
 
 # After this many failures of an episode's own, its stored answers may be the reason.
@@ -96,14 +96,17 @@ class EpisodeDoor:
             self._ledger.open(episode, (node.uuid for node in look_alikes))
             self._watch(turn, episode)
             answer = await self.turns.ask(turn, self.graphiti.ask("POST", "/episodes", body))
+            receipt = receipt_in(answer)
             degraded = tab.failure is not None
-            if not (uuid := await self._proof.landing(episode, degraded)):
-                raise self._blame(episode, self._cause(answer, tab, body))
-            turn.succeeded = isinstance(answer, Reply) and answer.status < 300
-            self._note_landing(tab)
-            fields = parse_json(answer.body) if turn.succeeded and isinstance(answer, Reply) else {}
-            fields = fields if isinstance(fields, dict) else {}
-            return Verdict(episode_uuid=uuid, degraded=degraded, graphiti_fields=fields)
+            if uuid := await self._proof.landing(episode, degraded):
+                turn.succeeded = receipt is not None
+                self._note_landing(tab)
+                return Verdict(episode_uuid=uuid, degraded=degraded, graphiti_fields=receipt or {})
+            # A service that is idempotent itself points to the node that it had already.
+            if (uuid := dig(receipt, "episode_uuid")) in [node.uuid for node in look_alikes]:
+                self._ledger.land(episode.identity, uuid, degraded)
+                return self._already_there(episode, uuid)
+            raise self._blame(episode, self._cause(answer, tab, body))
 
     def _already_there(self, episode: Submission, uuid: str) -> Verdict:
         entry = self._ledger.get(episode.identity)

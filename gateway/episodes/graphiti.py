@@ -74,8 +74,10 @@ class Graphiti:
                 reply = await self.ask("GET", "/health")
         except TimeoutError:
             raise self._down("does not answer in time. See its log") from None
-        if not 200 <= reply.status < 300 or dig(parse_json(reply.body), "ready") is False:
-            raise self._down(f"is not ready (its /health answered {reply.status}). See its log")
+        if not reply.is_success:
+            raise self._down(f"answers {reply.status} at /health. See its log")
+        if dig(parse_json(reply.body), "ready") is False:
+            raise self._down("says that it is not ready. See its /health and its log")
 
     def _down(self, problem: str) -> Failure:
         return Failure(Kind.GRAPHITI_UNAVAILABLE, f"Graphiti at {self._url} {problem}.")

@@ -58,20 +58,24 @@ class GatewayLLM(OpenAIGenericClient):
             if response_model:
                 response_model.model_validate(answer)
         except Exception as error:
-            problem = self._problem(error.__cause__ if isinstance(error, RateLimitError) else error)
-            raise Failure(Kind.GRAPHITI_ERROR, f"An LLM call failed: {problem}.") from None
+            cause = error.__cause__ if isinstance(error, RateLimitError) else error
+            kind, problem = self._problem(cause)
+            raise Failure(kind, f"An LLM call failed: {problem}.") from None
         return answer
 
-    def _problem(self, error: BaseException | None) -> str:
+    def _problem(self, error: BaseException | None) -> tuple[Kind, str]:
         """In our own words: the library's can quote the note."""
         if isinstance(error, openai.APIStatusError):
             outcome = error.response.headers.get("x-gateway-outcome")
             if outcome == Kind.UNAUTHORIZED:
-                return "the gateway and the Graphiti service need the same GATEWAY_TOKEN"
-            return f"the gateway says {outcome}" if outcome else f"status {error.status_code}"
+                problem = "the gateway and the Graphiti service need the same GATEWAY_TOKEN"
+                return Kind.GRAPHITI_UNAVAILABLE, problem
+            problem = f"the gateway says {outcome}" if outcome else f"status {error.status_code}"
+            return Kind.GRAPHITI_ERROR, problem
         if isinstance(error, openai.APIConnectionError):
-            return f"no gateway answers at {self.client.base_url}. Check GATEWAY_URL"
-        return "the answer is not the JSON that was asked for"
+            problem = f"no gateway answers at {self.client.base_url}. Check GATEWAY_URL"
+            return Kind.GRAPHITI_UNAVAILABLE, problem
+        return Kind.GRAPHITI_ERROR, "the answer is not the JSON that was asked for"
 
 
 class ForgetfulLLM(GatewayLLM):

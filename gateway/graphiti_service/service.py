@@ -110,8 +110,14 @@ class Service:
         if identity := part_identity(read_tokens(episode.source_description)):
             return next((p.uuid for p in parts if part_identity(p.tokens) == identity), None)
         lookup = Lookup(name=episode.name, group_id=episode.group)
-        namesakes = [stored.uuid for stored in await episodes.find(self._graph, lookup)]
-        return await extraction.first_with_content(self._graph, namesakes, episode.content)
+        alike = [
+            stored.uuid
+            for stored in await episodes.find(self._graph, lookup)
+            if stored.source_description == episode.source_description
+        ]
+        return await extraction.first_saying(
+            self._graph, alike, episode.content, episode.reference_time
+        )
 
     @asynccontextmanager
     async def _my_turn(self, caller_left: CallerLeft) -> AsyncIterator[Attempt]:

@@ -17,7 +17,7 @@ from gateway.local.neo4j_server import java_command
 from gateway.local.ports import LOOPBACK, require_free
 from gateway.local.processes import ProcessGroup, Program, stop_signals_interrupt
 from gateway.logs import log, start_logging
-from gateway.settings import Port, Settings, SetupError, load
+from gateway.settings import Port, Settings, SetupError, http_url, load, reachable
 
 WATCH_SECONDS = 0.5
 PATIENCE_SECONDS = 10
@@ -50,14 +50,14 @@ def run() -> int:
         for program in chosen:
             processes.start(program)
         processes.wait_until_listening()
-        _supervise(processes, _http_url(settings.gateway_host, settings.gateway_port))
+        _supervise(processes, http_url(settings.gateway_host, settings.gateway_port))
     return 0
 
 
 def plan(settings: UpSettings) -> list[Program]:
     """The programs in the order of their start. Only the gateway is given the key."""
-    gateway_url = _http_url(settings.gateway_host, settings.gateway_port)
-    graphiti_url = _http_url(settings.graphiti_host, settings.graphiti_port)
+    gateway_url = http_url(settings.gateway_host, settings.gateway_port)
+    graphiti_url = http_url(settings.graphiti_host, settings.graphiti_port)
     if "graphiti_url" in settings.model_fields_set and settings.graphiti_url != graphiti_url:
         raise SetupError(
             f"`up` runs its own Graphiti service at {graphiti_url}, but GRAPHITI_URL names "
@@ -69,8 +69,8 @@ def plan(settings: UpSettings) -> list[Program]:
     # The gateway reads the user's `.env` itself. The others run where there is none to read.
     folder = settings.folder
     handed_on = {**_service_variables(settings), **wiring}
-    gateway = (_reachable(settings.gateway_host), settings.gateway_port)
-    graphiti = (_reachable(settings.graphiti_host), settings.graphiti_port)
+    gateway = (reachable(settings.gateway_host), settings.gateway_port)
+    graphiti = (reachable(settings.graphiti_host), settings.graphiti_port)
     return [
         *([programs.neo4j(folder, settings.neo4j_port, handed_on)] if settings.runs_neo4j else []),
         programs.gateway(Path.cwd(), gateway, {**os.environ, **wiring}),
@@ -85,15 +85,6 @@ def _service_variables(settings: UpSettings) -> dict[str, str]:
         for name, value in settings
         if name in given and not name.endswith("_file")  # its secret has been read already
     }
-
-
-def _reachable(host: str) -> str:
-    return {"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host)
-
-
-def _http_url(host: str, port: int) -> str:
-    host = _reachable(host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _prepare_machine(settings: UpSettings) -> None:

@@ -24,6 +24,10 @@ class Reply:
     body: bytes
 
     @property
+    def is_success(self) -> bool:
+        return 200 <= self.status < 300
+
+    @property
     def is_stream(self) -> bool:
         return self.headers.get("content-type", "").startswith("text/event-stream")
 
@@ -117,7 +121,7 @@ def _flatten(key: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
 def find_error(reply: Reply, documents: list[Any]) -> ProviderError | None:
     error = next(filter(None, map(error_in, documents)), None)
     if error is None:
-        if 200 <= reply.status < 300:
+        if reply.is_success:
             return None
         error = next(filter(None, documents), None) or _plain_text(reply.body)
     stated = (str(dig(error, field)) for field in _STATUS_FIELDS)

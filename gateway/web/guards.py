@@ -13,6 +13,7 @@ from gateway.settings import is_loopback
 from gateway.web.messages import failure_response
 
 BEARER_CHALLENGE = 'Bearer realm="graphiti-gateway"'
+TOKEN_WANTED = "Send GATEWAY_TOKEN as a bearer token."
 _BASIC_CHALLENGE = 'Basic realm="graphiti-gateway", charset="UTF-8"'
 _STATUS_PAGE = "/"
 
@@ -74,4 +75,4 @@ class Guard:
         offered = _offered_token(headers, path)
         if path in self._open_paths or hmac.compare_digest(offered, self._token.encode()):
             return None
-        return Failure(Kind.UNAUTHORIZED, "Send GATEWAY_TOKEN as a bearer token.")
+        return Failure(Kind.UNAUTHORIZED, TOKEN_WANTED)

@@ -137,6 +137,34 @@ def test_a_service_that_writes_elsewhere_is_stopped_and_named_until_a_trial_land
     assert rig.post("d").status_code == 201
 
 
+def test_a_service_that_points_to_its_earlier_node_is_believed_only_if_that_exists(rig):
+    uuid = rig.service.store({"name": "Note"})
+    rig.service.script.extend(JSONResponse({"episode_uuid": named}) for named in ("other", uuid))
+
+    assert [rig.post("Note").status_code for _ in range(3)] == [502, 200, 200]
+    assert len(rig.service.posts) == 2
+
+
+def test_a_service_that_lacks_the_token_is_told_apart_from_a_bad_provider_key(rig):
+    async def quote_the_error(_):
+        refusal = await rig.service.call_llm("extract")
+        return PlainTextResponse(f"Error code: {refusal.status_code} - {refusal.json()}", 500)
+
+    rig.restart(gateway_token="the-gateways-token")
+    rig.service.llm_headers = {}
+    rig.service.script.append(quote_the_error)
+
+    assert failure(response := rig.post()) == (503, "graphiti_unavailable", "global")
+    assert "GATEWAY_TOKEN" in response.json()["error"]["message"]
+
+
+def test_the_bundled_services_word_on_neo4j_is_not_taken_for_maintenance(rig):
+    said = {"class": "neo4j_unavailable", "message": "The connection to Neo4j broke."}
+    rig.service.script.append(JSONResponse({"error": said}, 503))
+
+    assert failure(rig.post()) == (503, "neo4j_unavailable", "global")
+
+
 def test_a_500_after_storing_is_a_success(rig):
     async def store_then_fail(body):
         rig.service.store(body)

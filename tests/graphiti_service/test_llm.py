@@ -60,10 +60,10 @@ async def test_a_proxy_in_the_environment_is_not_used(start_service, monkeypatch
     assert (await service.post("/episodes", json=episode())).status_code == 201
 
 
-async def test_a_missing_gateway_is_named(start_service):
+async def test_a_missing_gateway_is_named_and_blames_no_episode(start_service):
     service = await start_service(gateway_url=f"http://127.0.0.1:{free_port()}")
 
     reply = await service.post("/episodes", json=episode())
 
-    assert reply.status_code == 502
+    assert (reply.status_code, reply.json()["error"]["scope"]) == (503, "global")
     assert "GATEWAY_URL" in reply.json()["error"]["message"]

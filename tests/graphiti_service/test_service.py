@@ -47,6 +47,8 @@ async def test_episodes_that_only_look_alike_all_land(service, cypher):
     alike = [
         episode(),
         episode(content=DANUBE),
+        episode(description="from elsewhere"),
+        {**episode(), "reference_time": "2001-02-03T04:05:06Z"},
         episode(group_id="other"),
         episode(description="import_key=abc part=1/2"),
         episode(description="import_key=abc part=2/2"),

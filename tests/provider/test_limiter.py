@@ -15,6 +15,7 @@ from tests.support.scripted_provider import error
 from tests.support.virtual_time import Door, VirtualLoop, now
 
 LIMIT, WINDOW = 3, 10
+SPANS = st.sampled_from([0.5, 0.005, 3, 9.99, 12])
 
 
 class ProvidersView(RuleBasedStateMachine):
@@ -39,26 +40,28 @@ class ProvidersView(RuleBasedStateMachine):
         self.runner.get_loop().call_soon(self.door.start)
         self.time_passes(0.001)
 
-    @rule(count=st.integers(1, 6), latency=st.sampled_from([0.01, 0.7, 4, 15]))
-    def calls_arrive(self, count, latency):
+    @rule(
+        count=st.integers(1, 6),
+        latency=st.sampled_from([0.01, 0.7, 4, 15]),
+        pause=st.sampled_from([None, 1, 7, 45]),
+        then=SPANS,
+    )
+    def calls_arrive(self, count, latency, pause, then):
+        def refuse(_):
+            self.pauses.append((now(), now() + pause))
+            return error(429, retry_after=pause)
+
         self.door.latency = latency
+        self.door.script += [refuse] if pause else []
         self.callers += [self.runner.get_loop().create_task(self.door.call()) for _ in range(count)]
-        self.time_passes(0.001)
+        self.time_passes(then)
 
     @precondition(lambda self: self.callers)
     @rule(data=st.data())
     def a_caller_leaves(self, data):
         self.callers.pop(data.draw(st.integers(0, len(self.callers) - 1))).cancel()
 
-    @rule(seconds=st.sampled_from([1, 7, 45]))
-    def the_provider_will_refuse(self, seconds):
-        def refuse(_):
-            self.pauses.append((now(), now() + seconds))
-            return error(429, retry_after=seconds)
-
-        self.door.script.append(refuse)
-
-    @rule(seconds=st.sampled_from([0.005, 0.5, 3, 9.99, 12]))
+    @rule(seconds=SPANS)
     def time_passes(self, seconds):
         self.runner.run(asyncio.sleep(seconds))
 
@@ -67,6 +70,7 @@ class ProvidersView(RuleBasedStateMachine):
         while self.callers:
             self.callers.pop().cancel()
         self.runner.run(self.door.restart())
+        self.calls_arrive(LIMIT, self.door.latency, pause=None, then=0.005)
 
     @invariant()
     def no_window_holds_more_than_the_limit(self):
