@@ -1,0 +1,402 @@
+openapi: 3.1.0
+info:
+  title: graphiti-gateway
+  version: 0.1.0
+  description: The gateway's own routes. Those in PASS_ROUTES are Graphiti's, and are not listed.
+  license: {name: Apache-2.0, identifier: Apache-2.0}
+servers:
+  - url: http://127.0.0.1:8644
+security:
+  - token: []
+  - {}
+
+paths:
+  /v1/chat/completions:
+    post:
+      summary: A chat call in OpenAI's format, sent when the limit allows
+      requestBody: &provider-request
+        required: true
+        content:
+          application/json:
+            schema: {type: object}
+      responses: &provider-responses
+        "200":
+          description: The provider's reply
+          headers:
+            x-gateway-outcome: {schema: {const: ok}}
+          content:
+            application/json: {schema: {}}
+            text/event-stream: {schema: {}}
+        default: &failure {$ref: "#/components/responses/Failure"}
+  /v1/responses:
+    post:
+      summary: The same for the Responses API
+      requestBody: *provider-request
+      responses: *provider-responses
+  /v1/embeddings:
+    post:
+      summary: Embeddings, which cost no chat slot
+      requestBody: *provider-request
+      responses: *provider-responses
+  /v1/models:
+    get:
+      summary: The provider's models
+      responses: *provider-responses
+
+  /episodes:
+    post:
+      summary: Forward an episode to Graphiti, and prove it in Neo4j
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: The episode's identity. Without it, that is a hash of the body.
+          schema: {type: string}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: Forwarded unchanged. The bundled service needs content and reference_time too.
+              required: [name]
+              properties:
+                name: &term {type: string, minLength: 1, maxLength: 2000}
+                content: {type: string}
+                source_description: {type: string}
+                reference_time: {type: string, format: date-time}
+                group_id: {type: string}
+      responses:
+        "201":
+          description: Landed
+          content: &landing
+            application/json:
+              schema:
+                type: object
+                description: Graphiti's own fields, and these
+                required: [episode_uuid, duplicate, degraded, provider_calls, replayed_calls]
+                properties:
+                  episode_uuid: {type: string}
+                  duplicate: {type: boolean}
+                  degraded: {type: boolean}
+                  provider_calls: {type: integer}
+                  replayed_calls: {type: integer}
+        "200": {description: Already there, content: *landing}
+        default: *failure
+  /episodes/check:
+    get:
+      summary: Find episodes by name, import_key, youtube_id, or relative_path with content_hash
+      parameters:
+        - {name: name, in: query, schema: *term}
+        - {name: import_key, in: query, schema: *term}
+        - {name: youtube_id, in: query, schema: *term}
+        - {name: relative_path, in: query, schema: *term}
+        - {name: content_hash, in: query, schema: *term}
+        - &group {name: group_id, in: query, schema: {type: string}}
+      responses: &matches
+        "200":
+          description: The matches, oldest first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [count, episodes]
+                properties:
+                  count: {type: integer}
+                  episodes:
+                    type: array
+                    items:
+                      type: object
+                      required: [uuid, name, group_id, source_description, created_at, tokens]
+                      properties:
+                        uuid: {type: string}
+                        name: {type: string}
+                        group_id: &text-or-null {type: [string, "null"]}
+                        source_description: {type: string}
+                        created_at: *text-or-null
+                        tokens: {type: object, additionalProperties: {type: string}}
+        default: *failure
+    post:
+      summary: The same, with the terms in the body
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                name: *term
+                import_key: *term
+                youtube_id: *term
+                relative_path: *term
+                content_hash: *term
+                group_id: *text-or-null
+      responses: *matches
+  /episodes/count:
+    get:
+      summary: Count the Episodic nodes
+      parameters: [*group]
+      responses:
+        "200":
+          description: The count
+          content:
+            application/json:
+              schema: {type: object, required: [count], properties: {count: {type: integer}}}
+        default: *failure
+  /episodes/{uuid}:
+    delete:
+      summary: Have Graphiti remove an episode, which costs LLM calls
+      parameters:
+        - {name: uuid, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: Neo4j does not hold it; removed is false if it never did
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [removed, provider_calls]
+                properties: {removed: {type: boolean}, provider_calls: {type: integer}}
+        default: *failure
+
+  /documents:
+    post:
+      summary: Store a note's chunks, in place of its earlier version, with no LLM call
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Document"}
+      responses:
+        "201":
+          description: Stored
+          content: &receipt
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Document"
+                  - required: [queue_id, chunk_count, created_nodes, created_relationships, elapsed_s]
+                    properties:
+                      chunk_count: {type: integer}
+                      created_nodes: {type: integer}
+                      created_relationships: {type: integer}
+                      elapsed_s: {type: number}
+        "200": {description: "Already there, so nothing was created", content: *receipt}
+        default: *failure
+    delete:
+      summary: Remove a document and its chunks
+      parameters:
+        - {name: relative_path, in: query, required: true, schema: {type: string, minLength: 1}}
+        - {name: source, in: query, schema: {type: string, default: obsidian}}
+        - *group
+      responses:
+        "200":
+          description: How many nodes went
+          content:
+            application/json:
+              schema:
+                {type: object, required: [removed_nodes], properties: {removed_nodes: {type: integer}}}
+        default: *failure
+  /documents/search:
+    get:
+      summary: Find passages by their words
+      parameters:
+        - {name: q, in: query, required: true, schema: *term}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 10}}
+        - *group
+      responses:
+        "200":
+          description: The passages, best first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [passages]
+                properties:
+                  passages:
+                    type: array
+                    items:
+                      type: object
+                      required: [source, relative_path, title, heading, chunk_index, text, score]
+        default: *failure
+
+  /health:
+    get:
+      summary: The gateway's view of the whole chain
+      security: []
+      responses:
+        "200":
+          description: Always
+          content: &health
+            application/json:
+              schema: {$ref: "#/components/schemas/Health"}
+  /ready:
+    get:
+      summary: The same, with readiness as the status
+      security: []
+      responses:
+        "200": {description: "Ready, though perhaps paused", content: *health}
+        "503": {description: Not ready, content: *health}
+  /metrics:
+    get:
+      summary: Prometheus metrics
+      security: []
+      responses:
+        "200": {description: The text format, content: {text/plain: {}}}
+  /:
+    get:
+      summary: The status page
+      security: [{token: []}, {password: []}, {}]
+      responses:
+        "200": {description: One page with no outside assets, content: {text/html: {}}}
+        default: *failure
+
+  /admin/resume:
+    post:
+      summary: End the pause and every breaker, and give packing another try
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [resumed]}
+        default: *failure
+  /admin/maintenance:
+    post:
+      summary: Refuse new episodes, or take them again
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: ["on"], properties: {"on": {type: boolean}}}
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema: {type: object, required: [maintenance, episode_running]}
+        default: *failure
+  /importer/report:
+    post:
+      summary: The importer's figures after a run, for the metrics and the status page
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Report"}
+      responses:
+        "200":
+          description: Stored
+          content:
+            application/json:
+              schema: {type: object, required: [stored]}
+        default: *failure
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: "GATEWAY_TOKEN, if one is set"}
+    password: {type: http, scheme: basic, description: "Any user, with GATEWAY_TOKEN as password"}
+  responses:
+    Failure:
+      description: Why it did not happen. A 429 or 503 has Retry-After.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error]
+            properties:
+              provider_calls: {type: integer}
+              replayed_calls: {type: integer}
+              error:
+                type: object
+                required: [class, message, retryable, scope, retry_after, cause]
+                properties:
+                  class: {$ref: "#/components/schemas/Class"}
+                  message: {type: string}
+                  retryable: {type: boolean}
+                  scope: {enum: [global, record]}
+                  retry_after: &number-or-null {type: [number, "null"]}
+                  cause: {enum: [too_large, cut_off, content, null]}
+  schemas:
+    Class:
+      enum:
+        [rate_limited, quota_exhausted, auth, misconfigured, unavailable, rejected, bad_output,
+         graphiti_unavailable, neo4j_unavailable, state_unavailable, maintenance, busy, timeout,
+         graphiti_error, not_stored, duplicate, invalid_request, unauthorized, not_found]
+    Health:
+      type: object
+      properties:
+        ready: {type: boolean}
+        reason: {<<: *text-or-null, description: What stands in the way and what to do}
+        blocked_by: {anyOf: [{$ref: "#/components/schemas/Class"}, {type: "null"}]}
+        graphiti: {type: boolean}
+        neo4j: {type: boolean}
+        state: {type: boolean, description: The state file can be written}
+        provider_configured: {type: boolean}
+        provider_authenticated: {type: boolean, description: The provider last took the key}
+        provider_rate_limited: {type: boolean, description: A pause is running}
+        maintenance: {type: boolean}
+        paused_until: {<<: *text-or-null, description: ISO 8601}
+        retry_after: {<<: *number-or-null, description: Seconds until the last block ends}
+        episodes: &integer-or-null {type: [integer, "null"]}
+        last_landing_at: {<<: *number-or-null, description: Unix time}
+        limiter_bypassed: {type: boolean}
+        packing: {enum: ["off", "on", turned_off]}
+        warnings: {type: array, items: {type: string}}
+        limits:
+          type: object
+          properties:
+            calls: {type: integer}
+            window_seconds: {type: number}
+            calls_per_day: *integer-or-null
+            calls_left_today: *integer-or-null
+    Document:
+      type: object
+      required: [relative_path, title, import_key, chunks]
+      properties:
+        source: {type: string, default: obsidian}
+        group_id: *text-or-null
+        relative_path: {type: string, minLength: 1}
+        queue_id: {type: [integer, "null"], minimum: 0}
+        title: {type: string}
+        import_key: {type: string, minLength: 1}
+        chunks:
+          type: array
+          maxItems: 20000
+          items:
+            type: object
+            required: [chunk_key, chunk_index, text, text_hash]
+            properties:
+              chunk_key: {type: string}
+              chunk_index: &count {type: integer, minimum: 0}
+              heading: *text-or-null
+              text: {type: string}
+              text_hash: {type: string}
+    Report:
+      type: object
+      required: [last_run_at, queue]
+      properties:
+        last_run_at: {type: number, minimum: 0, description: "Unix time, like the other two"}
+        oldest_waiting_at: *number-or-null
+        estimated_finish_at: *number-or-null
+        due: *count
+        needs_person: *count
+        queue:
+          type: object
+          propertyNames: {enum: [obsidian, youtube]}
+          additionalProperties:
+            type: object
+            propertyNames:
+              enum:
+                [queued, processing, retry_wait, done, duplicate, failed_permanent, deleted, superseded]
+            additionalProperties: *count
+        scan:
+          type: [object, "null"]
+          required: [scanned, allowed]
+          properties:
+            scanned: *count
+            allowed: *count
+            read_errors: *count
+            reasons:
+              type: object
+              propertyNames: {enum: [denylist, not-allowlisted, content]}
+              additionalProperties: *count
