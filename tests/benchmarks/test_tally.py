@@ -1,0 +1,67 @@
+"""The benchmark's zeros mean something only if it can count anything else."""
+
+import pytest
+from neo4j import GraphDatabase
+
+from benchmarks.imports.tally import tally
+from gateway.local.simulator.behaviour import Fault
+from gateway.local.simulator.calls import read_call
+from gateway.local.simulator.record import Entry
+from gateway.provider.packing import pack
+from tests.support.scripted_provider import chat
+
+WINDOW = 60
+
+
+@pytest.fixture
+def graph(neo4j_uri):
+    with GraphDatabase.driver(neo4j_uri, notifications_min_severity="OFF") as driver:
+        yield driver
+
+
+def call(arrived=0, status=200, **fields):
+    return Entry(route="/v1/chat/completions", arrived=arrived, status=status, **fields)
+
+
+def asking(*facts):
+    requests = [chat(f"{'A rule that every task has. ' * 9}\n{fact}") for fact in facts]
+    for request in requests:
+        request["messages"].insert(0, {"role": "system", "content": "Be brief."})
+    request = pack(requests) if len(requests) > 1 else requests[0]
+    return call(prompt=read_call(request).prompt, tasks=len(requests))
+
+
+def test_a_document_has_landed_when_all_its_parts_have(graph, cypher):
+    parts = {"twice": ["1/1", "1/1"], "halved": ["1.1/1", "1.2/1"], "half": ["1.1/1"]}
+    stored = [f"path={path} part={label}" for path, labels in parts.items() for label in labels]
+    cypher("UNWIND $stored AS text CREATE (:Episodic {source_description: text})", stored=stored)
+
+    counted = tally([], graph, WINDOW)
+
+    assert (counted.landed, counted.duplicated) == (2, 1)
+
+
+def test_an_answer_is_bought_twice_only_if_the_first_was_good(graph):
+    calls = [
+        call(request_hash="a", status=429, fault=Fault.WINDOW_FULL),
+        call(request_hash="a", fault=Fault.CUT_OFF, injected=True),
+        call(request_hash="a"),
+        *[call(request_hash="b")] * 2,
+    ]
+
+    counted = tally(calls, graph, WINDOW)
+
+    assert (counted.requests, counted.refused, counted.bought_twice) == (5, 1, 1)
+
+
+def test_a_question_is_recognised_in_another_pack_and_alone(graph):
+    calls = [asking("one", "two", "three"), asking("four", "two"), asking("three")]
+
+    assert tally(calls, graph, WINDOW).bought_twice == 2
+
+
+@pytest.mark.parametrize(("seconds_apart", "share"), [(60, 1), (80, 0.75)])
+def test_the_first_burst_does_not_flatter_the_share_of_the_limit(graph, seconds_apart, share):
+    calls = [call(arrived=burst * seconds_apart) for burst in range(3) for _ in range(12)]
+
+    assert tally(calls, graph, WINDOW).share_of_limit == share
