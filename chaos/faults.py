@@ -38,10 +38,10 @@ def provider_fault(rig: Rig, fault: Fault) -> None:
 
 
 def long_402(rig: Rig) -> None:
-    """No credit through three pauses, each twice as long as the one before."""
+    """No credit through four pauses, each twice as long as the one before."""
     since = time.time()
     rig.stack.change_provider(outage=Fault.NO_CREDIT)
-    rig.wait_for_calls(3, since, Fault.NO_CREDIT)
+    rig.wait_for_calls(4, since, Fault.NO_CREDIT)
     rig.wait_for_health(blocked_by="quota_exhausted")
     rig.fetch_pages()
     rig.stack.change_provider(outage=None)

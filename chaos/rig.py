@@ -19,8 +19,9 @@ from gateway.local.processes import ProcessGroup, Program
 from gateway.local.simulator.behaviour import Behaviour
 from gateway.local.stack import SimulatedStack
 
-LIMIT_CALLS = 4
-WINDOW_SECONDS = 0.2
+LIMIT_CALLS = 2
+WINDOW_SECONDS = 0.1
+IMPORTER_SPEED = 300
 SETTLE_SECONDS = 1
 FAULT_RATE = 0.02
 USUAL_SETTINGS = {
@@ -59,7 +60,7 @@ class Rig:
         self._may_be_down: set[str] = set()
         self._calls: list[Call] = []
         self._bytes_read = 0
-        self._clock = f"{time.time()} {60 / WINDOW_SECONDS}"  # the gateway's own pace
+        self._clock = f"{time.time()} {IMPORTER_SPEED}"
 
         behaviour = Behaviour(
             key=self.new_key(),
