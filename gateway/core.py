@@ -74,8 +74,8 @@ class Core:
         try:
             yield
         finally:
-            work = [*chores, *self.provider.line.sends, *self.turns.settling]
-            work += [task for _, task in self.episodes.running.values()]
+            episodes = (task for _, task in self.episodes.running.values())
+            work = [*chores, *episodes, *self.provider.line.sends, *self.turns.settling]
             for task in work:
                 task.cancel()
             await asyncio.gather(*work, return_exceptions=True)

@@ -212,6 +212,7 @@ class Runner:
         run.needs_person |= bool(scan.outages)
         for line in scan.notices() if first else scan.outages:
             self._say(line)
+        self._report()
         return True
 
     def _write_chunks(self) -> Failure | None:

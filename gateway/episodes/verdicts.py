@@ -113,8 +113,6 @@ def failure_of(answer: Reply | Failure, seen: Failure | None) -> Failure:
         cause = Cause.TOO_LARGE if status == 413 else None
         return Failure(Kind.INVALID_REQUEST, said, cause=cause, status=status)
     if status in (401, 403, 404, 405) or status < 400:
-        message = (
-            f"Graphiti answered {status} for the route itself. Check GRAPHITI_URL and its token."
-        )
+        message = f"Graphiti answered {status} for the route. Check GRAPHITI_URL and its token."
         return Failure(Kind.GRAPHITI_UNAVAILABLE, message)
     return Failure(Kind.TIMEOUT if status in (408, 504) else Kind.GRAPHITI_ERROR, said)

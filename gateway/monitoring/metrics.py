@@ -1,8 +1,9 @@
 """Gauges, read from the state at the moment of the scrape, so that none can be stale."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -20,10 +21,11 @@ def _gauge(name: str, about: str, value: float | None) -> GaugeMetricFamily:
 
 
 def _labelled(
-    name: str, about: str, labels: list[str], values: Mapping[tuple[str, ...], float]
+    name: str, about: str, labels: list[str], rows: Iterable[tuple[Any, ...]]
 ) -> GaugeMetricFamily:
+    """Each row holds the label values and then the value."""
     family = GaugeMetricFamily(f"{PREFIX}_{name}", about, labels=labels)
-    for label_values, value in values.items():
+    for *label_values, value in rows:
         family.add_metric(label_values, float(value))
     return family
 
@@ -49,9 +51,11 @@ class Snapshot(Collector):
         until = (
             datetime.fromisoformat(health.paused_until).timestamp() if health.paused_until else 0
         )
-        checks = {(check,): getattr(health, check) for check in _CHECKS}
+        checks = [(check, getattr(health, check)) for check in _CHECKS]
+        obstacle = [(health.blocked_by, 1)] if health.blocked_by else []
         yield _gauge("ready", "1 if an episode could land, a pause aside.", health.ready)
         yield _labelled("check", "1 if this readiness check passes.", ["check"], checks)
+        yield _labelled("blocked", "1 for what stands in the way first.", ["kind"], obstacle)
         yield _gauge("maintenance", "1 during maintenance.", health.maintenance)
         yield _gauge("paused", "1 during a pause.", health.provider_rate_limited)
         yield _gauge(
@@ -78,11 +82,11 @@ class Snapshot(Collector):
 
 
 def _importer_gauges(report: Report) -> Iterator[GaugeMetricFamily]:
-    records: dict[tuple[str, ...], float] = {
-        (source, state): count
+    records = [
+        (source, state, count)
         for source, counts in report.queue.items()
         for state, count in counts.items()
-    }
+    ]
     yield _labelled("importer_records", "Records in the queue.", ["source", "state"], records)
     yield _gauge("importer_due_records", "Records whose turn has come.", report.due)
     yield _gauge(
@@ -95,6 +99,5 @@ def _importer_gauges(report: Report) -> Iterator[GaugeMetricFamily]:
     ):
         yield _gauge(f"importer_{name}_timestamp_seconds", about, moment)
     if scan := report.scan:
-        results = {"allowed": scan.allowed, "read_error": scan.read_errors, **scan.reasons}
-        files: dict[tuple[str, ...], float] = {(result,): n for result, n in results.items()}
+        files = [("allowed", scan.allowed), ("read_error", scan.read_errors), *scan.reasons.items()]
         yield _labelled("importer_scan_files", "Files in the last scan.", ["result"], files)

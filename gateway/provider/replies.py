@@ -63,7 +63,7 @@ def dig(value: Any, *path: str | int) -> Any:
     """`value[a][b]...`, or None where the shape is another."""
     try:
         for step in path:
-            value = value[step] if isinstance(value, dict | list) else None
+            value = None if isinstance(value, str) else value[step]
     except (LookupError, TypeError):
         return None
     return value
@@ -90,8 +90,8 @@ def error_in(document: Any) -> Any:
         return None
     choices = items(document.get("choices"))
     for holder in (document, document.get("response"), *choices):
-        if dig(holder, "error"):
-            return holder["error"]
+        if error := dig(holder, "error"):
+            return error
     if "error" in (document.get("object"), document.get("type")):
         return document
     failed = "failed" in (document.get("status"), dig(document, "response", "status"))

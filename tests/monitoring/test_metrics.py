@@ -20,7 +20,7 @@ def scrape(rig):
 def test_metrics_say_where_the_calls_went(rig):
     rig.provider.script.extend([None, error(429, retry_after=600)])
     rig.post()
-    assert scrape(rig)["paused",] == 1
+    assert scrape(rig)["paused",] == scrape(rig)["blocked", "rate_limited"] == 1
     rig.http.post("/admin/resume", json={})
     rig.post()
 
