@@ -53,7 +53,7 @@ def classify(reply: Reply, wanted: Wanted, now: float) -> Outcome:
         return _no_answer(reply)
     if not wanted.json or answer.calls_a_tool:
         return _success(reply, documents)
-    if answer.finish == "content_filter":
+    if str(answer.finish).startswith("content_filter"):
         message = "The provider's content filter stopped the answer."
         return Failure(Kind.REJECTED, message, cause=Cause.CONTENT)
     if fault := output.fault_in(answer, wanted):
@@ -76,7 +76,7 @@ def _failure(error: ProviderError, reply: Reply, now: float) -> Failure:
         wait = named_wait(error, reply.headers, now)
         if wait is not None and wait >= QUOTA_WAIT_SECONDS:
             kind = Kind.QUOTA_EXHAUSTED
-        elif error.status == 402 and "retry-after" in reply.headers:
+        elif error.status == 402 and ("retry-after" in reply.headers or error.get("retry-after")):
             kind = Kind.RATE_LIMITED
     elif kind is Kind.UNAVAILABLE:
         # Rate-limit headers come with every reply, and say nothing about an outage.

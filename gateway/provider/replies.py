@@ -10,7 +10,15 @@ from pydantic_core import from_json
 
 STREAM_END = b"[DONE]"
 # These quote the user's text, whose words say nothing about the error.
-_ECHOES = {"flagged_input", "failed_generation", "input", "prompt", "messages", "content"}
+_ECHOES = {
+    "flagged_input",
+    "failed_generation",
+    "patterns",
+    "input",
+    "prompt",
+    "messages",
+    "content",
+}
 _STATUS_FIELDS = ("code", "http_status", "raw_status_code", "status", "status_code")
 _MAX_FIELDS = 200
 _MAX_FIELD_CHARS = 2000

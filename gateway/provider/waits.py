@@ -13,9 +13,9 @@ _UNITS |= {"minute": 60, "h": 3600, "hr": 3600, "hour": 3600, "d": 86_400, "day"
 _NUMBER = r"[0-9]{1,16}(?:\.[0-9]{1,16})?"
 _AMOUNT = rf"({_NUMBER}) ?({'|'.join(sorted(_UNITS, key=len, reverse=True))})s?(?![a-z])"
 _DURATION = rf"(?:{_AMOUNT}(?:,? and |,? )?){{1,4}}"
-_SPOKEN_DURATION = re.compile(
-    rf"\b(?:again|retry|retrying|resets?|wait|available)\b[^0-9\n]{{0,20}}({_DURATION})"
-)
+_COME_BACK = r"\b(?:again|retry|retrying|resets?|wait|available|replenished)\b[^0-9\n]{0,20}"
+_SPOKEN_DURATION = re.compile(rf"{_COME_BACK}({_DURATION})")
+_SPOKEN_COUNTDOWN = re.compile(rf"{_COME_BACK}(?<= in )([0-9]{{1,2}}):([0-9]{{2}}):([0-9]{{2}})")
 _SPOKEN_MOMENT = re.compile(
     r"\b(?:again|retry|resets?|regain|until)\b[^0-9\n]{0,30}([0-9]{4}-[0-9]{2}-[0-9]{2})"
     r"(?:(?: at |[ t])([0-9]{2}:[0-9]{2}(?::[0-9]{2})?)(?:\.[0-9]+)?([+-][0-9]{2}:[0-9]{2})?)?"
@@ -78,6 +78,8 @@ def _latest_reset(fields: Mapping[str, str], remaining: str | None, now: float) 
 def _spoken(text: str, now: float) -> float | None:
     if duration := _SPOKEN_DURATION.search(text):
         return _duration(duration[1])
+    if countdown := _SPOKEN_COUNTDOWN.search(text):
+        return _duration("{}h{}m{}s".format(*countdown.groups()))
     if moment := _SPOKEN_MOMENT.search(text):
         return seconds_until(f"{moment[1]}T{moment[2] or '00:00'}{moment[3] or ''}", now)
     reset = _QUOTED_RESET.search(text)
