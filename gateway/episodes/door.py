@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from urllib.parse import quote
 
 from gateway.clock import Clock
@@ -89,6 +88,9 @@ class EpisodeDoor:
             return self._already_there(episode, uuid)
         self.admission.check()
         async with self.turns.take(tab) as turn:
+            # First, or this episode could take a namesake's node for its own.
+            for unverified in self._ledger.open_entries():
+                await self._proof.resolve(unverified.episode)
             look_alikes = await self._proof.look_alikes(episode)
             if uuid := self._proof.landing_among(look_alikes, episode):
                 return self._already_there(episode, uuid)
@@ -97,14 +99,14 @@ class EpisodeDoor:
             self._watch(turn, episode)
             answer = await self.turns.ask(turn, self.graphiti.ask("POST", "/episodes", body))
             receipt = receipt_in(answer)
-            degraded = tab.failure is not None
-            if uuid := await self._proof.landing(episode, degraded):
+            degraded = self._note_if_degraded(tab)
+            if uuid := await self._proof.landing(episode):
                 turn.succeeded = receipt is not None
                 self._note_landing(tab)
                 return Verdict(episode_uuid=uuid, degraded=degraded, graphiti_fields=receipt or {})
             # A service that is idempotent itself points to the node that it had already.
             if (uuid := dig(receipt, "episode_uuid")) in [node.uuid for node in look_alikes]:
-                self._ledger.land(episode.identity, uuid, degraded)
+                self._ledger.land(episode.identity, uuid)
                 return self._already_there(episode, uuid)
             raise self._blame(episode, self._cause(answer, tab, body))
 
@@ -121,13 +123,26 @@ class EpisodeDoor:
         """Tell the turn how to settle this episode, should it end without a clear outcome."""
 
         async def has_landed() -> bool:
+            self._note_if_degraded(turn.tab)
             try:
-                return await self._proof.landing(episode, turn.tab.failure is not None) is not None
+                if uuid := await self._proof.landing(episode):
+                    self.admission.note_landing()
             except Failure as failure:
                 return failure.kind is Kind.DUPLICATE
+            return uuid is not None
 
-        turn.has_landed = has_landed
-        turn.on_settled = partial(self._ledger.close, episode.identity)
+        async def resolve() -> None:
+            self._note_if_degraded(turn.tab)
+            await self._proof.resolve(episode)
+
+        turn.has_landed, turn.on_settled = has_landed, resolve
+
+    def _note_if_degraded(self, tab: Tab) -> bool:
+        """Noted ahead of the landing, which may come to light only in a later attempt."""
+        if tab.failure:
+            with suppress(Failure):
+                self._ledger.degrade(tab.episode)
+        return tab.failure is not None
 
     def _cause(self, answer: Reply | Failure, tab: Tab, body: bytes) -> Failure:
         seen = tab.failure

@@ -11,12 +11,14 @@ from gateway.state import State
 _OPEN = """
 INSERT INTO ledger (identity, body_hash, name, group_id, import_key, part, known_uuids, is_open)
 VALUES (?, ?, ?, ?, ?, ?, ?, 1)
-ON CONFLICT DO UPDATE SET known_uuids = excluded.known_uuids, is_open = 1, episode_uuid = NULL
+ON CONFLICT DO UPDATE
+SET known_uuids = excluded.known_uuids, is_open = 1, episode_uuid = NULL, degraded = 0
 """
 _LAND = """
-UPDATE ledger SET episode_uuid = ?, degraded = ?, is_open = 0, known_uuids = '[]', own_failures = 0
+UPDATE ledger SET episode_uuid = ?, is_open = 0, known_uuids = '[]', own_failures = 0
 WHERE identity = ?
 """
+_DEGRADE = "UPDATE ledger SET degraded = 1 WHERE identity = ? AND episode_uuid IS NULL"
 _BLAME = """
 UPDATE ledger SET own_failures = own_failures + 1 WHERE identity = ? RETURNING own_failures
 """
@@ -65,8 +67,12 @@ class Ledger:
         identity = (episode.identity, episode.body_hash, episode.name, episode.group_id)
         self._run(_OPEN, *identity, *(episode.part or (None, None)), json.dumps(list(known_uuids)))
 
-    def land(self, identity: str, uuid: str, degraded: bool) -> None:
-        self._run(_LAND, uuid, degraded, identity)
+    def land(self, identity: str, uuid: str) -> None:
+        self._run(_LAND, uuid, identity)
+
+    def degrade(self, identity: str) -> None:
+        """A call of this attempt has failed, so whatever it stores may lack facts."""
+        self._run(_DEGRADE, identity)
 
     def close(self, identity: str) -> None:
         """Stop waiting for it. If its node turns up after all, a retry still recognises that."""

@@ -44,9 +44,7 @@ class Proof:
             nodes += await find(self._graph, Lookup(import_key=episode.part[0]))
         return list(dict.fromkeys(nodes))
 
-    def landing_among(
-        self, nodes: list[StoredEpisode], episode: Submission, degraded: bool = False
-    ) -> str | None:
+    def landing_among(self, nodes: list[StoredEpisode], episode: Submission) -> str | None:
         """The uuid under which the episode has landed. A landing is booked as it is found."""
         entry = self._ledger.get(episode.identity)
         claimed = self._ledger.claimed(node.uuid for node in nodes)
@@ -56,9 +54,18 @@ class Proof:
             raise Failure(Kind.DUPLICATE, message)
         if uuids and entry and entry.episode_uuid != uuids[0]:
             with suppress(Failure):  # it has landed, whether or not that can be written down
-                self._ledger.land(episode.identity, uuids[0], degraded)
+                self._ledger.land(episode.identity, uuids[0])
                 self._journal.drop(episode.identity)
         return uuids[0] if uuids else None
 
-    async def landing(self, episode: Submission, degraded: bool = False) -> str | None:
-        return self.landing_among(await self.look_alikes(episode), episode, degraded)
+    async def landing(self, episode: Submission) -> str | None:
+        return self.landing_among(await self.look_alikes(episode), episode)
+
+    async def resolve(self, episode: Submission) -> None:
+        """Take a last look, and close the entry. While Neo4j cannot be asked, it stays open."""
+        try:
+            await self.landing(episode)
+        except Failure as failure:
+            if failure.kind is not Kind.DUPLICATE:
+                raise
+        self._ledger.close(episode.identity)

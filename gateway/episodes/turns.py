@@ -27,7 +27,7 @@ class Turn:
     succeeded: bool = False
     # Given if the outcome can be read in Neo4j: whether it has come, and what to do at the end.
     has_landed: Callable[[], Awaitable[bool]] | None = None
-    on_settled: Callable[[], None] = lambda: None
+    on_settled: Callable[[], Awaitable[None]] | None = None
 
     @property
     def graphiti_is_done(self) -> bool:
@@ -103,8 +103,9 @@ class Turns:
                         tab.calls_seen and (noise := tab.last_call_at + self._quiet) > loop.time()
                     ):
                         await asyncio.sleep(noise - loop.time())
-            with suppress(Failure):
-                turn.on_settled()
+            if turn.on_settled:
+                with suppress(Failure):
+                    await turn.on_settled()
         finally:
             self._release(turn)
 
