@@ -1,11 +1,16 @@
 import asyncio
 
 import httpx
+import pytest
 
 from tests.support.scripted_provider import error
 from tests.support.virtual_time import in_virtual_time, open_door
 
 MODELS = httpx.Response(200, json={"data": []})
+
+
+def unreachable(_):
+    raise httpx.ConnectError("refused")
 
 
 @in_virtual_time
@@ -54,3 +59,23 @@ async def test_a_provider_that_was_down_at_the_start_is_found_again(tmp_path):
         probing.cancel()
 
         assert (door.core.key_probe.outage, door.core.limiter.key_accepted) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("reply", "outages"),
+    [
+        (httpx.Response(200, json={}), [False, False]),
+        (error(400), [False, False]),
+        (error(500), [True, False]),
+        (unreachable, [True, True]),
+    ],
+)
+@in_virtual_time
+async def test_only_a_provider_that_is_silent_keeps_the_gateway_unready(tmp_path, reply, outages):
+    async with open_door(tmp_path) as door:
+        door.otherwise = reply
+        probing = asyncio.create_task(door.core.key_probe.keep_probing())
+        for outage in outages:
+            await asyncio.sleep(200)
+            assert bool(door.core.key_probe.outage) == outage
+        probing.cancel()
