@@ -159,7 +159,11 @@ class Readiness:
             faults.append((Kind.BUSY, "The gateway is shutting down."))
         obstacles = dict([*faults, *([(pause.kind, ADVICE[pause.kind])] if pause else [])])
         ends = [block.until for block in (pause, own, provider) if block]
-        warnings = {BYPASSED: bypassed, _PACKING_OFF: self.packer.status == "turned_off"}
+        warnings = {
+            ADVICE[Kind.AUTH]: self.limiter.key_accepted is False and not provider,
+            BYPASSED: bypassed,
+            _PACKING_OFF: self.packer.status == "turned_off",
+        }
         warned = [warning for warning, applies in warnings.items() if applies]
 
         return Health(

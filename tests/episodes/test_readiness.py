@@ -33,6 +33,15 @@ def test_a_bad_key_is_found_at_the_start_and_health_says_what_to_do(rig):
     assert [rig.http.get(path).status_code for path in ("/health", "/ready")] == [200, 503]
 
 
+def test_a_refused_key_is_still_named_when_its_block_has_ended(rig):
+    rig.provider.script.append(error(401))
+    rig.post()
+    rig.clock.advance(61)
+
+    assert facts(rig) == (True, True, False, False)
+    assert "PROVIDER_API_KEY" in rig.health()["reason"]
+
+
 def test_a_pause_alone_leaves_it_ready_and_shows_none_of_the_providers_words(rig):
     rig.provider.script.append(error(429, "Words of the provider", retry_after=600))
     rig.post()
