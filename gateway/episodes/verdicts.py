@@ -17,7 +17,13 @@ _MAX_ERROR_BYTES = 64 * 1024
 _SAYS_STATUS = r"(?:error code|status(?:[ _]code)?|http|code)\W{0,5}"
 # How SDKs, HTTP clients and Graphiti itself word a provider's refusal.
 _HIDDEN_SIGNS = (
-    (429, re.compile(rf"{_SAYS_STATUS}429\b|too many requests|rate[ _-]?limit|free-models-per")),
+    (
+        429,
+        re.compile(
+            rf"{_SAYS_STATUS}429\b|too many requests|free-models-per"
+            r"|rate[ _-]?limit(?:[ _]?(?:error|exceeded|reached))?"
+        ),
+    ),
     (402, re.compile(rf"{_SAYS_STATUS}402\b|payment required|insufficient[ _](?:quota|credit)")),
     (
         401,

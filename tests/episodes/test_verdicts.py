@@ -29,3 +29,9 @@ def test_an_error_that_quotes_a_note_about_rate_limits_pauses_nothing():
 
 def test_a_number_in_a_traceback_is_no_status():
     assert found_in('File "nodes.py", line 429, in extract\nKeyError: 401') is None
+
+
+def test_a_note_about_rate_limits_does_not_hide_a_real_one():
+    note = "Every API has a rate limit."
+
+    assert found_in("Rate limit exceeded. Please try again later.", note).kind == "rate_limited"
