@@ -60,6 +60,8 @@ class Graphiti:
                         raise Failure(Kind.GRAPHITI_ERROR, "Graphiti's reply is too large.")
         except (httpx.ConnectError, httpx.ConnectTimeout):
             raise self._down("does not answer. Start it, or correct GRAPHITI_URL") from None
+        except httpx.InvalidURL:
+            raise Failure(Kind.INVALID_REQUEST, "The address is too long.", status=414) from None
         except httpx.HTTPError:
             raise CutOff(
                 Kind.GRAPHITI_UNAVAILABLE, "Graphiti hung up before it answered."

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import asdict
 from urllib.parse import quote, quote_from_bytes
 
+from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -29,7 +30,8 @@ def _response(verdict: Verdict) -> Response:
         "duplicate": verdict.duplicate,
         "degraded": verdict.degraded,
     }
-    return JSONResponse(body, 200 if verdict.duplicate else 201)
+    text = to_json(body, inf_nan_mode="null")  # Graphiti's numbers may be beyond a float
+    return Response(text, 200 if verdict.duplicate else 201, media_type=JSONResponse.media_type)
 
 
 def episode_routes(door: EpisodeDoor) -> list[Route]:

@@ -1,5 +1,7 @@
 import http.client
 
+from starlette.responses import Response
+
 
 def test_only_listed_routes_are_passed_on_and_without_the_token(rig):
     rig.restart(gateway_token="the-gateways-token", pass_routes="POST /search, get /edge/{uuid}")
@@ -24,3 +26,19 @@ def test_a_path_parameter_cannot_lead_to_another_route(rig):
 
     assert (connection.getresponse().status, rig.service.requests) == (404, [])
     connection.close()
+
+
+def test_a_number_beyond_floats_in_graphitis_receipt_does_not_spoil_the_verdict(rig):
+    async def store(body):
+        rig.service.store(body)
+        return Response('{"score": 1e999}')
+
+    rig.service.script.append(store)
+
+    assert rig.post().status_code == 201
+
+
+def test_a_query_too_long_to_pass_on_is_refused(rig):
+    response = rig.http.post("/search?" + "," * 30_000, json={})
+
+    assert (response.status_code, rig.service.requests) == (414, [])
