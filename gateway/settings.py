@@ -182,7 +182,7 @@ class Settings(ClientSettings, Neo4jSettings):
             also = " (or OPENROUTER_API_KEY)" if self.on_openrouter else ""
             raise ValueError(
                 f"PROVIDER_API_KEY{also} is empty; set it, or PROVIDER_API_KEY_FILE. "
-                "If the provider wants no key, any word will do"
+                "If the provider wants no key, set it to 'none'"
             )
         if not self.gateway_token and not is_loopback(self.gateway_host):
             raise ValueError("GATEWAY_TOKEN must be set when GATEWAY_HOST is not loopback")

@@ -16,7 +16,7 @@ from gateway.failure import Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
 from gateway.provider.key_probe import KeyProbe
-from gateway.provider.limiter import Limiter
+from gateway.provider.limiter import DAY_CAP_MESSAGE, Limiter
 from gateway.provider.packer import Packer
 from gateway.settings import Settings
 from gateway.state import State
@@ -157,7 +157,10 @@ class Readiness:
             faults.append((Kind.MAINTENANCE, ADVICE[Kind.MAINTENANCE]))
         if self.admission.is_closing:
             faults.append((Kind.BUSY, "The gateway is shutting down."))
-        obstacles = dict([*faults, *([(pause.kind, ADVICE[pause.kind])] if pause else [])])
+        obstacles = dict(faults)
+        if pause:
+            is_ours = pause.message == DAY_CAP_MESSAGE
+            obstacles[pause.kind] = DAY_CAP_MESSAGE if is_ours else ADVICE[pause.kind]
         ends = [block.until for block in (pause, own, provider) if block]
         warnings = {
             ADVICE[Kind.AUTH]: self.limiter.key_accepted is False and not provider,

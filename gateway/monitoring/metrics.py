@@ -9,10 +9,12 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from gateway.episodes.readiness import Health
+from gateway.failure import Failure, Kind
 from gateway.monitoring.counters import PREFIX
 from gateway.monitoring.report import Report
 
 _CHECKS = ("graphiti", "neo4j", "state", "provider_configured", "provider_authenticated")
+_OBSTACLES = [kind for kind in Kind if Failure(kind, "").status in (429, 503)]
 
 
 def _gauge(name: str, about: str, value: float | None) -> GaugeMetricFamily:
@@ -52,7 +54,7 @@ class Snapshot(Collector):
             datetime.fromisoformat(health.paused_until).timestamp() if health.paused_until else 0
         )
         checks = [(check, getattr(health, check)) for check in _CHECKS]
-        obstacle = [(health.blocked_by, 1)] if health.blocked_by else []
+        obstacle = [(kind, kind is health.blocked_by) for kind in _OBSTACLES]
         yield _gauge("ready", "1 if an episode could land, a pause aside.", health.ready)
         yield _labelled("check", "1 if this readiness check passes.", ["check"], checks)
         yield _labelled("blocked", "1 for what stands in the way first.", ["kind"], obstacle)

@@ -19,7 +19,7 @@ BACKOFFS = {
     Kind.MISCONFIGURED: Backoff(first=300, longest=3600),
     Kind.UNAVAILABLE: Backoff(first=30, longest=900, after=3),
 }
-_DAY_CAP_MESSAGE = "LIMIT_CALLS_PER_DAY is used up."
+DAY_CAP_MESSAGE = "LIMIT_CALLS_PER_DAY is used up. Wait, or raise it and restart."
 
 
 class Limiter:
@@ -52,7 +52,7 @@ class Limiter:
         with suppress(Failure):  # a faulty state file stops sends by itself
             until = now + self.window.day_wait(now)
             if until > (pause.until if pause else now):
-                return Block(Kind.QUOTA_EXHAUSTED, _DAY_CAP_MESSAGE, now, until)
+                return Block(Kind.QUOTA_EXHAUSTED, DAY_CAP_MESSAGE, now, until)
         return pause
 
     def refusal(self) -> Failure | None:

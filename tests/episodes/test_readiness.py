@@ -51,6 +51,14 @@ def test_a_pause_alone_leaves_it_ready_and_shows_none_of_the_providers_words(rig
     assert not any("Words of" in rig.http.get(path).text for path in ("/health", "/metrics", "/"))
 
 
+def test_our_own_day_cap_is_not_passed_off_as_the_providers_quota(rig):
+    rig.restart(limit_calls_per_day=1)
+    rig.post()
+
+    assert rig.health()["reason"].startswith("LIMIT_CALLS_PER_DAY")
+    assert rig.health()["limits"]["calls_left_today"] == 0
+
+
 @pytest.mark.parametrize("reply", [JSONResponse({"ready": False}), JSONResponse({}, 500)])
 def test_a_graphiti_that_is_not_ready_gets_no_episode_until_it_is(rig, reply):
     healthy, rig.service.health = rig.service.health, reply
