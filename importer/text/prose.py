@@ -2,14 +2,21 @@
 
 import re
 
-_DATA_URI = re.compile(r"data:[\w.+/-]{0,80}(?:;[\w=-]{1,40}){0,3};base64,[A-Za-z0-9+/=%]*+")
+_DATA_URI = re.compile(
+    r"""
+    data:[\w.+/-]{0,80} (?:;[\w=-]{1,40}){0,3} ;base64, [A-Za-z0-9+/=%]*+
+    (?: (?:\n[ \t]*+[A-Za-z0-9+/=]++)++ (?=\s*+["')]) )?  # wrapped up to its closing mark
+    """,
+    re.VERBOSE,
+)
 _EMPTY_IMAGE = re.compile(r"!\[([^\[\]\n]*+)\]\(\)")
 # Code is matched too, so that a `%%` inside it opens no comment.
 _CODE_OR_COMMENT = re.compile(
     r"""
-      ^[ \t>]*+ (?P<fence>`{3,}+|~{3,}+) (?P<language>[^`\n]*+) \n
-          .*? (?: ^[ \t>]*+ (?P=fence) [`~]*+ [ \t]*+ $ | \Z )
-    | `[^`\n]++`
+      ^ (?P<quote>[ \t]*+>)? (?:[ \t>]|[-*+][ ]|\d++[.)][ ])*+  # in a quote or a list item
+          (?P<fence>`{3,}+|~{3,}+) (?P<language>[^`\n]*+) \n
+          .*? (?: ^[ \t>]*+ (?P=fence) [`~]*+ [ \t]*+ $ | (?(quote) ^(?![ \t]*+>) | \Z) | \Z )
+    | ``[^`\n][^\n]*?`` | `[^`\n]++`
     | (?P<comment> %%.*?%% | ^%%.* )
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,

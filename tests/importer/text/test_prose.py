@@ -11,6 +11,8 @@ from importer.text.prose import prose_of
         ("Wind\n%% nie geschlossen\ngeheim", "Wind"),
         ("Wind ![Dach](data:image/png;base64,AAAA+/==)", "Wind Dach"),
         ("Wind\n```compressed-json\nN4KAkARALg\n```", "Wind"),
+        ('Wind <img src="data:image/png;base64,AAAA\n  BBBB\nCC==">', 'Wind <img src="">'),
+        ("data:image/png;base64,AAAA\nWind\nund Regen", "Wind\nund Regen"),
         ("#\N{NO-BREAK SPACE}Wind", "# Wind"),
     ],
 )
@@ -23,6 +25,17 @@ def test_what_a_reader_does_not_see_is_removed(body, expected):
 )
 def test_percent_signs_that_open_no_comment_stay(body):
     assert prose_of(body) == body
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        *("1. ```sh\n   ls\n   ```\n", "- ```\n  a %% b\n  ```\n", "> - ~~~\n>   %%\n>   ~~~\n"),
+        *("> [!note]\n> ```\n> %% nie geschlossen\n\n", "``a ` b`` "),
+    ],
+)
+def test_a_comment_after_code_is_removed_wherever_the_code_stands(code):
+    assert prose_of(f"{code}Wind %%geheim%%und `Regen`") == f"{code}Wind und `Regen`"
 
 
 def test_a_drawing_keeps_only_the_text_on_its_back():
