@@ -14,6 +14,8 @@ Seam = re.Pattern[str]
 BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
 LINES = re.compile(r"\n")
 WORDS = re.compile(r"\s++")
+# A quote holds no heading of the note, and the parser needs quadratic time for many of them.
+_QUOTED_LINE = re.compile(r"^[ \t]*+>.*+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Section:
 def sections(text: str) -> list[Section]:
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     starts = [(0, "", 0)]
-    for token, inline in pairwise(_block_parser().parse(text.replace("\r", " "))):
+    unquoted = _QUOTED_LINE.sub("", text.replace("\r", " "))
+    for token, inline in pairwise(_block_parser().parse(unquoted)):
         if token.type == "heading_open" and token.level == 0 and token.map:
             starts.append((line_starts[token.map[0]], inline.content, int(token.tag[1])))
     ends = [start for start, _, _ in starts[1:]] + [len(text)]
@@ -76,5 +79,7 @@ def _atoms(text: str, limit: int, seams: Sequence[Seam]) -> Iterator[str]:
 def _block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # a scan never gets here
 
-    blocks = ["code", "fence", "blockquote", "hr", "list", "heading", "lheading"]
-    return MarkdownIt("zero").enable(blocks).disable(["inline", "text_join"])
+    blocks = ["code", "fence", "hr", "list", "heading", "lheading"]
+    # Past `maxNesting`, the rest of the text is skipped. The default is ten levels of a list.
+    parser = MarkdownIt("zero", {"maxNesting": 100})
+    return parser.enable(blocks).disable(["inline", "text_join"])

@@ -24,6 +24,20 @@ def test_a_hash_line_inside_a_fence_starts_no_chunk():
     assert [chunk.heading for chunk in chunks_of(text, "key")] == ["", "Eins", "Zwei"]
 
 
+def test_headings_after_a_deep_outline_still_start_chunks():
+    outline = "".join("\t" * depth + "- Punkt\n" for depth in range(15))
+    assert [chunk.heading for chunk in chunks_of(f"# A\n{outline}\n# B", "key")] == ["A", "B"]
+
+
+def test_a_quote_holds_no_heading():
+    text = "> # Zitat\n> Text\n---\n> ```\n# Eins"
+    assert [chunk.heading for chunk in chunks_of(text, "key")] == ["", "Eins"]
+
+
+def test_thousands_of_quotes_between_lines_of_text_are_cut_like_any_text():
+    assert len(bodies("> # Frage\nAntwort..\n" * 7_500)) == 100
+
+
 def test_a_long_section_splits_at_blank_lines_before_lines():
     first, second = ("\n".join([letter * 99] * 10) for letter in "ab")
     assert bodies(f"{first}\n\n{second}") == [first, second]
