@@ -13,7 +13,7 @@ from importer.text.dates import parse_date
 from importer.text.front_matter import FrontMatter
 
 _TITLE_CHARS = 150
-_DATE_KEYS = ("date", "datum", "upload_date", "published", "created", "erstellt")
+_DATE_KEYS = ("date", "datum", "upload_date", "published", "created", "date created", "erstellt")
 
 
 @dataclass(frozen=True)

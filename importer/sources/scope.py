@@ -15,9 +15,10 @@ MAX_TEXT_CHARS = 1_000_000
 
 _OPT_OUT = re.compile(
     r"""
-    (?:^|[{,]) [^\w\n{,]*+
+    (?: (?:^|[{,]) [^\w\n{,]*+ | [\[(] (?=[\w-]++::) )  # the latter is Dataview's inline field
     (draft|private|no[-_]graphiti|exclude[-_]from[-_]graphiti)
-    [^\w\n:=]*+ (?:::?|=) \s*+ ["'“„*]*+ (?:true|yes) (?![ \t]*+\w|-\w)
+    [^\w\n:=]*+ (?:::?|=) (?:[ \t]*+\n[ \t]++-[ ])? \s*+ (?:!!bool[ ])?
+    ["'\u2018-\u201e`*\[]*+ (?:true|yes) (?![ \t]*+\w|-\w)
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )

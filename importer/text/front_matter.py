@@ -3,7 +3,9 @@
 import re
 
 _BLOCK = re.compile(r"\s*+---[ \t]*+\n(.*?)^(?:---|\.\.\.)[ \t]*+$\n?", re.DOTALL | re.MULTILINE)
-_ENTRY = re.compile(r"""^["']?([\w-]++)["']?[ \t]*+:(.*+(?:\n[ \t-].*+)*+)""", re.MULTILINE)
+_ENTRY = re.compile(
+    r"""^["']?(\w[\w-]*+(?: [\w-]++)?)["']?[ \t]*+:(.*+(?:\n[ \t-].*+)*+)""", re.MULTILINE
+)
 _MAX_VALUE_CHARS = 1_000
 
 

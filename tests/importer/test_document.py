@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.importer.desk import prose
+from tests.importer.desk import note, prose
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,10 @@ def test_an_ambiguous_date_gives_way_to_the_files_time_with_a_warning(desk):
     document = desk.look("a.md")
     assert document.reference_time == "1970-01-02T00:00:00+00:00"
     assert "'01/02/2024' can be read day first or month first" in document.warning
+
+
+def test_front_matter_as_obsidians_linter_writes_it_gives_the_date_and_is_not_sent(desk):
+    desk.write("a.md", f"---\ndate created: Monday, March 25th 2024, 2:05:00 pm\n---\n{note('A')}")
+    document = desk.look("a.md")
+    assert document.reference_time == "2024-03-25T14:05:00+00:00"
+    assert document.prose == note("A").strip()

@@ -26,6 +26,8 @@ def test_denial_ignores_case_and_permission_does_not(desk, path, reason):
         *("private: true", "DRAFT: Yes", 'no-graphiti: "true"', "'private' : 'yes' # bitte"),
         *("  - exclude-from-graphiti:true", "private:: true", "{a: 1, draft: true}"),
         *("private:\n  true", "%% private: true %%", "private:\N{NO-BREAK SPACE}true"),
+        *("Stand: offen [private:: true]", "draft: `yes`", "private: [true]"),
+        *("private: \u2018true\u2019", "private:\n  - true", "private: !!bool true"),
     ],
 )
 def test_any_line_can_opt_out(line):
@@ -33,7 +35,11 @@ def test_any_line_can_opt_out(line):
 
 
 @pytest.mark.parametrize(
-    "line", ["private: false", "draft: yesterday", "semi-private: true", "Draft: true story"]
+    "line",
+    [
+        *("private: false", "draft: yesterday", "semi-private: true", "Draft: true story"),
+        *("Das Feld (private: true) schließt aus.", "Draft:\n- Yes, we ship"),
+    ],
 )
 def test_a_similar_line_does_not_opt_out(line):
     assert unwanted_content(f"{prose('Wind')}\n{line}\n", 100) is None
