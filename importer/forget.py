@@ -32,8 +32,8 @@ def find_traces(store: Store, gateway: Gateway, note: Record) -> Traces:
     for version in versions:
         parts = store.parts(version)
         uuids += [part.episode_uuid for part in parts if part.episode_uuid]
-        # A part may have landed after its run stopped listening.
-        for import_key, group_id in sorted({(p.import_key, p.group_id) for p in parts if p.sent}):
+        # A part may have landed after its run stopped listening, or be there several times.
+        for import_key, group_id in sorted({(p.import_key, p.group_id) for p in parts if p.text}):
             found = gateway.find_episodes(import_key=import_key, group_id=group_id)
             uuids += [episode.uuid for episode in found]
         if version.error_class == "duplicate":

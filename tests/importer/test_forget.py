@@ -43,3 +43,15 @@ def test_a_removal_that_fails_stays_listed_and_can_be_repeated(online, rig):
     rig.restart(graphiti_url=rig.service_server.url)
     online.cli("forget", "--deleted", "--yes")
     assert (rig.episode_names(), online.ask("status")["left_in_graph"]) == ([], [])
+
+
+def test_a_duplicate_of_our_own_episodes_can_be_forgotten_and_imported_afresh(online, rig):
+    online.write("a.md", note("A"))
+    [body] = online.ask("preview", "a.md")["episodes"]
+    for _ in range(2):
+        rig.service.store(body)
+    online.run()
+    assert online.states() == [("a.md", "duplicate")]
+    assert online.ask("forget", "a.md", "--yes")["episodes"] == 2
+    online.cli("retry", "a.md")
+    assert (online.run().done, rig.episode_names()) == (1, ["A"])
