@@ -77,6 +77,9 @@ class Runner:
         self._store.release_abandoned(run.finished_at)
         self._store.save_run(run)
         self._report()
+        for record in self._named if run.outcome is Outcome.FINISHED else ():
+            if record == self._existing(record.id):
+                self._say(f"not taken: {record.relative_path} is {record.state}")
         return run
 
     def _work(self) -> tuple[Outcome, str | None]:
@@ -114,6 +117,8 @@ class Runner:
         if obstacle is None:
             obstacle = self._deliver_due()
             chunk_obstacle = chunk_obstacle or self._write_chunks()
+        elif obstacle.kind == "maintenance" and (record := self._next()):
+            self._store.save(retry.deferred(record, obstacle, self._clock.now()))
         return obstacle or chunk_obstacle
 
     def _deliver_due(self) -> Failure | None:
@@ -140,10 +145,8 @@ class Runner:
 
     def _selection(self) -> Selection:
         front = self._front()
-        front_id, last_source = (
-            front.record_id if front else None,
-            self._store.recall("last_source"),
-        )
+        front_id = front.record_id if front else None
+        last_source = self._store.recall("last_source")
         return Selection(self._options.ids, self._unreadable, front_id, last_source)
 
     def _account(self, attempt: Attempt) -> None:

@@ -14,6 +14,7 @@ from importer.failure import Failure
 from importer.keys import SOURCES
 from importer.overview import Overview
 from importer.queue.records import NEEDS_PERSON, PENDING, Record, State
+from importer.queue.runs import Outcome
 from importer.queue.store import Store
 from importer.replies import Health, Limits
 
@@ -39,6 +40,8 @@ def status(
 ) -> dict[str, Any]:
     queue = Overview(store)
     pending, last_run = queue.in_states(PENDING), store.last_run()
+    if last_run and last_run.outcome is Outcome.RUNNING and not run_active:
+        last_run.outcome = Outcome.CRASHED
     health = gateway if isinstance(gateway, Health) else None
     forecast = _estimate(config, store, queue, health, now)
     documents = store.documents().items()

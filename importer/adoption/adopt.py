@@ -45,7 +45,8 @@ def adopt(
         for candidates in by_note.values():
             events[_adopt_note(store, max(candidates, key=_weight), now, requeue_missing)] += 1
 
-    missing = [match for match in matches if match.row.succeeded and not match.episodes]
+    not_found = (match for match in matches if match.row.succeeded and not match.episodes)
+    missing = [match for match in not_found if not _is_imported_since(store, match)]
     ambiguous = [match for match in matches if len(match.episodes) > 1]
     return {
         "rows": len(rows),
@@ -57,6 +58,11 @@ def adopt(
         "missing_paths": sorted({match.path for match in missing}),
         "ambiguous_paths": sorted({match.path for match in ambiguous}),
     }
+
+
+def _is_imported_since(store: Store, match: Match) -> bool:
+    versions = store.versions(match.path, match.row.source)
+    return any(v.completed_at and any(part.sent for part in store.parts(v)) for v in versions)
 
 
 def _weight(match: Match) -> tuple[bool, bool, bool]:

@@ -87,6 +87,16 @@ def test_maintenance_defers_and_keeps_the_state(online, rig):
     assert (record.state, record.phase) == ("queued", "maintenance_deferred")
 
 
+def test_the_gateways_own_maintenance_shows_on_the_record_that_is_next(online, rig):
+    write_notes(online, "A", "B")
+    rig.http.post("/admin/maintenance", json={"on": True}).raise_for_status()
+    assert (online.run().outcome, posted(rig)) == ("deferred", [])
+    assert [(record.state, record.phase) for record in online.records()] == [
+        ("queued", "maintenance_deferred"),
+        ("queued", None),
+    ]
+
+
 def test_a_failed_record_keeps_its_evidence_and_waits_behind_fresh_work(online, rig):
     write_notes(online, "A")
     rig.service.script.append(JSONResponse({}, 500))
@@ -135,6 +145,7 @@ def test_ids_skip_the_scan_and_force_overrides_backoff_and_block(online, rig):
     rig.service.script.append(JSONResponse({}, 500))
     online.run(limit=1)
     assert online.run(ids={1}).done == 0
+    assert online.said == ["not taken: A.md is retry_wait"]
     online.cli("block", "Umzug")
     blocked, forced = online.run(), online.run(ids={1}, force=True)
     assert (blocked.outcome, blocked.scanned, forced.scanned, forced.done) == ("blocked", 0, 0, 1)

@@ -1,4 +1,5 @@
 from importer.queue.records import State
+from importer.queue.runs import Run
 from tests.importer.desk import OTHER_VIDEO, VIDEO, note, prose
 
 
@@ -10,6 +11,13 @@ def test_status_works_during_a_run_and_without_the_gateway(desk):
     assert report["states"] == dict.fromkeys(State, 0) | {"queued": 1}
     assert (report["run_active"], report["gateway"]) == (True, None)
     assert report["waiting"].startswith("gateway_unavailable")
+
+
+def test_a_run_that_died_is_shown_as_crashed_before_the_next_one_starts(desk):
+    with desk.own_queue() as store:
+        store.save_run(Run(started_at=desk.clock.now()))
+        assert desk.ask("status")["last_run"]["outcome"] == "running"
+    assert desk.ask("status")["last_run"]["outcome"] == "crashed"
 
 
 def test_videos_rows_and_ids_are_counted_apart(online):

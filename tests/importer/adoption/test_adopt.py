@@ -59,6 +59,7 @@ def test_history_is_sorted_by_what_neo4j_holds_and_adopting_again_changes_nothin
     online.cli("adopt", "old.db", "--requeue-missing")
     online.run()
     assert [body["name"] for body in rig.service.posts] == ["kaputt", "weg"]
+    assert online.ask("adopt", "old.db")["missing"] == 0
 
 
 def test_an_old_hash_with_a_bom_and_an_nfd_path_is_recognised(online, rig, old):
