@@ -14,10 +14,12 @@ INDEXES = (
     "CREATE TEXT INDEX gateway_episode_description IF NOT EXISTS"
     " FOR (e:Episodic) ON (e.source_description)",
 )
+# Another service may have stored a number or a list where Graphiti stores text.
 _FIELDS = """
-RETURN e.uuid AS uuid, coalesce(e.name, '') AS name, e.group_id AS group_id,
-       coalesce(e.source_description, '') AS source_description,
-       toString(e.created_at) AS created_at
+RETURN coalesce(toStringOrNull(e.uuid), elementId(e)) AS uuid,
+       coalesce(toStringOrNull(e.name), '') AS name,
+       coalesce(toStringOrNull(e.source_description), '') AS source_description,
+       toStringOrNull(e.group_id) AS group_id, toStringOrNull(e.created_at) AS created_at
 """
 _BY_NAME = f"MATCH (e:Episodic) WHERE e.name = $text {_FIELDS}"
 _MENTIONING = f"""

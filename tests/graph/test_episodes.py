@@ -50,6 +50,15 @@ def test_other_importers_episodes_are_found_by_a_bare_id(rig):
     assert found(rig, youtube_id=VIDEO) == ["video"]
 
 
+@pytest.mark.parametrize("value", [1.5, True, ["a", "b"], None])
+def test_an_episode_is_found_whatever_another_service_stored_in_its_other_fields(rig, value):
+    odd = dict.fromkeys(("uuid", "source_description", "group_id", "created_at"), value)
+    rig.cypher("CREATE (e:Episodic {name: 'Note'}) SET e += $odd", odd=odd)
+    rig.cypher("CREATE (:Episodic {name: 'Note', uuid: 'plain'})")
+
+    assert found(rig, name="Note") == ["Note", "Note"]
+
+
 @pytest.mark.parametrize("lookup", [{}, {"group_id": "g"}, {"relative_path": PATH}, {"name": ""}])
 def test_a_check_that_names_nothing_is_refused(rig, lookup):
     assert rig.http.get("/episodes/check", params=lookup).status_code in (400, 422)
