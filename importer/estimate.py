@@ -31,16 +31,15 @@ def estimate(
     calls = math.ceil(episodes * calls_each)
     finish_at = None
     if episodes and limits and limits.calls_per_day != 0:
-        pace = limits.window_seconds / limits.calls
         finish_at = max(
             now + paused_for + episodes * seconds_each,
-            now + paused_for + calls * pace,
-            _after_day_quota(calls, limits, now, pace),
+            now + paused_for + calls * limits.seconds_per_call,
+            _after_day_quota(calls, limits, now, paused_for),
         )
     return Estimate(episodes, round(calls_each, 1), cost is not None, calls, finish_at)
 
 
-def _after_day_quota(calls: int, limits: Limits, now: float, pace: float) -> float:
+def _after_day_quota(calls: int, limits: Limits, now: float, paused_for: float) -> float:
     if not limits.calls_per_day:
         return now
     left_today = limits.calls_left_today
@@ -48,5 +47,6 @@ def _after_day_quota(calls: int, limits: Limits, now: float, pace: float) -> flo
     if later <= 0:
         return now
     full_days, on_the_last_day = divmod(later - 1, limits.calls_per_day)
-    next_midnight = (now // DAY_SECONDS + 1) * DAY_SECONDS
-    return next_midnight + full_days * DAY_SECONDS + (on_the_last_day + 1) * pace
+    # A provider's day ends at midnight UTC, but the gateway's own cap slides, and can end later.
+    renewal = max((now // DAY_SECONDS + 1) * DAY_SECONDS, now + paused_for)
+    return renewal + full_days * DAY_SECONDS + (on_the_last_day + 1) * limits.seconds_per_call

@@ -17,6 +17,10 @@ class Limits(BaseModel):
     calls_per_day: int | None = None
     calls_left_today: int | None = None
 
+    @property
+    def seconds_per_call(self) -> float:
+        return self.window_seconds / self.calls
+
 
 class Health(BaseModel):
     ready: bool

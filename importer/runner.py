@@ -261,7 +261,8 @@ class Runner:
     def _report(self) -> None:
         # Also sent during a long run, or the gateway would take the timer for dead.
         with suppress(GatewayError):
-            self._gateway.report(report_for_gateway(self._config, self._store, self._clock.now()))
+            health, now = self._gateway.health(), self._clock.now()
+            self._gateway.report(report_for_gateway(self._config, self._store, health, now))
 
     def _existing(self, record_id: int) -> Record:
         record = self._store.record(record_id)

@@ -21,7 +21,7 @@ from importer.replies import Health, Limits
 LONG_BACKLOG_CALLS = 1_000
 
 
-def report_for_gateway(config: Config, store: Store, now: float) -> dict[str, Any]:
+def report_for_gateway(config: Config, store: Store, health: Health, now: float) -> dict[str, Any]:
     queue = Overview(store)
     pending, scan = queue.in_states(PENDING), store.recall("last_scan")
     return {
@@ -30,7 +30,7 @@ def report_for_gateway(config: Config, store: Store, now: float) -> dict[str, An
         "due": _count_due(pending, now),
         "needs_person": len(queue.in_states(NEEDS_PERSON)),
         "oldest_waiting_at": min((record.queued_at for record in pending), default=None),
-        "estimated_finish_at": _estimate(config, store, queue, None, now).finish_at,
+        "estimated_finish_at": _estimate(config, store, queue, health, now).finish_at,
         "scan": scan and {k: scan[k] for k in ("scanned", "allowed", "read_errors", "reasons")},
     }
 

@@ -21,6 +21,12 @@ def test_a_day_quota_moves_the_finish_to_the_day_of_the_last_call():
     assert forecast.finish_at == 103 * DAY_SECONDS + 10 * 5
 
 
+def test_a_day_cap_that_is_renewed_after_midnight_shifts_every_later_day():
+    spent = limits(calls_per_day=50, calls_left_today=0)
+    forecast = estimate(6, (10, 1), spent, NOON, paused_for=DAY_SECONDS)
+    assert forecast.finish_at == NOON + 2 * DAY_SECONDS + 10 * 5
+
+
 def test_an_estimate_says_when_it_rests_on_an_assumption():
     forecast = estimate(3, None, None, NOON)
     assert (forecast.measured, forecast.calls, forecast.finish_at) == (False, 30, None)

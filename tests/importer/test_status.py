@@ -1,3 +1,5 @@
+import re
+
 from importer.queue.records import State
 from importer.queue.runs import Run
 from tests.importer.desk import OTHER_VIDEO, VIDEO, note, prose
@@ -50,3 +52,15 @@ def test_a_long_backlog_gets_a_finish_date_from_measured_calls_and_a_hint(online
     text = online.cli("status").stdout
     assert "4 episodes at 3 calls each (measured), finished about" in text
     assert "`graphiti-gateway pack-check`" in text
+
+
+def test_the_finish_date_that_the_gateway_shows_lies_behind_a_pause_that_began_in_the_run(
+    online, rig
+):
+    rig.restart(limit_calls_per_day=4)
+    rig.service.calls_per_episode = 3
+    online.write("A.md", note("A"))
+    online.write("B.md", note("B"))
+    online.run()
+    [finish] = re.findall(r"^\S*estimated_finish\S* (\S+)$", rig.http.get("/metrics").text, re.M)
+    assert float(finish) > rig.clock() + 23 * 3600
