@@ -1,5 +1,7 @@
 """The real gateway on real Neo4j, between a scripted provider and a scripted foreign service."""
 
+import asyncio
+import threading
 import time
 
 import httpx
@@ -84,3 +86,20 @@ class Rig:
     def __exit__(self, *_):
         self.http.close()
         stop(self._gateway, self.provider_server, self.service_server)
+
+
+def failure(response):
+    error = response.json()["error"]
+    return response.status_code, error["class"], error["scope"]
+
+
+def held_back(rig):
+    """Script an episode whose work waits until the returned event is set."""
+    release = threading.Event()
+
+    async def step(body):
+        await asyncio.to_thread(release.wait, 30)
+        return await rig.service.work(body)
+
+    rig.service.script.append(step)
+    return release
