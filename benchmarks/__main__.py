@@ -73,8 +73,7 @@ def _run(part: str, folder: Path, options: Namespace) -> list[Target]:
             return overhead.run(folder)
         case "lookup":
             return lookup.run(folder)
-    scan.main()
-    return []
+    return scan.run(folder)
 
 
 def main() -> int:

@@ -1,7 +1,4 @@
-"""Times `graphiti-import scan` as a whole process, on generated vaults and on hostile notes.
-
-Run it with `python benchmarks/scan.py`. It writes only to a temporary folder.
-"""
+"""Times `graphiti-import scan` as a whole process, on generated vaults and on hostile notes."""
 
 import json
 import os
@@ -11,8 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from benchmarks.results import Target
 
 SAMPLES = Path(__file__).parent.parent / "tests" / "data" / "samples"
 SAMPLE_CONFIG = SAMPLES / "config.json"
@@ -71,7 +72,7 @@ def measure(vault: Path, queue: Path, *command: str) -> Measurement:
         return Measurement(seconds, megabytes, output.read())
 
 
-def time_scan(folder: Path, scale: int) -> float:
+def time_scan(folder: Path, scale: int) -> Measurement:
     vault = folder / f"vault-{scale}"
     write_vault(vault, scale)
     runs = [measure(vault, folder / f"{scale}-{n}.db", "scan", "--json") for n in range(REPEATS)]
@@ -80,7 +81,7 @@ def time_scan(folder: Path, scale: int) -> float:
     megabytes = max(run.megabytes for run in runs)
     print(f"{report['scanned']:,} files: {seconds:.2f} s, {megabytes:.0f} MB")
     print(f"  allowed {report['allowed']}, excluded {report['reasons']}")
-    return seconds
+    return Measurement(seconds, megabytes, runs[0].output)
 
 
 def time_hostile_notes(folder: Path) -> None:
@@ -93,17 +94,28 @@ def time_hostile_notes(folder: Path) -> None:
         print(f"  {run.output.splitlines()[0]}")
 
 
-def main() -> None:
+def _time_everything(folder: Path) -> list[Target]:
     print(f"A first scan into an empty queue; the median of {REPEATS} processes.")
-    with tempfile.TemporaryDirectory() as scratch:
-        # An installed package has its bytecode, so one unmeasured process compiles it here.
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(scratch) / "bytecode")
-        measure(Path(scratch), Path(scratch) / "warm-up.db", "scan")
-        small, large = time_scan(Path(scratch), 1), time_scan(Path(scratch), 10)
-        print(f"ten times the files take {large / small:.1f} times as long")
-        time_hostile_notes(Path(scratch))
+    folder.mkdir(parents=True)
+    # An installed package has its bytecode, so one unmeasured process compiles it here.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
+    measure(folder, folder / "warm-up.db", "scan")
+    small, large = time_scan(folder, 1), time_scan(folder, 10)
+    time_hostile_notes(folder)
+    growth = large.seconds / small.seconds
+    return [
+        Target("Scan of 2,221 files", "under 1 s", f"{small.seconds:.2f} s", small.seconds < 1),
+        Target(
+            "Scan of ten times the files",
+            "at most 10 times as long, under 100 MB",
+            f"{growth:.1f} times, {large.megabytes:.0f} MB",
+            growth <= 10 and large.megabytes < 100,
+        ),
+    ]
 
 
-if __name__ == "__main__":
-    main()
+def run(folder: Path) -> list[Target]:
+    """From a fresh, small process: Linux starts a child's peak memory at that of its parent."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_time_everything, folder).result()
