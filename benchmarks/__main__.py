@@ -1,7 +1,6 @@
 """`python -m benchmarks [PART]...`, which `make bench ARGS=...` runs. A missed target exits 1."""
 
 import statistics
-import sys
 import tempfile
 import time
 from argparse import ArgumentParser, Namespace
@@ -15,8 +14,7 @@ from benchmarks.imports.contenders import CONTENDERS, LITELLM
 from benchmarks.imports.race import race
 from benchmarks.imports.scenarios import SCENARIOS
 from benchmarks.results import Target, load_average, machine, print_targets
-from gateway.local.processes import stop_signals_interrupt
-from gateway.settings import SetupError
+from gateway.local.processes import run_as_script
 
 PARTS = ("imports", "pace", "overhead", "lookup", "scan")
 
@@ -97,10 +95,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        with stop_signals_interrupt():
-            sys.exit(main())
-    except SetupError as error:
-        sys.exit(str(error))
-    except KeyboardInterrupt:
-        sys.exit(130)
+    run_as_script(main)

@@ -13,8 +13,7 @@ from chaos.database import Database, scratch_database
 from chaos.faults import FAULTS, faults_of
 from chaos.launcher import SAFEGUARDS
 from chaos.run import Result, run_seed
-from gateway.local.processes import stop_signals_interrupt
-from gateway.settings import SetupError
+from gateway.local.processes import run_as_script
 
 SMALLEST_SIZE = 10
 _LINES_SHOWN = 3
@@ -91,10 +90,4 @@ def main() -> int:
         return 0 if run_series(chosen, database) else 1
 
 
-try:
-    with stop_signals_interrupt():
-        sys.exit(main())
-except SetupError as error:
-    sys.exit(str(error))
-except KeyboardInterrupt:
-    sys.exit(130)
+run_as_script(main)

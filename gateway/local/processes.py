@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NoReturn, Self
 
 from gateway.settings import SetupError
 
@@ -156,3 +156,14 @@ def stop_signals_interrupt() -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def run_as_script(main: Callable[[], int]) -> NoReturn:
+    """For a script that starts processes: a stop signal or a `SetupError` ends it cleanly."""
+    try:
+        with stop_signals_interrupt():
+            sys.exit(main())
+    except SetupError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
