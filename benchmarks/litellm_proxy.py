@@ -6,7 +6,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from gateway.folders import cache_dir
+from gateway.common.folders import cache_dir
 from gateway.local.ports import LOOPBACK, free_ports
 from gateway.local.processes import Program
 from gateway.local.programs import neutral_environment

@@ -37,8 +37,8 @@ def speed_up_importer(origin: float, speed: float) -> None:
 
 def _without_limiter() -> None:
     """The window always has room, and no pause or breaker stops a call."""
-    _replace("gateway.provider.window.Window.take", lambda *_: 1)
-    _replace("gateway.provider.limiter.Limiter.refusal", lambda _: None)
+    _replace("gateway.providers.window.Window.take", lambda *_: 1)
+    _replace("gateway.providers.limiter.Limiter.refusal", lambda _: None)
 
 
 def _without_ledger() -> None:
@@ -83,7 +83,7 @@ def _without_idempotence() -> None:
 
 def _without_preflight() -> None:
     """The importer posts a part again without asking whether it has landed."""
-    _replace("importer.preflight.find_part", lambda *_: None)
+    _replace("importer.client.preflight.find_part", lambda *_: None)
 
 
 # Each safeguard, the program that has it, and how it is taken out.

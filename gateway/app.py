@@ -6,13 +6,13 @@ from prometheus_client import disable_created_metrics
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 
-from gateway.core import Core
-from gateway.document_routes import document_routes
+from gateway.calls.routes import provider_routes
+from gateway.common.logs import start_logging
+from gateway.core import Gateway
+from gateway.documents.routes import document_routes
 from gateway.episodes.routes import episode_routes, pass_routes
 from gateway.failure import Failure
-from gateway.logs import start_logging
-from gateway.operator_routes import OPEN_PATHS, operator_routes
-from gateway.provider.routes import provider_routes
+from gateway.monitoring.routes import OPEN_PATHS, operator_routes
 from gateway.settings import Settings, SetupError
 from gateway.web.guards import Guard
 from gateway.web.messages import ERROR_HANDLERS
@@ -20,7 +20,7 @@ from gateway.web.request_ids import RequestIds
 from gateway.web.server import run_server
 
 
-def create_app(core: Core) -> Starlette:
+def create_app(core: Gateway) -> Starlette:
     app = Starlette(
         routes=[
             *provider_routes(core.provider),
@@ -41,7 +41,7 @@ def run(settings: Settings) -> None:
     start_logging(settings.secrets())
     disable_created_metrics()  # type: ignore[no-untyped-call]
     try:
-        core = Core(settings, time.time)
+        core = Gateway(settings, time.time)
     except Failure as fault:  # of the state file
         raise SetupError(fault.message) from None
     run_server(create_app(core), settings.gateway_host, settings.gateway_port, core.drain)

@@ -32,7 +32,7 @@ def _require_graphiti_extra() -> None:
 @app.command()
 def serve() -> None:
     """Run the gateway: the provider door and the episode door."""
-    from gateway.lean_imports import import_without_extras
+    from gateway.common.lean_imports import import_without_extras
 
     import_without_extras()
     from gateway.app import run
@@ -116,7 +116,7 @@ def pack_check(
 @app.command()
 def resume() -> None:
     """End the pause and every other block now, for example after buying credit."""
-    from gateway.client import command
+    from gateway.web.client import command
 
     command(load(ClientSettings), "/admin/resume", {})
     typer.echo("All blocks are cleared.")
@@ -125,7 +125,7 @@ def resume() -> None:
 @app.command()
 def maintenance(switch: Switch) -> None:
     """Refuse new episodes (on) or take them again (off). A running episode finishes."""
-    from gateway.client import command
+    from gateway.web.client import command
 
     answer = command(load(ClientSettings), "/admin/maintenance", {"on": switch is Switch.ON})
     running = " An episode is still running." if answer["episode_running"] else ""

@@ -6,23 +6,23 @@ from contextlib import asynccontextmanager, suppress
 
 import httpx
 
-from gateway.clock import Clock
+from gateway.calls.counters import Counters
+from gateway.calls.door import ProviderDoor
+from gateway.calls.journal import Journal
+from gateway.common.clock import Clock
 from gateway.episodes.admission import Admission
 from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.graphiti import Graphiti
-from gateway.episodes.readiness import Readiness
 from gateway.episodes.turns import Turns
 from gateway.failure import Failure, Kind
 from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
-from gateway.monitoring.counters import Counters
-from gateway.provider.door import ProviderDoor
-from gateway.provider.journal import Journal
-from gateway.provider.key_probe import KeyProbe
-from gateway.provider.limiter import Limiter
-from gateway.provider.upstream import Upstream
+from gateway.monitoring.readiness import Readiness
+from gateway.providers.key_probe import KeyProbe
+from gateway.providers.limiter import Limiter
+from gateway.providers.upstream import Upstream
 from gateway.settings import Settings
-from gateway.state import State
+from gateway.storage.state import State
 
 HOUSEKEEPING_SECONDS = 5
 # Together under the 30 s that the compose files and the systemd unit allow for a stop.
@@ -30,7 +30,7 @@ DRAIN_EPISODE_SECONDS = 15
 DRAIN_SEND_SECONDS = 10
 
 
-class Core:
+class Gateway:
     def __init__(
         self, settings: Settings, clock: Clock, transport: httpx.AsyncBaseTransport | None = None
     ) -> None:

@@ -11,7 +11,7 @@ from pydantic.functional_validators import BeforeValidator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from starlette.routing import compile_path
 
-from gateway.folders import state_dir
+from gateway.common.folders import state_dir
 
 OPENROUTER_HOST = "openrouter.ai"
 NEO4J_SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")

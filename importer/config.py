@@ -20,7 +20,7 @@ from pydantic import (
 )
 
 from importer.errors import UsageError
-from importer.keys import sha256
+from importer.text.keys import sha256
 
 # `name` is missing because the gateway needs it under that name.
 RenamableField = Literal["content", "source_description", "reference_time", "group_id"]

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from neo4j import Driver
 
 from benchmarks.imports.scenarios import OUR_CALLS
+from gateway.graph.episode_markers import read_markers
 from gateway.local.simulator import record
 from gateway.local.simulator.calls import unpack_prompt
 from gateway.local.simulator.record import Entry
-from gateway.tokens import read_tokens
-from importer.parts import make_a_whole
+from importer.documents.parts import make_a_whole
 
 _EPISODES = "MATCH (e:Episodic) RETURN e.source_description"
 _ENTITIES = "MATCH (n:Entity) RETURN n.name, n.summary"
@@ -46,7 +46,7 @@ def tally(calls: list[Entry], graph: Driver, window: float) -> Tally:
 
     parts: defaultdict[str, list[str]] = defaultdict(list)
     for (description,) in rows(_EPISODES).elements():
-        tokens = read_tokens(description or "")
+        tokens = read_markers(description or "")
         parts[tokens["path"]].append(tokens["part"])
     facts = rows(_FACTS)
     answers = [question for call in calls if _is_answered(call) for question in _questions(call)]

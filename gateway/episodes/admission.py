@@ -1,11 +1,11 @@
 """Whether an episode may go to Graphiti now, and the faults that only several episodes reveal."""
 
-from gateway.blocks import Backoff, Block, Blocks
-from gateway.clock import Clock
+from gateway.common.clock import Clock
 from gateway.episodes.submission import Submission
 from gateway.failure import Cause, Failure, Kind
-from gateway.provider.limiter import Limiter
-from gateway.state import State
+from gateway.providers.blocks import Backoff, Block, Blocks
+from gateway.providers.limiter import Limiter
+from gateway.storage.state import State
 
 IN_A_ROW = 3
 _BACKOFFS = {

@@ -5,7 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from gateway.clock import Clock
+from gateway.calls.call import EpisodeCalls
+from gateway.calls.counters import Counters
+from gateway.calls.journal import Journal
+from gateway.common.clock import Clock
+from gateway.common.logs import log
 from gateway.episodes.admission import Admission
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.ledger import Ledger
@@ -16,13 +20,9 @@ from gateway.episodes.verdicts import Verdict, failure_of, provider_failure_in, 
 from gateway.failure import PAUSES, Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
-from gateway.logs import log
-from gateway.monitoring.counters import Counters
-from gateway.provider.calls import Tab
-from gateway.provider.journal import Journal
-from gateway.provider.limiter import Limiter
-from gateway.provider.replies import Reply, dig
-from gateway.state import State
+from gateway.providers.classify.replies import Reply, dig
+from gateway.providers.limiter import Limiter
+from gateway.storage.state import State
 
 # After this many failures of an episode's own, its stored answers may be the reason.
 FAILURES_TO_DROP_ANSWERS = 2
@@ -53,11 +53,13 @@ class EpisodeDoor:
             if first.body_hash != episode.body_hash:
                 raise Failure(Kind.INVALID_REQUEST, _KEY_REUSED, status=422)
             return replace(await asyncio.shield(work), duplicate=True)
-        work = asyncio.create_task(self._judge(episode, body, Tab(episode.identity, request_id)))
+        work = asyncio.create_task(
+            self._judge(episode, body, EpisodeCalls(episode.identity, request_id))
+        )
         self.running[episode.identity] = episode, work
         return await asyncio.shield(work)
 
-    async def _judge(self, episode: Submission, body: bytes, tab: Tab) -> Verdict:
+    async def _judge(self, episode: Submission, body: bytes, tab: EpisodeCalls) -> Verdict:
         started = asyncio.get_running_loop().time()
         try:
             verdict = await self._land(episode, body, tab)
@@ -80,7 +82,7 @@ class EpisodeDoor:
             verdict, provider_calls=tab.provider_calls, replayed_calls=tab.replayed_calls
         )
 
-    async def _land(self, episode: Submission, body: bytes, tab: Tab) -> Verdict:
+    async def _land(self, episode: Submission, body: bytes, tab: EpisodeCalls) -> Verdict:
         entry = self._ledger.get(episode.identity)
         if entry and entry.episode.body_hash != episode.body_hash:
             raise Failure(Kind.INVALID_REQUEST, _KEY_REUSED, status=422)
@@ -137,14 +139,14 @@ class EpisodeDoor:
 
         turn.has_landed, turn.on_settled = has_landed, resolve
 
-    def _note_if_degraded(self, tab: Tab) -> bool:
+    def _note_if_degraded(self, tab: EpisodeCalls) -> bool:
         """Noted ahead of the landing, which may come to light only in a later attempt."""
         if tab.failure:
             with suppress(Failure):
                 self._ledger.degrade(tab.episode)
         return tab.failure is not None
 
-    def _cause(self, answer: Reply | Failure, tab: Tab, body: bytes) -> Failure:
+    def _cause(self, answer: Reply | Failure, tab: EpisodeCalls, body: bytes) -> Failure:
         seen = tab.failure
         if seen is None and isinstance(answer, Reply):
             hidden = provider_failure_in(answer, body, self.clock())
@@ -161,7 +163,7 @@ class EpisodeDoor:
             self.journal.drop(episode.identity)
         return self.admission.note_failure(episode, failure)
 
-    def _note_landing(self, tab: Tab) -> None:
+    def _note_landing(self, tab: EpisodeCalls) -> None:
         self.admission.note_landing()
         if not tab.calls_seen:
             self.limiter.note_success()  # Graphiti reached the provider on its own, with success
@@ -171,12 +173,12 @@ class EpisodeDoor:
     async def settle_open_entries(self) -> None:
         """After a restart: Graphiti may still be working on what the last process forwarded."""
         for entry in self._ledger.open_entries():
-            async with self.turns.take(Tab(entry.episode.identity, "settling")) as turn:
+            async with self.turns.take(EpisodeCalls(entry.episode.identity, "settling")) as turn:
                 self._watch(turn, entry.episode)
 
-    async def forget(self, uuid: str, request_id: str) -> tuple[bool, Tab]:
+    async def forget(self, uuid: str, request_id: str) -> tuple[bool, EpisodeCalls]:
         """Have Graphiti remove an episode. False if there was none."""
-        tab = Tab(f"forget {uuid}", request_id)
+        tab = EpisodeCalls(f"forget {uuid}", request_id)
         if not await episodes.exists(self.graph, uuid):
             return False, tab
         self.admission.check()

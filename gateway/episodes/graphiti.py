@@ -5,9 +5,9 @@ from collections.abc import Generator, Mapping
 
 import httpx
 
+from gateway.common.redaction import without_secrets
 from gateway.failure import Failure, Kind
-from gateway.provider.replies import Reply, dig, parse_json
-from gateway.redaction import without_secrets
+from gateway.providers.classify.replies import Reply, dig, parse_json
 from gateway.settings import Settings
 from gateway.web.guards import BEARER_CHALLENGE
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gateway.episodes.submission import Submission
-from gateway.state import State
+from gateway.storage.state import State
 
 _OPEN = """
 INSERT INTO ledger (identity, body_hash, name, group_id, import_key, part, known_uuids, is_open)

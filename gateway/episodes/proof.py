@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from contextlib import suppress
 
+from gateway.calls.journal import Journal
 from gateway.episodes.ledger import Entry, Ledger
 from gateway.episodes.submission import Submission
 from gateway.failure import Failure, Kind
 from gateway.graph.connection import Graph
+from gateway.graph.episode_markers import part_identity
 from gateway.graph.episodes import Lookup, StoredEpisode, find
-from gateway.provider.journal import Journal
-from gateway.tokens import part_identity
 
 
 def is_landing(

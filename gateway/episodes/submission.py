@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from gateway.failure import Failure, Kind
+from gateway.graph.episode_markers import part_identity, read_markers
 from gateway.graph.episodes import MAX_NAME_CHARS
-from gateway.tokens import part_identity, read_tokens
 
 
 @dataclass(frozen=True)
@@ -46,5 +46,5 @@ def _part_of(fields: dict[str, Any]) -> tuple[str, str] | None:
             text for text in fields.values() if isinstance(text, str) and "import_key=" in text
         )
         description = next((t for t in texts if all("=" in word for word in t.split())), "")
-    part = part_identity(read_tokens(description))
+    part = part_identity(read_markers(description))
     return part if part and len(part[0]) <= MAX_NAME_CHARS else None

@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from gateway.calls.call import EpisodeCalls
+from gateway.calls.door import ProviderDoor
 from gateway.episodes.graphiti import CutOff
 from gateway.episodes.verdicts import may_still_land
 from gateway.failure import Failure, Kind
-from gateway.provider.calls import Tab
-from gateway.provider.door import ProviderDoor
-from gateway.provider.replies import Reply
+from gateway.providers.classify.replies import Reply
 from gateway.settings import Settings
 
 MAX_WAITING = 64
@@ -22,7 +22,7 @@ _ENDED = Failure(Kind.BUSY, "The episode that was running has ended, and this ca
 
 @dataclass
 class Turn:
-    tab: Tab
+    tab: EpisodeCalls
     request: asyncio.Task[Reply | Failure] | None = None
     succeeded: bool = False
     # Given if the outcome can be read in Neo4j: whether it has come, and what to do at the end.
@@ -49,7 +49,7 @@ class Turns:
         return self._line.locked()
 
     @asynccontextmanager
-    async def take(self, tab: Tab) -> AsyncIterator[Turn]:
+    async def take(self, tab: EpisodeCalls) -> AsyncIterator[Turn]:
         """Wait in line. The next turn begins only when this one has settled."""
         if self.waiting >= MAX_WAITING:
             raise Failure(Kind.BUSY, f"{MAX_WAITING} episodes are waiting already.")

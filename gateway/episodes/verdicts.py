@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from gateway.common.redaction import excerpt
 from gateway.episodes.graphiti import CutOff
 from gateway.failure import PAUSES, Cause, Failure, Kind
-from gateway.provider.classify import classify
-from gateway.provider.output import Wanted
-from gateway.provider.replies import Reply, dig, parse_json
-from gateway.redaction import excerpt
+from gateway.providers.classify.outcomes import classify
+from gateway.providers.classify.output import Wanted
+from gateway.providers.classify.replies import Reply, dig, parse_json
 from gateway.web.guards import TOKEN_WANTED
 
 _MAX_ERROR_BYTES = 64 * 1024

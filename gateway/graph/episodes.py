@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, Field, model_validator
 
 from gateway.graph.connection import Graph
-from gateway.tokens import part_identity, read_tokens
+from gateway.graph.episode_markers import part_identity, read_markers
 
 INDEXES = (
     "CREATE TEXT INDEX gateway_episode_name IF NOT EXISTS FOR (e:Episodic) ON (e.name)",
@@ -45,7 +45,7 @@ class StoredEpisode:
 
     @property
     def tokens(self) -> dict[str, str]:
-        return read_tokens(self.source_description)
+        return read_markers(self.source_description)
 
 
 class Lookup(BaseModel, frozen=True):

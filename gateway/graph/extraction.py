@@ -5,7 +5,7 @@ from datetime import datetime
 from gateway.graph.connection import Graph
 from gateway.graph.episodes import StoredEpisode
 
-_SAYING = """
+_WITH_CONTENT = """
 MATCH (e:Episodic) WHERE e.uuid IN $uuids AND e.content = $content AND e.valid_at = $at
 RETURN e.uuid AS uuid ORDER BY e.created_at LIMIT 1
 """
@@ -29,8 +29,10 @@ RETURN n.name AS name, count(fact) AS facts ORDER BY facts DESC, name LIMIT 1
 """
 
 
-async def first_saying(graph: Graph, uuids: list[str], content: str, at: datetime) -> str | None:
-    rows = await graph.query(_SAYING, uuids=uuids, content=content, at=at)
+async def first_with_content(
+    graph: Graph, uuids: list[str], content: str, at: datetime
+) -> str | None:
+    rows = await graph.query(_WITH_CONTENT, uuids=uuids, content=content, at=at)
     return rows[0]["uuid"] if rows else None
 
 

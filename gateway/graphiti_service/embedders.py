@@ -8,12 +8,12 @@ from typing import Any
 import openai
 from graphiti_core.embedder import EmbedderClient
 
+from gateway.common.folders import cache_dir
+from gateway.common.logs import log
+from gateway.common.redaction import excerpt
 from gateway.failure import Failure, Kind
-from gateway.folders import cache_dir
 from gateway.graphiti_service.llm import openai_client
 from gateway.graphiti_service.settings import ServiceSettings
-from gateway.logs import log
-from gateway.redaction import excerpt
 from gateway.settings import SetupError
 
 REMOTE_SECONDS = 300

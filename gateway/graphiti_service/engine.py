@@ -13,13 +13,13 @@ from graphiti_core.nodes import EpisodeType
 from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMethod, SearchConfig
 from neo4j.exceptions import AuthError, DatabaseError, DriverError, Neo4jError, TransientError
 
+from gateway.common.logs import log
 from gateway.failure import Failure, Kind
 from gateway.graphiti_service.attempt import Attempt
 from gateway.graphiti_service.embedders import create_embedder
 from gateway.graphiti_service.llm import ForgetfulLLM, GatewayLLM
 from gateway.graphiti_service.messages import Episode, Search
 from gateway.graphiti_service.settings import ServiceSettings
-from gateway.logs import log
 
 
 class _NoReranker(CrossEncoderClient):

@@ -3,8 +3,8 @@
 import logging
 import os
 
+from gateway.common.logs import start_logging
 from gateway.graphiti_service.settings import ServiceSettings, is_provider_key
-from gateway.logs import start_logging
 from gateway.settings import load
 from gateway.web.server import run_server
 

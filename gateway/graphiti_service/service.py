@@ -8,16 +8,16 @@ from typing import Any
 
 from starlette.requests import ClientDisconnect
 
+from gateway.common.logs import log
 from gateway.failure import Failure, Kind
 from gateway.graph import episodes, extraction
 from gateway.graph.connection import Graph
+from gateway.graph.episode_markers import part_identity, read_markers
 from gateway.graph.episodes import Lookup, StoredEpisode
 from gateway.graphiti_service.attempt import Attempt
 from gateway.graphiti_service.engine import Engine
 from gateway.graphiti_service.messages import Episode, Search
 from gateway.graphiti_service.settings import ServiceSettings
-from gateway.logs import log
-from gateway.tokens import part_identity, read_tokens
 from gateway.web.messages import validate
 
 HEALTH_SECONDS = 3
@@ -101,13 +101,13 @@ class Service:
         ]
 
     async def _stored_parts_of_note(self, episode: Episode) -> list[StoredEpisode]:
-        if not (identity := part_identity(read_tokens(episode.source_description))):
+        if not (identity := part_identity(read_markers(episode.source_description))):
             return []
         lookup = validate(Lookup, {"import_key": identity[0], "group_id": episode.group})
         return await episodes.find(self._graph, lookup)
 
     async def _already_stored(self, episode: Episode, parts: list[StoredEpisode]) -> str | None:
-        if identity := part_identity(read_tokens(episode.source_description)):
+        if identity := part_identity(read_markers(episode.source_description)):
             return next((p.uuid for p in parts if part_identity(p.tokens) == identity), None)
         lookup = Lookup(name=episode.name, group_id=episode.group)
         alike = [
@@ -115,7 +115,7 @@ class Service:
             for stored in await episodes.find(self._graph, lookup)
             if stored.source_description == episode.source_description
         ]
-        return await extraction.first_saying(
+        return await extraction.first_with_content(
             self._graph, alike, episode.content, episode.reference_time
         )
 

@@ -11,7 +11,7 @@ import httpx
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from gateway.client import error_message
+from gateway.common.redaction import excerpt
 from gateway.graph import extraction
 from gateway.graph.connection import Graph
 from gateway.local.neo4j_server import java_command
@@ -19,8 +19,8 @@ from gateway.local.processes import stop_signals_interrupt
 from gateway.local.simulator import record
 from gateway.local.simulator.behaviour import Behaviour, Fault
 from gateway.local.stack import SimulatedStack
-from gateway.redaction import excerpt
 from gateway.settings import Neo4jSettings, SetupError
+from gateway.web.client import error_message
 
 SAMPLE_VAULT = Path(__file__).with_name("sample_vault")
 LIMIT_CALLS = 12

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from rich.console import Console
 
-from gateway.folders import cache_dir
-from gateway.redaction import excerpt
+from gateway.common.folders import cache_dir
+from gateway.common.redaction import excerpt
 from gateway.settings import SetupError
 
 VERSION = "5.26.30"

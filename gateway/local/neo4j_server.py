@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NoReturn
 
+from gateway.common.redaction import excerpt, without_secrets
 from gateway.local.neo4j_jars import HOW_TO_INSTALL, fetch_jars
 from gateway.local.ports import LOOPBACK, require_free
-from gateway.redaction import excerpt, without_secrets
 from gateway.settings import Neo4jSettings, SetupError, load
 
 OLDEST_JAVA = 17

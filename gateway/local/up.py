@@ -9,14 +9,14 @@ from typing import Annotated, NoReturn
 
 from pydantic import AfterValidator, Field, SecretStr
 
-from gateway.folders import data_dir
+from gateway.common.folders import data_dir
+from gateway.common.logs import log, start_logging
 from gateway.graphiti_service.settings import ServiceSettings
 from gateway.local import programs
 from gateway.local.health import gateway_health
 from gateway.local.neo4j_server import java_command
 from gateway.local.ports import LOOPBACK, require_free
 from gateway.local.processes import ProcessGroup, Program, stop_signals_interrupt
-from gateway.logs import log, start_logging
 from gateway.settings import Port, Settings, SetupError, http_url, load, reachable
 
 WATCH_SECONDS = 0.5

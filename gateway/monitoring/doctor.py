@@ -9,17 +9,17 @@ from typing import Any, Literal
 
 import httpx
 
-from gateway.client import connect, error_message
+from gateway.common.redaction import excerpt
 from gateway.episodes.graphiti import Graphiti
-from gateway.episodes.readiness import ADVICE, BYPASSED
 from gateway.failure import Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
-from gateway.provider.key_probe import ask_about_key, day_quota
-from gateway.provider.replies import dig, parse_json
-from gateway.provider.upstream import Upstream
-from gateway.redaction import excerpt
+from gateway.monitoring.readiness import ADVICE, BYPASSED
+from gateway.providers.classify.replies import dig, parse_json
+from gateway.providers.key_probe import ask_about_key, day_quota
+from gateway.providers.upstream import Upstream
 from gateway.settings import ClientSettings, Settings, SetupError, load
+from gateway.web.client import connect, error_message
 
 _LIVE_SCHEMA = {
     "type": "object",

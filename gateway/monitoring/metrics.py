@@ -8,9 +8,9 @@ from typing import Any
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from gateway.episodes.readiness import Health
+from gateway.calls.counters import PREFIX
 from gateway.failure import Failure, Kind
-from gateway.monitoring.counters import PREFIX
+from gateway.monitoring.readiness import Health
 from gateway.monitoring.report import Report
 
 _CHECKS = ("graphiti", "neo4j", "state", "provider_configured", "provider_authenticated")

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gateway.monitoring.counters import Counters, totals
+from gateway.calls.counters import Counters, totals
 from gateway.monitoring.metrics import Snapshot
 
 CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"

@@ -4,11 +4,11 @@ import httpx
 import typer
 from pydantic import Field
 
-from gateway.client import connect
 from gateway.pack_check import tasks, trial
 from gateway.pack_check.report import report
-from gateway.provider.replies import dig, parse_json
+from gateway.providers.classify.replies import dig, parse_json
 from gateway.settings import ClientSettings, SetupError, load
+from gateway.web.client import connect
 
 
 class CheckSettings(ClientSettings):

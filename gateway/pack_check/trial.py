@@ -5,11 +5,12 @@ from enum import Enum, auto
 
 import httpx
 
-from gateway.client import error_message
+from gateway.calls.packing import packs
 from gateway.failure import Kind
 from gateway.pack_check.tasks import Task
-from gateway.provider import output, packing
-from gateway.provider.replies import Reply, parse_json
+from gateway.providers.classify import output
+from gateway.providers.classify.replies import Reply, parse_json
+from gateway.web.client import error_message
 
 _FAULTS_OF_ONE_CALL = (Kind.BAD_OUTPUT, Kind.REJECTED)
 
@@ -35,18 +36,18 @@ class Round:
 def play(gateway: httpx.Client, batch: list[Task]) -> Round:
     requests = [task.request for task in batch]
     # The gateway packs neither again: a pack holds its markers, and the others never wait together.
-    pack = packing.pack(requests)
+    pack = packs.pack(requests)
     reply = _ask(gateway, pack)
-    shares = packing.unpack(reply, requests) if reply else [None for _ in batch]
+    shares = packs.unpack(reply, requests) if reply else [None for _ in batch]
     return Round(
         singly=[_mark(task, _ask(gateway, task.request)) for task in batch],
         packed=[_mark(task, share) for task, share in zip(batch, shares, strict=True)],
-        single_chars=[packing.prompt_chars(request) for request in requests],
-        pack_chars=packing.prompt_chars(pack),
+        single_chars=[packs.prompt_chars(request) for request in requests],
+        pack_chars=packs.prompt_chars(pack),
     )
 
 
-def _ask(gateway: httpx.Client, request: packing.Request) -> Reply | None:
+def _ask(gateway: httpx.Client, request: packs.Request) -> Reply | None:
     try:
         # No time limit: the call waits in the limiter's line, and the gateway has its own.
         response = gateway.post("/v1/chat/completions", json=request, timeout=None)

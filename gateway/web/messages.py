@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 
+from gateway.common.redaction import excerpt
 from gateway.failure import Cause, Failure, Kind
-from gateway.redaction import excerpt
 
 MAX_BODY_BYTES = 16 * 2**20
 BODY_TIMEOUT_SECONDS = 60

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 import uvicorn
 from starlette.types import ASGIApp
 
-from gateway.logs import log
+from gateway.common.logs import log
 from gateway.settings import SetupError
 
 Drain = Callable[[], Awaitable[None]]

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from importer import steering
 from importer.cli import views
 from importer.cli.output import show, warn
 from importer.cli.session import AsJson, Session, parse_duration
 from importer.clock import Clock
 from importer.errors import ExitCode, ImporterError, UsageError
+from importer.queue.lookup import find_record
 from importer.queue.runs import Outcome, Run
 from importer.queue.store import Store
+from importer.repair import requeue
 
 if TYPE_CHECKING:
-    from importer.runner import RunOptions
+    from importer.delivery.runner import RunOptions
 
 
 def scan(
@@ -60,7 +61,7 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Scan, write the chunk graph, and send what is due."""
-    from importer.runner import RunOptions
+    from importer.delivery.runner import RunOptions
 
     if ids != bool(records):
         raise UsageError("Name records as --ids N...")
@@ -107,14 +108,14 @@ def reconcile(
     as_json: AsJson = False,
 ) -> None:
     """Send the parts that differ, of notes edited since their import."""
-    from importer.runner import RunOptions
+    from importer.delivery.runner import RunOptions
 
     session = Session.of(context)
     with session.own_queue() as store:
         scanner = session.scanner(store)
         scanner.scan()
-        named = [steering.find_record(store, scanner, note) for note in notes or ()]
-        queued = steering.reconcile(store, named or store.records(), session.clock.now())
+        named = [find_record(store, scanner, note) for note in notes or ()]
+        queued = requeue.reconcile(store, named or store.records(), session.clock.now())
         warn(f"changed notes queued: {len(queued)}")
         options = RunOptions(ids=frozenset(record.id for record in queued))
         if _run(session, store, options, as_json).needs_person:
@@ -122,7 +123,7 @@ def reconcile(
 
 
 def _run(session: Session, store: Store, options: "RunOptions", as_json: bool) -> Run:
-    from importer.runner import Runner
+    from importer.delivery.runner import Runner
 
     with session.connect() as gateway:
         result = Runner(session.config, store, gateway, session.clock, options, warn).run()

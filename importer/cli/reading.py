@@ -5,15 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from importer import inspection
 from importer.cli import views
 from importer.cli.output import show, warn
 from importer.cli.session import AsJson, Session
-from importer.errors import ExitCode, UsageError
-from importer.failure import Failure, GatewayError
-from importer.overview import Overview
+from importer.errors import ExitCode, Failure, GatewayError, UsageError
+from importer.queue.overview import Overview
 from importer.queue.records import State
 from importer.queue.runs import is_run_active
+from importer.reports import inspection
 from importer.sources.files import normalise
 
 NotePath = Annotated[str, typer.Argument(metavar="PATH", help="Vault-relative or absolute.")]
@@ -26,8 +25,8 @@ class SourceName(StrEnum):
 
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """Count the queue, say why it waits, and estimate when it is through."""
-    from importer.replies import Health
-    from importer.status import status as summarise
+    from importer.client.replies import Health
+    from importer.reports.status import status as summarise
 
     session = Session.of(context)
     with session.connect() as gateway:

@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from importer import inspection, steering
 from importer.cli import views
 from importer.cli.output import show, warn
 from importer.cli.session import AsJson, Session
 from importer.errors import ExitCode, UsageError
-from importer.overview import Overview
+from importer.queue.lookup import find_record
+from importer.queue.overview import Overview
 from importer.queue.records import ADOPTED_MISSING, State
 from importer.queue.store import open_queue
+from importer.repair import requeue
+from importer.reports import inspection
 from importer.sources.files import normalise
 
 Notes = Annotated[list[str] | None, typer.Argument(metavar="[PATH|ID]...")]
@@ -33,11 +35,11 @@ def retry(
     session = Session.of(context)
     with session.own_queue() as store:
         scanner, queue = session.scanner(store), Overview(store)
-        records = [steering.find_record(store, scanner, note) for note in notes or ()]
+        records = [find_record(store, scanner, note) for note in notes or ()]
         if failed:
             candidates = queue.in_states((State.RETRY_WAIT, State.FAILED_PERMANENT))
             records += [record for record in candidates if record.error_class != ADOPTED_MISSING]
-        queued = steering.retry(store, dict.fromkeys(records), session.clock.now())
+        queued = requeue.retry(store, dict.fromkeys(records), session.clock.now())
     show([inspection.describe(r, queue.parts(r)) for r in queued], as_json, views.records)
 
 
@@ -51,14 +53,14 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Remove notes' episodes and chunks from the graph, after saying what it costs."""
-    from importer import forget as removal
+    from importer.repair import forget as removal
 
     if not notes and not deleted:
         raise UsageError("Name the notes to forget, or use --deleted.")
     session = Session.of(context)
     with session.own_queue() as store, session.connect() as gateway:
         scanner = session.scanner(store)
-        records = [steering.find_record(store, scanner, note) for note in notes or ()]
+        records = [find_record(store, scanner, note) for note in notes or ()]
         records += Overview(store).left_in_graph() if deleted else []
         by_path = {(record.source, record.relative_path): record for record in records}
         found = [removal.find_traces(store, gateway, record) for record in by_path.values()]
@@ -108,8 +110,8 @@ def adopt(
     as_json: AsJson = False,
 ) -> None:
     """Take over a previous importer's history, checked against Neo4j."""
-    from importer.adoption.adopt import adopt as take_over
-    from importer.adoption.history import read_history
+    from importer.repair.adoption.adopt import adopt as take_over
+    from importer.repair.adoption.history import read_history
 
     session, rows = Session.of(context), read_history(old)
     with session.own_queue() as store, session.connect() as gateway:

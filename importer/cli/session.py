@@ -12,11 +12,11 @@ import typer
 from importer.clock import Clock, SystemClock
 from importer.config import Config, load_config
 from importer.errors import UsageError
+from importer.queue.scanner import Scanner
 from importer.queue.store import Store, open_queue, own_queue
-from importer.scanner import Scanner
 
 if TYPE_CHECKING:
-    from importer.gateway import Gateway
+    from importer.client.gateway import Gateway
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -51,7 +51,7 @@ class Session:
         return Scanner(self.config, store, self.clock)
 
     def connect(self) -> "Gateway":
-        from importer.environment import connect
+        from importer.client.environment import connect
 
         return connect(self.config)
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from importer.keys import Source
 from importer.queue.records import Change, Record, State
 from importer.sources.inventory import Found, Inventory
+from importer.text.keys import Source
 
 
 def follow(

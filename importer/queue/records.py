@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
-from importer import keys
+from importer.text import keys
 
 UNSAVED = 0
 # The error class of a record that a previous importer called done, but that is not in Neo4j.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from importer.failure import Failure
+from importer.errors import Failure
 from importer.queue.records import Phase, Record, State
 
 BACKOFF_SECONDS = (60, 5 * 60, 15 * 60, 3600, 4 * 3600, 12 * 3600)

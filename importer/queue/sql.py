@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from importer.parts import Part
+from importer.documents.parts import Part
 from importer.queue.records import Record
 from importer.queue.runs import Run
 

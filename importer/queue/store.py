@@ -8,13 +8,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from importer.documents.parts import Part
 from importer.errors import ImporterError
-from importer.keys import Source
-from importer.parts import Part
 from importer.queue import sql
 from importer.queue.migrations import migrate, refuse_foreign_file
 from importer.queue.records import UNSAVED, Change, Phase, Record, State
 from importer.queue.runs import Outcome, Run, run_lock
+from importer.text.keys import Source
 
 Memo = Literal["block", "front", "last_source", "last_scan", "videos", "limits", "removals"]
 

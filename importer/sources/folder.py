@@ -5,13 +5,13 @@ from collections import Counter
 from pathlib import Path
 
 from importer.config import Config
-from importer.document import Document
+from importer.documents.document import Document
 from importer.errors import Unreadable
-from importer.keys import Source, sha256
 from importer.sources import files, scope
 from importer.sources.inventory import Inventory, Sighting
 from importer.sources.scope import Exclusion
 from importer.text.front_matter import split_front_matter
+from importer.text.keys import Source, sha256
 from importer.text.prose import prose_of
 
 NO_PROSE = Exclusion("content", "it holds only front matter, comments or drawing data")

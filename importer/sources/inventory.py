@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Self
 
-from importer.document import Document
-from importer.keys import Source
+from importer.documents.document import Document
 from importer.sources.scope import Exclusion, Reason
+from importer.text.keys import Source
 
 # What a source says about one path. None: there is no such file or video.
 Sighting = Document | Exclusion | None

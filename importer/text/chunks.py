@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from importer import keys
+from importer.text import keys
 from importer.text.cutting import BLANK_LINES, LINES, WORDS, pack, sections
 
 CHUNK_CHARS = 1_500

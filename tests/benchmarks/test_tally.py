@@ -4,10 +4,10 @@ import pytest
 from neo4j import GraphDatabase
 
 from benchmarks.imports.tally import tally
+from gateway.calls.packing.packs import pack
 from gateway.local.simulator.behaviour import Fault
 from gateway.local.simulator.calls import read_call
 from gateway.local.simulator.record import Entry
-from gateway.provider.packing import pack
 from tests.support.scripted_provider import chat
 
 WINDOW = 60

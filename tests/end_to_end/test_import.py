@@ -2,11 +2,11 @@
 
 import json
 
+from gateway.graph.episode_markers import read_markers
 from gateway.local.demo import SAMPLE_VAULT
 from gateway.local.simulator import record
 from gateway.local.simulator.behaviour import Behaviour, Fault
 from gateway.local.stack import SimulatedStack
-from gateway.tokens import read_tokens
 
 VAULT = ("--vault", str(SAMPLE_VAULT))
 PUBLIC_NOTES = sorted(
@@ -36,7 +36,7 @@ def test_a_vault_lands_once_inside_the_limit_through_a_429(tmp_path, neo4j_uri, 
     assert (first_run.returncode, second_run.returncode) == (0, 0), first_run.stderr
     assert states["done"] == len(PUBLIC_NOTES)
     episodes = cypher(EPISODES)
-    assert sorted(read_tokens(e["description"])["path"] for e in episodes) == PUBLIC_NOTES
+    assert sorted(read_markers(e["description"])["path"] for e in episodes) == PUBLIC_NOTES
     assert all(e["entities"] and e["facts"] for e in episodes)
     assert "In Koblenz mündet die Mosel in den Rhein." in found
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from importer.cli.app import app
+from importer.client.gateway import Gateway
 from importer.config import load_config
+from importer.delivery.runner import Runner, RunOptions
 from importer.errors import ImporterError
-from importer.gateway import Gateway
+from importer.queue.scanner import Scanner
 from importer.queue.store import open_queue, own_queue
-from importer.runner import Runner, RunOptions
-from importer.scanner import Scanner
 
 DATA = Path(__file__).parent.parent / "data"
 SAMPLES = DATA / "samples"

@@ -7,7 +7,7 @@ import time
 import httpx
 
 from gateway.app import create_app
-from gateway.core import Core
+from gateway.core import Gateway
 from gateway.settings import Settings
 from tests.support.foreign_service import ForeignService
 from tests.support.scripted_provider import KEY, ScriptedProvider
@@ -50,7 +50,7 @@ class Rig:
 
     def _start(self, port):
         settings = Settings(_env_file=None, **self.settings)
-        self._gateway = Served(lambda: create_app(Core(settings, self.clock)), port)
+        self._gateway = Served(lambda: create_app(Gateway(settings, self.clock)), port)
         self.url = self._gateway.url
         headers = {"authorization": f"Bearer {settings.token}"} if settings.token else {}
         self.service.llm_url, self.service.llm_headers = f"{self.url}/v1", headers

@@ -12,7 +12,7 @@ import httpx
 from starlette.responses import JSONResponse
 
 from gateway.app import create_app
-from gateway.core import Core
+from gateway.core import Gateway
 from gateway.settings import Settings
 from tests.support.scripted_provider import KEY, chat, echo
 
@@ -74,7 +74,7 @@ class Door:
         }
 
     def start(self):
-        self.core = Core(
+        self.core = Gateway(
             Settings(_env_file=None, **self.settings),
             lambda: EPOCH + now() + self.clock_step,
             httpx.MockTransport(self._provide),

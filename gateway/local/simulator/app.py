@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from gateway.local.simulator import record
-from gateway.local.simulator.behaviour import Behaviour, Bouncer, Fate, Fault
+from gateway.local.simulator.behaviour import Behaviour, Decision, Fault, Limits
 from gateway.local.simulator.calls import Call, completion, read_call
 from gateway.local.simulator.reading import embedding
 from gateway.local.simulator.record import Entry
@@ -27,7 +27,7 @@ Handler = Callable[[Request, Entry], Awaitable[Response]]
 
 class Simulator(Starlette):
     def __init__(self, behaviour: Behaviour | None = None, log: Path | None = None) -> None:
-        self.bouncer = Bouncer(behaviour or Behaviour(), time.time())
+        self.limits = Limits(behaviour or Behaviour(), time.time())
         self._log = log
         routes = [
             self._route("POST", "/v1/chat/completions", partial(self._chat, chat_reply)),
@@ -58,9 +58,9 @@ class Simulator(Starlette):
 
     async def _answer(self, request: Request, entry: Entry, handler: Handler) -> Response:
         key = request.headers.get("authorization", "").removeprefix("Bearer ")
-        entry.fault = None if key == self.bouncer.behaviour.key else Fault.BAD_KEY
+        entry.fault = None if key == self.limits.behaviour.key else Fault.BAD_KEY
         try:
-            refused = refusal(Fate(entry.fault), self.bouncer.behaviour, key)
+            refused = refusal(Decision(entry.fault), self.limits.behaviour, key)
             return refused or await handler(request, entry)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return _bad_request(error)
@@ -68,24 +68,28 @@ class Simulator(Starlette):
     async def _chat(
         self, reply: Callable[[Call, str, Fault | None], Response], request: Request, entry: Entry
     ) -> Response:
-        behaviour = self.bouncer.behaviour
+        behaviour = self.limits.behaviour
         call = read_call(await request.json())
-        fate = self.bouncer.admit(call.prompt, entry.arrived)
-        entry.fault, entry.injected, entry.reset_at = fate.fault, fate.injected, fate.reset_at
+        decision = self.limits.admit(call.prompt, entry.arrived)
+        entry.fault, entry.injected, entry.reset_at = (
+            decision.fault,
+            decision.injected,
+            decision.reset_at,
+        )
         entry.prompt_chars, entry.tasks = len(call.prompt), len(call.task_names) or 1
         entry.prompt = call.prompt if behaviour.log_prompts else None
-        if fate.fault is Fault.HANG:
+        if decision.fault is Fault.HANG:
             await unless_caller_leaves(request, asyncio.sleep(HANG_SECONDS))
-        if refused := refusal(fate, behaviour, behaviour.key):
+        if refused := refusal(decision, behaviour, behaviour.key):
             return refused
         await asyncio.sleep(behaviour.latency_seconds)
-        return reply(call, completion(call), fate.fault)
+        return reply(call, completion(call), decision.fault)
 
     async def _embeddings(self, request: Request, entry: Entry) -> Response:
         given = (await request.json())["input"]
         texts = [given] if isinstance(given, str) else given
         entry.prompt_chars = sum(map(len, texts))
-        entry.prompt = "\n".join(texts) if self.bouncer.behaviour.log_prompts else None
+        entry.prompt = "\n".join(texts) if self.limits.behaviour.log_prompts else None
         data = [
             {"object": "embedding", "index": index, "embedding": embedding(text)}
             for index, text in enumerate(texts)
@@ -99,18 +103,18 @@ class Simulator(Starlette):
 
     async def _key(self, request: Request, entry: Entry) -> Response:
         about: dict[str, object] = {"label": MODEL, "is_free_tier": True}
-        if (limit := self.bouncer.behaviour.day_calls) is not None:
-            used = self.bouncer.calls_today(entry.arrived)
+        if (limit := self.limits.behaviour.day_calls) is not None:
+            used = self.limits.calls_today(entry.arrived)
             quota = {"used": used, "limit": limit, "remaining": max(limit - used, 0)}
             about["free_model_daily_requests"] = quota
         return JSONResponse({"data": about})
 
     async def _control(self, request: Request) -> Response:
         try:
-            self.bouncer.change(await request.json())
+            self.limits.change(await request.json())
         except (ValueError, TypeError) as error:
             return _bad_request(error)
-        return JSONResponse(self.bouncer.behaviour.model_dump(mode="json", exclude={"key"}))
+        return JSONResponse(self.limits.behaviour.model_dump(mode="json", exclude={"key"}))
 
 
 def _bad_request(error: Exception) -> Response:

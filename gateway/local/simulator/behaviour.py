@@ -67,14 +67,14 @@ class Behaviour(BaseModel):
 
 
 @dataclass(frozen=True)
-class Fate:
+class Decision:
     fault: Fault | None = None
     reset_at: float | None = None
     injected: bool = False
     """False if the caller earned the fault, by a wrong key or by passing a limit."""
 
 
-class Bouncer:
+class Limits:
     """Counts chat calls against the limits, and deals out the faults."""
 
     def __init__(self, behaviour: Behaviour, now: float) -> None:
@@ -95,19 +95,19 @@ class Bouncer:
     def calls_today(self, now: float) -> int:
         return self._calls_by_day_end[self._day_end(now)]
 
-    def admit(self, prompt: str, now: float) -> Fate:
+    def admit(self, prompt: str, now: float) -> Decision:
         rules = self.behaviour
         while self._window and self._window[0] <= now - rules.window_seconds:
             self._window.popleft()
         if rules.day_calls is not None and self.calls_today(now) >= rules.day_calls:
-            return Fate(Fault.DAY_SPENT, self._day_end(now))
+            return Decision(Fault.DAY_SPENT, self._day_end(now))
         if len(self._window) >= rules.window_calls:
-            return Fate(Fault.WINDOW_FULL, self._window[0] + rules.window_seconds)
+            return Decision(Fault.WINDOW_FULL, self._window[0] + rules.window_seconds)
         self._window.append(now)
         self._calls_by_day_end[self._day_end(now)] += 1
         fault = self._injected_fault(prompt)
         names_a_reset = fault in (Fault.WINDOW_FULL, Fault.DAY_SPENT)
-        return Fate(fault, now + rules.window_seconds if names_a_reset else None, bool(fault))
+        return Decision(fault, now + rules.window_seconds if names_a_reset else None, bool(fault))
 
     def _injected_fault(self, prompt: str) -> Fault | None:
         rules = self.behaviour

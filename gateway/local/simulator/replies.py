@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from gateway.local.simulator.answers import Json
-from gateway.local.simulator.behaviour import Behaviour, Fate, Fault
+from gateway.local.simulator.behaviour import Behaviour, Decision, Fault
 from gateway.local.simulator.calls import Call
 
 _PIECE_CHARS = 200
@@ -27,24 +27,24 @@ _ERRORS: dict[Fault, tuple[int, str, Json]] = {
 }
 
 
-def refusal(fate: Fate, behaviour: Behaviour, offered_key: str) -> Response | None:
+def refusal(decision: Decision, behaviour: Behaviour, offered_key: str) -> Response | None:
     """The reply for a fault that leaves no answer at all."""
-    if fate.fault is Fault.ONLY_PADDING:
+    if decision.fault is Fault.ONLY_PADDING:
         return Response("\n         \n" * 6, media_type="application/json")
-    if fate.fault not in _ERRORS:
+    if decision.fault not in _ERRORS:
         return None
-    code, message, metadata = _ERRORS[fate.fault]
-    if fate.reset_at:
-        limit = behaviour.day_calls if fate.fault is Fault.DAY_SPENT else behaviour.window_calls
+    code, message, metadata = _ERRORS[decision.fault]
+    if decision.reset_at:
+        limit = behaviour.day_calls if decision.fault is Fault.DAY_SPENT else behaviour.window_calls
         limits = {
             "X-RateLimit-Limit": str(limit or 50),
             "X-RateLimit-Remaining": "0",
-            "X-RateLimit-Reset": str(math.ceil(fate.reset_at * 1000)),
+            "X-RateLimit-Reset": str(math.ceil(decision.reset_at * 1000)),
         }
         metadata = {"headers": limits}
     # The key is echoed because real providers do that, and the gateway has to hide it.
     error = {"message": f"{message.format(key=offered_key)} (simulated)", "code": code}
-    status = 200 if fate.fault is Fault.LIMITED_INSIDE_200 else code
+    status = 200 if decision.fault is Fault.LIMITED_INSIDE_200 else code
     return JSONResponse({"error": {**error, "metadata": metadata}}, status)
 
 

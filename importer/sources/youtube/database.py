@@ -4,15 +4,15 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 
 from importer.config import DatabaseConfig
-from importer.document import Document
+from importer.documents.document import Document
 from importer.errors import Unreadable
-from importer.keys import sha256
 from importer.sources import files, scope
 from importer.sources.inventory import Inventory, Sighting
 from importer.sources.scope import Exclusion
 from importer.sources.youtube import ids
 from importer.sources.youtube.captions import is_captions, transcript, without_timestamps
 from importer.sources.youtube.downloads import NO_CAPTIONS, video_metadata
+from importer.text.keys import sha256
 
 _PREFIX = ids.video_path("database", "")
 _REQUIRED_COLUMNS = ("youtube_id", "text")

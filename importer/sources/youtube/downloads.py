@@ -10,15 +10,15 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from importer.config import Config, describe_invalid
-from importer.document import Document
+from importer.documents.document import Document
 from importer.errors import Unreadable
-from importer.keys import sha256
 from importer.sources import files, scope
 from importer.sources.inventory import Found, Inventory, Sighting
 from importer.sources.scope import Exclusion
 from importer.sources.youtube import ids
 from importer.sources.youtube.captions import Chapter, transcript
 from importer.text.front_matter import whole_characters
+from importer.text.keys import sha256
 
 _PREFIX = ids.video_path("downloads", "")
 _INFO_SUFFIX = ".info.json"

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from importer.config import Config
 from importer.errors import Unreadable
-from importer.queue.records import Record
 from importer.sources import files
 from importer.sources.inventory import Found, Inventory, Sighting
 from importer.sources.scope import Exclusion
@@ -18,6 +18,19 @@ _OPTED_OUT = Exclusion("content", "a note about this video opts out", opted_out=
 _OTHER_ROUTE = Exclusion("content", "this video arrives by another route")
 
 
+class KnownVideo(NamedTuple):
+    """What the queue knows of one version of a video."""
+
+    route: Route
+    youtube_id: str | None
+    seen_hash: str
+    size: int
+    is_live: bool
+    is_begun: bool
+    is_completed: bool
+    forgotten: bool
+
+
 class VideoLibrary:
     def __init__(self, config: Config) -> None:
         notes, downloads = config.youtube.notes, config.youtube.downloads
@@ -27,13 +40,13 @@ class VideoLibrary:
         self._database = VideoDatabase(database, config.min_chars) if database else None
         self._notes_read_at: object = None  # the notes' stamps when their opt-outs were read
 
-    def scan(self, records: Sequence[Record]) -> Inventory:
+    def scan(self, records: Sequence[KnownVideo]) -> Inventory:
         inventory = self._scan_notes()
         if inventory.outages:
             inventory.unseen_prefixes.append("")  # the notes hold the opt-outs for every route
             return inventory
         if self._downloads:
-            live = (r for r in records if r.is_live and route_of(r.relative_path) == "downloads")
+            live = (r for r in records if r.is_live and r.route == "downloads")
             sizes = {record.seen_hash: record.size for record in live}
             excluded = self._ruled_out("downloads", inventory, records)
             self._downloads.scan_into(inventory, excluded, sizes)
@@ -69,10 +82,10 @@ class VideoLibrary:
         return files.stamps(self.notes.root) if self.notes else {}
 
     def _ruled_out(
-        self, route: Route, so_far: Inventory, records: Sequence[Record]
+        self, route: Route, so_far: Inventory, records: Sequence[KnownVideo]
     ) -> dict[str, Exclusion]:
         """Videos whose transcripts this route need not even parse."""
-        begun = {r.youtube_id for r in records if r.is_begun and route_of(r.relative_path) == route}
+        begun = {r.youtube_id for r in records if r.is_begun and r.route == route}
         offered = {found.youtube_id for found in so_far.found.values()}
         elsewhere = dict.fromkeys(filter(None, offered - begun), _OTHER_ROUTE)
         return elsewhere | dict.fromkeys(self.notes.opted_out if self.notes else (), _OPTED_OUT)
@@ -83,20 +96,16 @@ class VideoLibrary:
         return path.partition(":")[2] in self.notes.opted_out
 
 
-def _choose_routes(found: Iterable[Found], records: Sequence[Record]) -> dict[str, Route]:
+def _choose_routes(found: Iterable[Found], records: Sequence[KnownVideo]) -> dict[str, Route]:
     """The preferred route of each video, unless it has already begun to arrive by another."""
     offered: dict[str, set[Route]] = defaultdict(set)
     for item in found:
         if item.youtube_id:
             offered[item.youtube_id].add(route_of(item.relative_path))
     chosen = {video: min(routes, key=ROUTES.index) for video, routes in offered.items()}
-    for record in sorted(records, key=lambda record: record.completed_at is not None):
+    for record in sorted(records, key=lambda record: record.is_completed):
         if record.youtube_id in chosen and record.is_begun:
-            route = route_of(record.relative_path)
-            if (
-                record.completed_at is not None
-                or record.forgotten
-                or route in offered[record.youtube_id]
-            ):
+            route = record.route
+            if record.is_completed or record.forgotten or route in offered[record.youtube_id]:
                 chosen[record.youtube_id] = route
     return chosen

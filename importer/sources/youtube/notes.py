@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from importer.config import Config
-from importer.document import Document
+from importer.documents.document import Document
 from importer.sources import files, scope
 from importer.sources.folder import NO_PROSE, NoteFolder
 from importer.sources.inventory import Inventory

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from importer.parts import Part
+from importer.documents.parts import Part
 from importer.queue.records import State
 from tests.importer.desk import note
 

@@ -1,4 +1,4 @@
-from importer.failure import Failure
+from importer.errors import Failure
 from importer.queue import retry
 from importer.queue.records import Record
 from importer.queue.retry import Front

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from importer.scanner import Scanner
+from importer.queue.scanner import Scanner
 from tests.importer.desk import OTHER_VIDEO, VIDEO, prose, snippets
 
 DOWNLOAD, ROW = f"downloads:{VIDEO}", f"database:{VIDEO}"

@@ -1,0 +1,1 @@
+"""Several calls in one send."""

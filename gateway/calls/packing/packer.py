@@ -1,0 +1,61 @@
+"""Chooses which waiting calls share a send, and gives up on a model that keeps failing packs."""
+
+import logging
+from collections.abc import Sequence
+
+from gateway.calls.call import Call
+from gateway.calls.packing import packs
+from gateway.common.logs import log
+
+# Graphiti starts sibling calls one after another, so a pack that is not full waits for them.
+LINGER_SECONDS = 0.1
+MAX_LINGER_SECONDS = 0.5
+FAILURES_TO_TURN_OFF = 3
+
+
+class Packer:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._failures = 0
+
+    @property
+    def status(self) -> str:
+        if self._size == 1:
+            return "off"
+        return "turned_off" if self._failures >= FAILURES_TO_TURN_OFF else "on"
+
+    def _may_pack(self, call: Call) -> bool:
+        return self.status == "on" and not call.goes_alone and call.pack_key is not None
+
+    def next_send(self, waiting: Sequence[Call]) -> tuple[list[Call], float]:
+        """The first call with those that can join it, and the time at which they should go."""
+        first = waiting[0]
+        if not self._may_pack(first):
+            return [first], 0
+        calls = [
+            call
+            for call in waiting
+            if self._may_pack(call) and (call.pack_key, call.tab) == (first.pack_key, first.tab)
+        ][: self._size]
+        if len(calls) == self._size:
+            return calls, 0
+        latest = first.arrived_at + MAX_LINGER_SECONDS
+        return calls, min(calls[-1].arrived_at + LINGER_SECONDS, latest)
+
+    @staticmethod
+    def within_size_cap(calls: list[Call]) -> list[Call]:
+        while len(calls) > 1:
+            packed = packs.pack([call.request for call in calls])
+            if packs.prompt_chars(packed) <= packs.MAX_PACK_CHARS:
+                break
+            calls = calls[:-1]
+        return calls
+
+    def note(self, tasks: int, answered: int) -> None:
+        """A pack has failed if no more than half of its tasks got an answer."""
+        self._failures = 0 if answered * 2 > tasks else self._failures + 1
+        if self._failures == FAILURES_TO_TURN_OFF:
+            log("packing turned off: the model keeps failing packs", logging.WARNING)
+
+    def resume(self) -> None:
+        self._failures = 0

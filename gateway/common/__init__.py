@@ -1,0 +1,1 @@
+"""What every layer uses: time, logs, redaction and folders."""

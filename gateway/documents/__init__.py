@@ -1,0 +1,1 @@
+"""Passages, links and search. None of it makes an LLM call."""

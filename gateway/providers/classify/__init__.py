@@ -1,0 +1,1 @@
+"""Pure functions from a provider's reply to an outcome."""

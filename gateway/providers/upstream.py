@@ -1,0 +1,115 @@
+"""The only code that talks to the provider, and the only code that holds its key."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx
+
+from gateway.common.clock import Clock
+from gateway.common.redaction import without_secrets
+from gateway.failure import Failure, Kind
+from gateway.providers.classify.replies import Reply
+from gateway.providers.relay import Relay
+from gateway.settings import Settings, is_loopback
+
+CHAT = "/chat/completions"
+RESPONSES = "/responses"
+EMBEDDINGS = "/embeddings"
+MODELS = "/models"
+
+MAX_REPLY_BYTES = 16 * 2**20
+# A request whose last byte left this long ago has arrived, even if no reply says so yet.
+TRANSIT_SECONDS = 1.0
+
+
+class Upstream:
+    def __init__(
+        self, settings: Settings, clock: Clock, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
+        self._clock = clock
+        self._timeout = settings.call_timeout_seconds
+        self._key = settings.api_key
+        self._client = httpx.AsyncClient(
+            base_url=settings.provider_base_url,
+            # No compression, so that the size limit bounds memory.
+            headers={"authorization": f"Bearer {self._key}", "accept-encoding": "identity"},
+            timeout=httpx.Timeout(None, connect=20),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
+            trust_env=not is_loopback(urlsplit(settings.provider_base_url).hostname or ""),
+            transport=transport,
+        )
+
+    async def send(
+        self,
+        path: str,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
+        *,
+        relay: Relay | None = None,
+        on_arrival: Callable[[float], None] = lambda _: None,
+    ) -> Reply:
+        """Send once. `on_arrival` learns the latest time at which the provider can have got it."""
+        arrived_by = float("inf")
+
+        async def trace(event: str, _: Any) -> None:
+            nonlocal arrived_by
+            if event.endswith("send_request_body.complete"):
+                arrived_by = self._clock() + TRANSIT_SECONDS
+
+        request = self._client.build_request(
+            "GET" if body is None else "POST",
+            path,
+            content=body,
+            headers=httpx.Headers(
+                {"content-type": "application/json", **(headers or {})}, "latin-1"
+            ),
+            extensions={"trace": trace},
+        )
+        try:
+            # On the whole call, since padding keeps a read timeout from ever firing.
+            async with asyncio.timeout(self._timeout):
+                try:
+                    response = await self._client.send(request, stream=True)
+                finally:
+                    on_arrival(min(arrived_by, self._clock()))
+                try:
+                    return await self._read(response, relay)
+                finally:
+                    await response.aclose()
+        except TimeoutError:
+            problem = f"gave no complete answer within {self._timeout:g} s"
+        except httpx.HTTPError as error:
+            problem = f"cannot be reached or hung up ({type(error).__name__})"
+        raise Failure(Kind.UNAVAILABLE, f"The provider {problem}.")
+
+    async def _read(self, response: httpx.Response, relay: Relay | None) -> Reply:
+        headers = {
+            name.decode().lower(): self._scrub(value).decode("latin-1")
+            for name, value in response.headers.raw
+        }
+        if relay and response.is_success and Reply(200, headers, b"").is_stream:
+            relay.headers = headers
+        else:
+            relay = None
+        body = bytearray()
+        async for piece in response.aiter_bytes():
+            body += piece
+            if len(body) > MAX_REPLY_BYTES:
+                message = f"The provider's reply is larger than {MAX_REPLY_BYTES // 2**20} MiB."
+                raise Failure(Kind.UNAVAILABLE, message)
+            if relay:
+                relay.feed(piece, self._scrub)
+                if relay.has_ended:
+                    break
+        if relay:
+            relay.feed(b"\n\n", self._scrub)  # a last event may lack its blank line
+        return Reply(response.status_code, headers, self._scrub(bytes(body)))
+
+    def _scrub(self, data: bytes) -> bytes:
+        """Everything from the provider passes here, so no later code can leak an echoed key."""
+        return without_secrets(data.decode("latin-1"), [self._key]).encode("latin-1")
+
+    async def close(self) -> None:
+        await self._client.aclose()

@@ -1,0 +1,151 @@
+"""The state folder: one lock, held for life, and one versioned SQLite file."""
+
+import json
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from gateway.common.logs import log
+from gateway.failure import Failure, Kind
+from gateway.settings import SetupError
+
+# Append only. A file's `user_version` is the number of steps that it has been through.
+MIGRATIONS = (
+    """
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+    -- The columns of these two are those of pyrate-limiter's bucket.
+    CREATE TABLE window_sends (name TEXT NOT NULL, item_timestamp INTEGER NOT NULL);
+    CREATE INDEX window_sends_by_time ON window_sends (item_timestamp);
+    CREATE INDEX window_sends_by_name ON window_sends (name);
+    CREATE TABLE day_sends (name TEXT NOT NULL, item_timestamp INTEGER NOT NULL);
+    CREATE INDEX day_sends_by_time ON day_sends (item_timestamp);
+
+    CREATE TABLE ledger (
+        identity TEXT PRIMARY KEY,
+        body_hash TEXT NOT NULL,
+        name TEXT NOT NULL,
+        group_id TEXT,
+        import_key TEXT,
+        part TEXT,
+        known_uuids TEXT NOT NULL,
+        is_open INTEGER NOT NULL,
+        episode_uuid TEXT,
+        degraded INTEGER NOT NULL DEFAULT 0,
+        own_failures INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX ledger_by_uuid ON ledger (episode_uuid);
+    CREATE INDEX ledger_open ON ledger (is_open) WHERE is_open;
+
+    CREATE TABLE journal (
+        request_hash TEXT PRIMARY KEY,
+        episode TEXT NOT NULL,
+        stored_at REAL NOT NULL,
+        content_type TEXT NOT NULL,
+        body BLOB NOT NULL
+    );
+    CREATE INDEX journal_by_episode ON journal (episode);
+    """,
+)
+
+
+def _migrate(db: sqlite3.Connection, version: int) -> None:
+    for number, step in enumerate(MIGRATIONS[version:], start=version + 1):
+        db.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT;")
+
+
+def _create(path: Path) -> None:
+    """Create the file whole or not at all, so that an empty one can only be a damaged one."""
+    draft = path.with_suffix(".new")
+    for leftover in (draft, *path.parent.glob(f"{path.name}-*")):
+        leftover.unlink(missing_ok=True)
+    draft.touch(0o600)
+    with closing(sqlite3.connect(draft)) as db:
+        _migrate(db, 0)
+    draft.rename(path)
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, timeout=1)
+    db.row_factory = sqlite3.Row
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    if version > len(MIGRATIONS):
+        raise SetupError(f"{path} was written by a newer graphiti-gateway. Upgrade this one.")
+    if version == 0 or db.execute("PRAGMA quick_check").fetchone()[0] != "ok":
+        raise sqlite3.DatabaseError("it is damaged")
+    # A commit survives kill -9 without waiting for the disk.
+    db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+    _migrate(db, version)
+    return db
+
+
+class State:
+    """Statements run on the event loop: each takes microseconds, and none can be half-cancelled."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "state.db"
+        self.fault: Failure | None = None
+        self._lock = FileLock(folder / "lock", thread_local=False)
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            folder.chmod(0o700)
+            self._hold_lock()
+            used_before = folder / "used"
+            self.was_lost = used_before.exists() and not self.path.exists()
+            if not self.path.exists():
+                _create(self.path)
+            self.db = _open(self.path)
+            used_before.touch()
+        except (OSError, sqlite3.Error) as error:
+            raise SetupError(
+                f"The state file {self.path} cannot be used: {error}. Make its folder writable; "
+                "if the file is damaged, restore it from a backup or move it away."
+            ) from None
+
+    def _hold_lock(self) -> None:
+        try:
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            log("another gateway holds the state folder; waiting for it", logging.WARNING)
+            self._lock.acquire(poll_interval=0.2)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self.db:
+                yield self.db
+        except sqlite3.Error as error:
+            if not self.fault:
+                log("state file unusable", logging.ERROR, path=self.path, error=error)
+            self.fault = Failure(
+                Kind.STATE_UNAVAILABLE,
+                f"The state file {self.path} cannot be used ({error}), so nothing is sent. "
+                "Check its disk and permissions.",
+            )
+            raise self.fault from None
+
+    def check(self, now: float) -> None:
+        """Find out by writing whether the file works, and lift an earlier fault if it does."""
+        with self.transaction():
+            if not self.path.exists():
+                raise sqlite3.OperationalError("it was removed; restart the gateway")
+        self.put("checked_at", now)
+        self.fault = None
+
+    def get(self, name: str) -> Any:
+        with self.transaction() as db:
+            row = db.execute("SELECT value FROM facts WHERE name = ?", (name,)).fetchone()
+        return json.loads(row["value"]) if row else None
+
+    def put(self, name: str, value: object) -> None:
+        with self.transaction() as db:
+            db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
+
+    def close(self) -> None:
+        self.db.close()
+        self._lock.release()

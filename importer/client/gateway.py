@@ -1,0 +1,114 @@
+"""The HTTP client. Whatever goes wrong leaves it as a `GatewayError`."""
+
+import socket
+from collections.abc import Mapping
+from typing import Any, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel, JsonValue, RootModel, ValidationError
+
+from importer.client.replies import (
+    Episode,
+    Health,
+    Landing,
+    Matches,
+    Passage,
+    Passages,
+    Removal,
+    failure_from,
+)
+from importer.documents.parts import idempotency_key
+from importer.errors import Failure, GatewayError
+from importer.queue.store import DocumentKey
+from importer.text.secrets import redact
+
+_Reply = TypeVar("_Reply", bound=BaseModel)
+_Anything = RootModel[JsonValue]
+
+_BRIEF = httpx.Timeout(20, connect=5)
+_ORDINARY = httpx.Timeout(300, connect=5)
+# The gateway bounds an episode's time. TCP keep-alive notices if its machine vanishes.
+_UNBOUNDED = httpx.Timeout(300, connect=5, read=None)
+_KEEP_ALIVE = (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+
+
+class Gateway:
+    def __init__(self, url: str, token: str = "") -> None:
+        self._url = url
+        self._token = token
+        self._http = httpx.Client(
+            base_url=url,
+            headers={"Authorization": f"Bearer {token}"} if token else None,
+            # A transport of our own takes no proxy from the environment.
+            transport=httpx.HTTPTransport(
+                verify=not url.startswith("http://"),  # plain HTTP need not load certificates
+                limits=httpx.Limits(keepalive_expiry=1),
+                socket_options=[_KEEP_ALIVE],
+            ),
+            timeout=_ORDINARY,
+            trust_env=False,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+    def health(self) -> Health:
+        return self._call(Health, "GET", "/health", timeout=_BRIEF)
+
+    def find_episodes(self, **criteria: str) -> list[Episode]:
+        return self._call(Matches, "POST", "/episodes/check", json=criteria).episodes
+
+    def post_episode(self, body: Mapping[str, str]) -> Landing:
+        key = {"Idempotency-Key": idempotency_key(body)}
+        return self._call(Landing, "POST", "/episodes", json=body, headers=key, timeout=_UNBOUNDED)
+
+    def remove_episode(self, uuid: str) -> Removal:
+        path = f"/episodes/{quote(uuid, safe='')}"
+        return self._call(Removal, "DELETE", path, timeout=_UNBOUNDED)
+
+    def post_document(self, key: DocumentKey, queue_id: int, chunk_graph: dict[str, Any]) -> None:
+        body = {"queue_id": queue_id, **key._asdict(), **chunk_graph}
+        self._call(_Anything, "POST", "/documents", json=body)
+
+    def remove_document(self, key: DocumentKey) -> None:
+        self._call(_Anything, "DELETE", "/documents", params=key._asdict())
+
+    def search_passages(self, query: str, group_id: str, limit: int) -> list[Passage]:
+        params = {"q": query, "group_id": group_id, "limit": limit}
+        return self._call(Passages, "GET", "/documents/search", params=params).passages
+
+    def search_facts(self, query: str, group_id: str, limit: int) -> JsonValue:
+        body = {"query": query, "group_id": group_id, "limit": limit}
+        return self._call(_Anything, "POST", "/search", json=body).root
+
+    def report(self, report: Mapping[str, Any]) -> None:
+        self._send("POST", "/importer/report", json=report, timeout=_BRIEF)
+
+    def _call(self, shape: type[_Reply], method: str, path: str, **request: Any) -> _Reply:
+        response = self._send(method, path, **request)
+        try:
+            return shape.model_validate_json(response.content)
+        except ValidationError:
+            message = f"{self._url}{path} does not answer as graphiti-gateway does; check the URL"
+            failure = Failure("gateway_refused", message, status=response.status_code)
+            raise GatewayError(failure) from None
+
+    def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
+        try:
+            response = self._http.request(method, path, **request)
+        except httpx.RequestError as error:
+            cause = self._redact(str(error) or type(error).__name__)
+            message = f"no answer from {self._url} ({cause})"
+            raise GatewayError(Failure("gateway_unavailable", message)) from None
+        if response.is_success:
+            return response
+        retry_after = response.headers.get("Retry-After", "")
+        text = self._redact(response.text)
+        raise GatewayError(failure_from(response.status_code, text, retry_after))
+
+    def _redact(self, text: str) -> str:
+        return redact(text.replace(self._token, "[redacted]") if self._token else text)

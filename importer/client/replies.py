@@ -1,0 +1,131 @@
+"""The gateway's replies, as far as the importer relies on them."""
+
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from importer.errors import Failure
+
+_REPLY_CHARS = 500
+_LONGEST_WAIT_SECONDS = 24 * 3600
+
+
+class Limits(BaseModel):
+    calls: int = Field(gt=0)
+    window_seconds: float
+    calls_per_day: int | None = None
+    calls_left_today: int | None = None
+
+    @property
+    def seconds_per_call(self) -> float:
+        return self.window_seconds / self.calls
+
+
+class Health(BaseModel):
+    ready: bool
+    neo4j: bool
+    provider_rate_limited: bool
+    paused_until: str | None
+    blocked_by: str | None = None
+    retry_after: float | None = None
+    reason: str | None = None
+    packing: str | None = None
+    warnings: list[str] = []
+    limits: Limits
+
+    def obstacle(self) -> Failure | None:
+        """Why an episode would be turned away now."""
+        reason = self.reason or "The gateway is not ready."
+        if self.provider_rate_limited:
+            kind = "quota_exhausted" if self.blocked_by == "quota_exhausted" else "rate_limited"
+            reason = f"Paused until {self.paused_until}. {reason}"
+        elif self.ready:
+            return None
+        else:
+            kind = self.blocked_by or "not_ready"
+        return Failure(kind, reason, retry_after=self.retry_after)
+
+
+class Episode(BaseModel):
+    uuid: str
+    group_id: str | None = None
+    tokens: dict[str, str] = {}
+
+    @property
+    def label(self) -> str | None:
+        """Which part it is; None if another importer made it."""
+        return self.tokens.get("part")
+
+
+class Matches(BaseModel):
+    episodes: list[Episode]
+
+
+class Landing(BaseModel):
+    episode_uuid: str = Field(min_length=1)  # the gateway has seen this node in Neo4j
+    duplicate: bool = False
+    provider_calls: int = 0
+    degraded: bool = False
+
+
+class Removal(BaseModel):
+    removed: bool
+    provider_calls: int = 0
+
+
+class Passage(BaseModel):
+    source: str
+    relative_path: str
+    title: str | None = None
+    heading: str | None = None
+    chunk_index: int
+    text: str
+    score: float
+
+
+class Passages(BaseModel):
+    passages: list[Passage]
+
+
+class _Error(BaseModel):
+    kind: str = Field(alias="class")
+    message: str
+    scope: Literal["global", "record"]
+    retry_after: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    cause: str | None = None
+
+
+class _Verdict(BaseModel):
+    error: _Error
+    provider_calls: int = 0
+
+
+def failure_from(status: int, text: str, retry_after_header: str = "") -> Failure:
+    """Reads the gateway's verdict, or makes the best of a reply from something in between."""
+    header = retry_after_header if retry_after_header.isdecimal() else None
+    try:
+        verdict = _Verdict.model_validate_json(text)
+    except ValidationError:
+        failure = _from_status(status)
+    else:
+        failure = Failure(**verdict.error.model_dump(), provider_calls=verdict.provider_calls)
+    if status in (401, 403, 404, 405) or 300 <= status < 400:
+        advice = "check the gateway's URL and GATEWAY_TOKEN"
+        failure = Failure("gateway_refused", f"{failure.message.rstrip('.')}; {advice}")
+    wait = failure.retry_after if failure.retry_after is not None else header and float(header)
+    return replace(
+        failure,
+        message=failure.message[:_REPLY_CHARS],
+        status=status,
+        retry_after=min(wait, _LONGEST_WAIT_SECONDS) if isinstance(wait, float) else None,
+        reply=text[:_REPLY_CHARS],
+    )
+
+
+def _from_status(status: int) -> Failure:
+    # A proxy's 400 or 422 says nothing about a record, so only size is held against it.
+    message = f"HTTP {status} without a verdict of the gateway"
+    if status == 413:
+        return Failure("invalid_request", message, "record", cause="too_large")
+    return Failure("rate_limited" if status == 429 else "gateway_unavailable", message)

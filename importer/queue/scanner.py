@@ -1,0 +1,148 @@
+"""Keeps the queue in step with its sources."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from importer.clock import Clock
+from importer.config import Config
+from importer.documents.document import Document
+from importer.documents.parts import Part, plan_parts
+from importer.queue.changes import current_version, follow
+from importer.queue.records import Change, Record
+from importer.queue.store import Store
+from importer.sources.inventory import Inventory, Sighting
+from importer.sources.scope import REASONS, Exclusion
+from importer.sources.vault import Vault
+from importer.sources.youtube.ids import route_of
+from importer.sources.youtube.library import KnownVideo, VideoLibrary
+from importer.text.keys import Source
+
+
+@dataclass(frozen=True)
+class Scan:
+    vault: Inventory
+    youtube: Inventory
+    changes: list[Change]
+
+    @property
+    def outages(self) -> list[str]:
+        return self.vault.outages + self.youtube.outages
+
+    def counts(self) -> dict[str, Any]:
+        return _counts([self.vault, self.youtube])
+
+    def notices(self) -> list[str]:
+        """What a person would want to hear of, one line each."""
+        lines = [f"cannot read {outage}; nothing is deleted" for outage in self.outages]
+        for inventory in (self.vault, self.youtube):
+            lines += [f"unreadable: {path} ({why})" for path, why in inventory.unreadable.items()]
+            lines += [f"held back: {path} ({why})" for path, why in inventory.held_back.items()]
+            lines += inventory.warnings
+        return lines
+
+    def summary(self) -> dict[str, Any]:
+        both = (self.vault, self.youtube)
+        events = Counter(change.event for change in self.changes if change.event != "moved")
+        return self.counts() | {
+            "sources": {inventory.source: _counts([inventory]) for inventory in both},
+            "changes": dict(events),
+            "unreadable": self.vault.unreadable | self.youtube.unreadable,
+            "held_back": self.vault.held_back | self.youtube.held_back,
+            "outages": self.outages,
+            "warnings": self.vault.warnings + self.youtube.warnings,
+        }
+
+
+class Scanner:
+    def __init__(self, config: Config, store: Store, clock: Clock) -> None:
+        self.vault = Vault(config)
+        self.videos = VideoLibrary(config)
+        self.saw_drift = False  # a file differed from the last scan, so others may too
+        self._reconcile = config.on_change == "reconcile"
+        self._config = config
+        self._store = store
+        self._clock = clock
+
+    def survey(self) -> Scan:
+        """Read every source, and work out the changes without making them."""
+        notes, videos = self._store.records("obsidian"), self._store.records("youtube")
+        vault, youtube = self.vault.scan(), self.videos.scan(list(map(_known_video, videos)))
+        return Scan(vault, youtube, self._follow(notes, vault) + self._follow(videos, youtube))
+
+    def commit(self, scan: Scan) -> None:
+        now = self._clock.now()
+        with self._store.transaction():
+            self._store.apply(scan.changes, now)
+            self._store.remember("last_scan", scan.summary() | {"at": now})
+            self._store.remember("videos", sorted(scan.youtube.videos))
+        self.saw_drift = False
+
+    def scan(self) -> Scan:
+        scan = self.survey()
+        self.commit(scan)
+        return scan
+
+    def look(self, source: Source, path: str) -> Sighting:
+        return (self.vault if source == "obsidian" else self.videos).look(path)
+
+    def refresh(self, source: Source, path: str) -> tuple[Record, Document] | None:
+        """Judge one path afresh, just before its text leaves. None: it must not leave."""
+        sighting = self.look(source, path)
+        inventory = Inventory(source)
+        if isinstance(sighting, Document):
+            inventory.add(path, sighting)
+        changes = self._follow(self._store.versions(path, source), inventory)
+        if changes:
+            if isinstance(sighting, Exclusion):
+                changes = [Change(c.event, c.record, sighting.detail) for c in changes]
+            self._store.apply(changes, self._clock.now())
+            self.saw_drift = True
+        if not isinstance(sighting, Document):
+            return None
+        record = current_version(self._store.versions(path, source))
+        return (record, sighting) if record.is_live else None
+
+    def parts_for(self, document: Document) -> list[Part]:
+        """The parts that a document is sent as, given those of its earlier versions."""
+        earlier: list[Part] = []
+        for version in self._store.versions(document.relative_path, document.source):
+            if version.frozen and version.content_hash == document.content_hash:
+                return self._store.parts(version)
+            earlier += self._store.parts(version)
+        return plan_parts(document, self._config.group_id, self._config.episode_chars, earlier)
+
+    def _follow(self, records: Sequence[Record], inventory: Inventory) -> list[Change]:
+        return list(follow(records, inventory, self._clock.now(), reconcile=self._reconcile))
+
+
+def _known_video(record: Record) -> KnownVideo:
+    return KnownVideo(
+        route=route_of(record.relative_path),
+        youtube_id=record.youtube_id,
+        seen_hash=record.seen_hash,
+        size=record.size,
+        is_live=record.is_live,
+        is_begun=record.is_begun,
+        is_completed=record.completed_at is not None,
+        forgotten=record.forgotten,
+    )
+
+
+def _counts(inventories: Iterable[Inventory]) -> dict[str, Any]:
+    reasons = Counter[str](dict.fromkeys(REASONS, 0))
+    allowed = read_errors = several_rules = 0
+    for inventory in inventories:
+        reasons.update(inventory.reasons.elements())
+        allowed += len(inventory.found)
+        read_errors += len(inventory.unreadable)
+        several_rules += inventory.several_rules
+    return {
+        "scanned": allowed + reasons.total() + read_errors,
+        "allowed": allowed,
+        "excluded": reasons.total(),
+        "reasons": dict(reasons),
+        "read_errors": read_errors,
+        "several_rules": several_rules,
+    }

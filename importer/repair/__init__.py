@@ -1,0 +1,1 @@
+"""Setting things right: sending again, taking back, and comparing with Neo4j."""

@@ -1,0 +1,74 @@
+"""Offline answers about single notes: why they are in or out, and what would be sent."""
+
+from dataclasses import asdict
+from typing import Any
+
+from importer.config import Config
+from importer.documents.document import Document
+from importer.errors import ImporterError, Unreadable, UsageError
+from importer.queue.lookup import resolve_path
+from importer.queue.records import Record
+from importer.queue.scanner import Scanner
+from importer.queue.store import PartCounts, Store
+from importer.sources.inventory import Sighting
+from importer.sources.scope import Exclusion
+
+
+def describe(record: Record, parts: PartCounts) -> dict[str, Any]:
+    return {
+        "id": record.id,
+        **asdict(record),
+        "import_key": record.import_key,
+        "changed": record.is_changed,
+        "parts": parts.total,
+        "parts_landed": parts.landed,
+        "degraded": bool(parts.degraded),
+    }
+
+
+def explain(store: Store, scanner: Scanner, typed_path: str) -> dict[str, Any]:
+    source, path = resolve_path(scanner, typed_path)
+    try:
+        verdict = _verdict(scanner.look(source, path))
+    except Unreadable as problem:
+        verdict = {"verdict": "unreadable", "detail": str(problem)}
+    versions, counts = store.versions(path, source), store.part_counts()
+    if verdict["verdict"] == "missing" and not versions:
+        raise UsageError(f"{typed_path}: there is no such file, and no record of one.")
+    records = [
+        describe(record, counts.get(record.id, PartCounts()))
+        | {
+            "episodes": {part.label: part.episode_uuid for part in store.parts(record)},
+            "history": store.history(record),
+        }
+        for record in versions
+    ]
+    blank = {"source": source, "relative_path": path, "reason": None, "warning": None}
+    return blank | verdict | {"records": records}
+
+
+def preview(config: Config, store: Store, scanner: Scanner, typed_path: str) -> dict[str, Any]:
+    source, path = resolve_path(scanner, typed_path)
+    try:
+        document = scanner.look(source, path)
+    except Unreadable as problem:
+        raise Unreadable(f"{path} cannot be read: {problem}") from None
+    if document is None:
+        raise UsageError(f"{typed_path}: there is no such file.")
+    if isinstance(document, Exclusion):
+        raise ImporterError(f"{path} is excluded ({document.reason}): {document.detail}.")
+    chunk_graph = document.chunk_graph()
+    parts = scanner.parts_for(document)
+    return chunk_graph | {
+        "chunk_count": len(chunk_graph["chunks"]),
+        "episodes": [part.body(config.episode_fields) for part in parts if part.text],
+        "warning": document.warning,
+    }
+
+
+def _verdict(sighting: Sighting) -> dict[str, Any]:
+    if isinstance(sighting, Document):
+        return {"verdict": "allowed", "detail": "no rule excludes it", "warning": sighting.warning}
+    if sighting is None:
+        return {"verdict": "missing", "detail": "there is no such file"}
+    return {"verdict": "excluded", "reason": sighting.reason, "detail": sighting.detail}

@@ -1,0 +1,143 @@
+"""The queue in figures, for a person and for the gateway's metrics."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from importer.client.replies import Health, Limits
+from importer.clock import iso
+from importer.config import Config
+from importer.errors import Failure
+from importer.queue.chunk_backlog import chunks_owed
+from importer.queue.overview import Overview
+from importer.queue.records import NEEDS_PERSON, PENDING, Record, State
+from importer.queue.runs import Outcome
+from importer.queue.store import Store
+from importer.reports.estimate import DAY_SECONDS, Estimate, estimate
+from importer.text.keys import SOURCES
+
+LONG_BACKLOG_CALLS = 1_000
+
+
+def report_for_gateway(config: Config, store: Store, health: Health, now: float) -> dict[str, Any]:
+    queue = Overview(store)
+    pending, scan = queue.in_states(PENDING), store.recall("last_scan")
+    return {
+        "last_run_at": now,
+        "queue": _states_by_source(queue.records),
+        "due": _count_due(pending, now),
+        "needs_person": len(queue.in_states(NEEDS_PERSON)),
+        "oldest_waiting_at": min((record.queued_at for record in pending), default=None),
+        "estimated_finish_at": _estimate(config, store, queue, health, now).finish_at,
+        "scan": scan and {k: scan[k] for k in ("scanned", "allowed", "read_errors", "reasons")},
+    }
+
+
+def status(
+    config: Config, store: Store, gateway: Health | Failure, now: float, *, run_active: bool
+) -> dict[str, Any]:
+    queue = Overview(store)
+    pending, last_run = queue.in_states(PENDING), store.last_run()
+    if last_run and last_run.outcome is Outcome.RUNNING and not run_active:
+        last_run.outcome = Outcome.CRASHED
+    health = gateway if isinstance(gateway, Health) else None
+    forecast = _estimate(config, store, queue, health, now)
+    documents = store.documents().items()
+    return {
+        "states": _states(queue.records),
+        "sources": _states_by_source(queue.records),
+        "due": _count_due(pending, now),
+        "needs_person": len(queue.in_states(NEEDS_PERSON)),
+        "changed": _paths(queue.changed()),
+        "left_in_graph": _paths(queue.left_in_graph()),
+        "degraded": _paths(queue.degraded()),
+        "chunks_owed": len(chunks_owed(store, config.group_id)),
+        "chunks_refused": {key.relative_path: d.refusal for key, d in documents if d.refusal},
+        "youtube": _videos(queue.records, store.recall("videos") or []),
+        "run_active": run_active,
+        "block": store.recall("block"),
+        "waiting": _reason_for_waiting(store, pending, gateway, now, run_active),
+        "estimate": asdict(forecast),
+        "gateway": health and health.model_dump(),
+        "hints": _hints(health, forecast, now),
+        "last_run": last_run and asdict(last_run),
+        "last_scan": store.recall("last_scan"),
+    }
+
+
+def _states(records: Iterable[Record]) -> dict[str, int]:
+    counts = Counter(record.state for record in records)
+    return {state.value: counts[state] for state in State}
+
+
+def _states_by_source(records: list[Record]) -> dict[str, dict[str, int]]:
+    return {source: _states(r for r in records if r.source == source) for source in SOURCES}
+
+
+def _paths(records: Iterable[Record]) -> list[str]:
+    return [record.relative_path for record in records]
+
+
+def _count_due(pending: Iterable[Record], now: float) -> int:
+    return sum((record.next_attempt_at or 0) <= now for record in pending)
+
+
+def _videos(records: list[Record], seen_in_last_scan: list[str]) -> dict[str, Any]:
+    rows = [record for record in records if record.source == "youtube"]
+    successful = [record for record in rows if record.completed_at is not None]
+    queued_ids = {record.youtube_id for record in rows} - {None}
+    known = queued_ids.union(seen_in_last_scan)
+    states = _states(rows)
+    return {
+        "videos_known": len(known),
+        "rows": len(rows),
+        "unique_ids": len(queued_ids),
+        "successful_rows": len(successful),
+        "successful_ids": len({record.youtube_id for record in successful} - {None}),
+        "never_queued": len(known - queued_ids),
+        "open": {state.value: states[state] for state in (*PENDING, *NEEDS_PERSON)},
+    }
+
+
+def _estimate(
+    config: Config, store: Store, queue: Overview, health: Health | None, now: float
+) -> Estimate:
+    episodes = 0
+    for record in queue.in_states(PENDING):
+        parts = queue.parts(record)
+        planned = parts.total or math.ceil(record.size / config.episode_chars)
+        episodes += planned - parts.landed
+    remembered = store.recall("limits")
+    limits = health.limits if health else remembered and Limits(**remembered)
+    paused_for = (health.retry_after if health else None) or 0
+    return estimate(episodes, store.cost_per_episode(), limits, now, paused_for)
+
+
+def _reason_for_waiting(
+    store: Store, pending: list[Record], gateway: Health | Failure, now: float, run_active: bool
+) -> str | None:
+    if block := store.recall("block"):
+        return f"runs are blocked until `unblock`: {block['reason']}"
+    if obstacle := gateway.obstacle() if isinstance(gateway, Health) else gateway:
+        return str(obstacle)
+    if not pending:
+        return None
+    soonest = min(pending, key=lambda record: record.next_attempt_at or 0)
+    if soonest.next_attempt_at and soonest.next_attempt_at > now:
+        return f"{soonest.error_class}: the next attempt is at {iso(soonest.next_attempt_at)}"
+    return None if run_active else "work is due, and no run is active"
+
+
+def _hints(health: Health | None, forecast: Estimate, now: float) -> list[str]:
+    if health is None:
+        return []
+    hints = list(health.warnings)
+    takes_days = (forecast.finish_at or now) - now > DAY_SECONDS
+    if health.packing == "off" and (takes_days or forecast.calls > LONG_BACKLOG_CALLS):
+        hints.append(
+            "The backlog is long and packing is off. `graphiti-gateway pack-check` shows "
+            "whether your model can answer several calls in one request."
+        )
+    return hints

@@ -1,0 +1,59 @@
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+import schemathesis
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
+from starlette.responses import JSONResponse
+
+from gateway.app import create_app
+from gateway.failure import Kind
+from gateway.monitoring.readiness import Health
+from tests.support.scripted_provider import completion
+from tests.support.virtual_time import in_virtual_time, open_door
+
+FILE = Path(__file__).parents[2] / "docs/openapi.yaml"
+DOCUMENT = yaml.safe_load(FILE.read_text())
+
+
+@in_virtual_time
+async def test_the_file_lists_exactly_the_gateways_routes(tmp_path):
+    async with open_door(tmp_path, pass_routes=",") as door:
+        routes = create_app(door.core).routes
+
+    served = {(method, route.path) for route in routes for method in route.methods - {"HEAD"}}
+    listed = {(method.upper(), path) for path, item in DOCUMENT["paths"].items() for method in item}
+    assert listed == served
+
+
+def test_the_file_lists_every_class_and_every_field_of_health():
+    schemas = DOCUMENT["components"]["schemas"]
+
+    assert set(schemas["Class"]["enum"]) == set(Kind)
+    assert set(schemas["Health"]["properties"]) == {field.name for field in fields(Health)}
+
+
+@pytest.mark.hypothesis
+def test_no_request_causes_a_500_or_a_reply_that_the_file_does_not_describe(rig):
+    rig.service.calls_per_episode = 0
+    rig.provider.otherwise = lambda _: JSONResponse({**completion("{}"), "data": []})
+    operations = [found.ok() for found in schemathesis.openapi.from_path(FILE).get_all_operations()]
+    cases = [
+        operation.as_strategy(generation_mode=mode)
+        for operation in operations
+        for mode in schemathesis.GenerationMode
+    ]
+
+    @settings(max_examples=settings().max_examples * 3)
+    @given(st.one_of(cases))
+    def send(case):
+        response = case.call(base_url=rig.url, headers={"content-type": "application/json"})
+        rig.http.post("/admin/maintenance", json={"on": False})
+
+        assert response.status_code != 500
+        case.validate_response(response, [content_type_conformance, response_schema_conformance])
+
+    send()

@@ -1,0 +1,110 @@
+import hashlib
+import sqlite3
+import unicodedata
+from contextlib import closing
+
+import pytest
+
+from importer.text.keys import import_key, sha256
+from tests.importer.desk import VIDEO, note, prose
+
+OLD_SCHEMA = """
+CREATE TABLE files (id INTEGER PRIMARY KEY, relative_path, content_hash, status, attempts, extra);
+CREATE TABLE graphiti_import_queue (obsidian_path, content_hash, graphiti_status, extra);
+"""
+
+
+@pytest.fixture
+def old(tmp_path):
+    """Adds a row to a previous importer's file."""
+
+    def add(table, *row):
+        columns = "(relative_path, content_hash, status) VALUES (?, ?, ?)"
+        with closing(sqlite3.connect(tmp_path / "old.db")) as database, database:
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchall():
+                database.executescript(OLD_SCHEMA)
+            values = columns if table == "files" else "VALUES (?, ?, ?, NULL)"
+            database.execute(f"INSERT INTO {table} {values}", row)
+
+    return add
+
+
+def land(rig, description):
+    rig.service.store({"name": "Alt", "group_id": "old", "source_description": description})
+
+
+def test_history_is_sorted_by_what_neo4j_holds_and_adopting_again_changes_nothing(online, rig, old):
+    history = {
+        "da": ("done", 1),
+        "doppelt": ("done", 2),
+        "kaputt": ("failed", 0),
+        "weg": ("done", 0),
+    }
+    for name, (status, episodes) in history.items():
+        online.write(f"{name}.md", note(name))
+        old("files", f"{name}.md", sha256(note(name)), status)
+        for _ in range(episodes):
+            land(rig, import_key("obsidian", f"{name}.md", sha256(note(name))))
+    before = (online.folder / "old.db").read_bytes()
+
+    report, records = online.ask("adopt", "old.db"), online.records()
+    assert [report[name] for name in ("matched", "ambiguous", "revived", "missing")] == [1] * 4
+    assert [r.state for r in records] == ["done", "duplicate", "queued", "failed_permanent"]
+    assert (online.ask("adopt", "old.db"), online.records()) == (report, records)
+    assert (online.folder / "old.db").read_bytes() == before
+
+    online.cli("retry", "--failed")
+    online.run()
+    assert [body["name"] for body in rig.service.posts] == ["kaputt"]
+    online.cli("adopt", "old.db", "--requeue-missing")
+    online.run()
+    assert [body["name"] for body in rig.service.posts] == ["kaputt", "weg"]
+    assert online.ask("adopt", "old.db")["missing"] == 0
+
+
+def test_an_old_hash_with_a_bom_and_an_nfd_path_is_recognised(online, rig, old):
+    path, raw = unicodedata.normalize("NFD", "Böe.md"), f"\ufeff{note('Wind')}".encode()
+    online.write(path, raw)
+    old("files", path, old_hash := hashlib.sha256(raw).hexdigest(), "done")
+    land(rig, import_key("obsidian", path, old_hash))
+    online.cli("adopt", "old.db")
+    online.run()
+    record = online.record("Böe.md")
+    assert (record.state, record.is_changed, rig.service.posts) == ("done", False, [])
+
+
+def test_notes_edited_renamed_or_deleted_since_are_not_imported_again(online, rig, old):
+    for name in ("edited", "renamed", "deleted"):
+        old("files", f"{name}.md", sha256(note(name)), "done")
+        land(rig, import_key("obsidian", f"{name}.md", sha256(note(name))))
+    online.write("edited.md", note("anders"))
+    online.write("new name.md", note("renamed"))
+    online.cli("adopt", "old.db")
+    online.run()
+    status = online.ask("status")
+    assert (status["changed"], status["left_in_graph"]) == (["edited.md"], ["deleted.md"])
+    assert (status["states"]["done"], rig.service.posts) == (2, [])
+
+
+def test_several_rows_for_one_video_share_its_episode(online, rig, old):
+    online.configure(youtube={"notes": "vault/YouTube-Research"})
+    for name in "ab":
+        text = f"https://youtu.be/{VIDEO}\n{prose(name)}"
+        online.write(f"YouTube-Research/{name}.md", text)
+        old("graphiti_import_queue", f"/mnt/YouTube-Research/{name}.md", sha256(text), "done")
+    land(rig, f"YouTube {VIDEO}")
+    assert online.ask("adopt", "old.db")["matched"] == 2
+    online.run()
+    assert ([record.state for record in online.records()], rig.service.posts) == (["done"] * 2, [])
+
+
+def test_without_the_gateway_nothing_is_adopted_or_queued(desk, old):
+    desk.write("a.md", note("A"))
+    old("files", "a.md", sha256(note("A")), "done")
+    assert (desk.cli("adopt", "old.db").exit_code, desk.records()) == (1, [])
+
+
+def test_a_file_without_a_known_table_is_explained(desk):
+    desk.scan()
+    result = desk.cli("adopt", "queue.db")
+    assert (result.exit_code, "neither of the tables" in result.stderr) == (2, True)

@@ -1,0 +1,32 @@
+from importer.client.replies import Limits
+from importer.reports.estimate import DAY_SECONDS, estimate
+
+NOON = 100.5 * DAY_SECONDS
+
+
+def limits(**daily):
+    return Limits(calls=12, window_seconds=60, **daily)
+
+
+def test_without_a_day_quota_the_window_sets_the_pace():
+    assert estimate(6, (20, 1), limits(), NOON, paused_for=30).finish_at == NOON + 30 + 600
+
+
+def test_a_slow_model_outweighs_the_window():
+    assert estimate(6, (1, 500), limits(), NOON).finish_at == NOON + 3000
+
+
+def test_a_day_quota_moves_the_finish_to_the_day_of_the_last_call():
+    forecast = estimate(12, (10, 1), limits(calls_per_day=50, calls_left_today=10), NOON)
+    assert forecast.finish_at == 103 * DAY_SECONDS + 10 * 5
+
+
+def test_a_day_cap_that_is_renewed_after_midnight_shifts_every_later_day():
+    spent = limits(calls_per_day=50, calls_left_today=0)
+    forecast = estimate(6, (10, 1), spent, NOON, paused_for=DAY_SECONDS)
+    assert forecast.finish_at == NOON + 2 * DAY_SECONDS + 10 * 5
+
+
+def test_an_estimate_says_when_it_rests_on_an_assumption():
+    forecast = estimate(3, None, None, NOON)
+    assert (forecast.measured, forecast.calls, forecast.finish_at) == (False, 30, None)
