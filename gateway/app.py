@@ -1,37 +1,125 @@
-"""`graphiti-gateway serve`: the routes of both doors behind one guard."""
+"""`graphiti-gateway serve`: the gateway's parts, put together, from start to stop."""
 
+import asyncio
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
+import httpx
 from prometheus_client import disable_created_metrics
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 
+from gateway.calls.counters import CallCounters
+from gateway.calls.door import ProviderDoor
+from gateway.calls.journal import Journal
 from gateway.calls.routes import provider_routes
+from gateway.common.clock import Clock
 from gateway.common.logs import start_logging
-from gateway.core import Gateway
-from gateway.documents.routes import document_routes
-from gateway.episodes.routes import episode_routes, pass_routes
-from gateway.failure import Failure
+from gateway.common.tasks import in_background
+from gateway.documents.wiring import Documents
+from gateway.episodes.graphiti import Graphiti
+from gateway.episodes.routes import pass_routes
+from gateway.episodes.wiring import Episodes
+from gateway.failure import Failure, Kind
+from gateway.graph.connection import Graph
+from gateway.monitoring.readiness import Readiness
 from gateway.monitoring.routes import OPEN_PATHS, operator_routes
+from gateway.providers.key_probe import KeyProbe
+from gateway.providers.limiter import Limiter
+from gateway.providers.pool import Pool
+from gateway.providers.upstream import Upstream
 from gateway.settings import Settings, SetupError
+from gateway.storage.state import State
 from gateway.web.guards import Guard
 from gateway.web.messages import ERROR_HANDLERS
 from gateway.web.request_ids import RequestIds
 from gateway.web.server import run_server
 
+HOUSEKEEPING_SECONDS = 5
+# Together under the 30 s that the compose files and the systemd unit allow for a stop.
+DRAIN_EPISODE_SECONDS = 15
+DRAIN_SEND_SECONDS = 10
 
-def create_app(core: Gateway) -> Starlette:
+
+class Gateway:
+    def __init__(
+        self, settings: Settings, clock: Clock, transport: httpx.AsyncBaseTransport | None = None
+    ) -> None:
+        self.settings = settings
+        self.clock = clock
+        self.state = state = State(settings.gateway_state_dir)
+        self.graph = graph = Graph(settings)
+        self.graphiti = graphiti = Graphiti(settings)
+
+        self.counters = counters = CallCounters()
+        self.upstream = upstream = Upstream(settings, clock, transport)
+        self.limiter = limiter = Limiter(settings, state, clock)
+        self.journal = journal = Journal(state, clock)
+        self.key_probe = key_probe = KeyProbe(settings, upstream, limiter, clock)
+        self.provider = provider = ProviderDoor(
+            settings, upstream, limiter, journal, counters, clock
+        )
+        self.episodes = Episodes(
+            settings, state, graph, graphiti, Pool(limiter), provider, journal, clock
+        )
+        self.documents = Documents(graph, graphiti)
+        admission = self.episodes.admission
+        self.readiness = Readiness(
+            settings, state, graph, graphiti, limiter, key_probe, provider.packer, admission, clock
+        )
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        own_jobs = (self.key_probe.keep_probing, self._keep_house)
+        try:
+            async with in_background(*self.episodes.jobs(), *self.documents.jobs(), *own_jobs):
+                yield
+        finally:
+            await self.episodes.cancel()
+            for send in (sends := list(self.provider.queue.sends)):
+                send.cancel()
+            await asyncio.gather(*sends, return_exceptions=True)
+            await asyncio.gather(self.upstream.close(), self.graphiti.close(), self.graph.close())
+            self.state.close()
+
+    async def _keep_house(self) -> None:
+        while True:
+            with suppress(Failure):
+                self.state.check(self.clock())
+                self.limiter.store_pause()
+                self.journal.expire()
+            await asyncio.sleep(max(HOUSEKEEPING_SECONDS * self.settings.pace, 0.5))
+
+    async def drain(self) -> None:
+        """Give the running episode a moment, then abort it; the journal keeps its answers."""
+        self.episodes.admission.is_closing = True
+        with suppress(TimeoutError):
+            async with asyncio.timeout(DRAIN_EPISODE_SECONDS):
+                await self.episodes.until_idle()
+        self.provider.queue.close(Failure(Kind.BUSY, "The gateway is shutting down."))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(DRAIN_SEND_SECONDS):
+                await self.episodes.until_idle()
+                while sends := self.provider.queue.sends:
+                    await asyncio.wait(sends)
+
+
+def create_app(gateway: Gateway) -> Starlette:
+    settings = gateway.settings
     app = Starlette(
         routes=[
-            *provider_routes(core.provider),
-            *episode_routes(core.episodes),
-            *document_routes(core.graph, core.indexes),
-            *operator_routes(core),
-            *pass_routes(core.settings, core.graphiti),  # last, so that none can hide one of ours
+            *provider_routes(gateway.provider),
+            *gateway.episodes.routes(),
+            *gateway.documents.routes(),
+            *operator_routes(
+                gateway.readiness, gateway.provider, gateway.counters, gateway.episodes
+            ),
+            *pass_routes(settings, gateway.graphiti),  # last, so that none can hide one of ours
         ],
-        middleware=[Middleware(RequestIds), Middleware(Guard, core.settings.token, OPEN_PATHS)],
+        middleware=[Middleware(RequestIds), Middleware(Guard, settings.token, OPEN_PATHS)],
         exception_handlers=ERROR_HANDLERS,
-        lifespan=lambda _: core.running(),
+        lifespan=lambda _: gateway.running(),
     )
     app.router.redirect_slashes = False
     return app
@@ -41,7 +129,7 @@ def run(settings: Settings) -> None:
     start_logging(settings.secrets())
     disable_created_metrics()  # type: ignore[no-untyped-call]
     try:
-        core = Gateway(settings, time.time)
+        gateway = Gateway(settings, time.time)
     except Failure as fault:  # of the state file
         raise SetupError(fault.message) from None
-    run_server(create_app(core), settings.gateway_host, settings.gateway_port, core.drain)
+    run_server(create_app(gateway), settings.gateway_host, settings.gateway_port, gateway.drain)

@@ -91,6 +91,10 @@ class Config(_Section):
     group_id: str = Field(default="notes", pattern=r"^[a-zA-Z0-9_-]+$")
     max_attempts: int = Field(default=5, ge=1)
     episode_chars: int = Field(default=12_000, ge=300)
+    batch_chars: int = Field(default=48_000, ge=1)
+    priorities: tuple[Text, ...] = ()
+    exclude_tags: tuple[Text, ...] = ("private", "privat")
+    on_opt_out: Literal["forget", "keep"] = "forget"
     on_change: Literal["keep", "reconcile"] = "keep"
     episode_fields: dict[RenamableField, Text] = {}
     youtube: YouTubeConfig = YouTubeConfig()

@@ -8,29 +8,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from gateway.calls.episode_calls import EpisodeCalls
 from gateway.calls.packing.packs import pack_key
 from gateway.failure import Failure
 from gateway.providers.classify.replies import Reply
 from gateway.providers.relay import Relay
 from gateway.providers.upstream import CHAT
-
-
-@dataclass(eq=False)
-class EpisodeCalls:
-    """What one attempt at an episode has asked of the provider, and what came of it."""
-
-    episode: str
-    request_id: str
-    calls_seen: int = 0
-    provider_calls: int = 0
-    replayed_calls: int = 0
-    last_call_at: float = 0  # on the event loop's clock
-    failure: Failure | None = None  # the true cause, whatever Graphiti makes of it
-    refusal: Failure | None = None  # once set, every further call gets this
-
-    def note(self, failure: Failure) -> None:
-        if self.failure is None or (failure.is_global and not self.failure.is_global):
-            self.failure = failure
 
 
 @dataclass(eq=False)
@@ -40,7 +23,7 @@ class Call:
     request: dict[str, Any]
     headers: dict[str, str]
     request_id: str
-    tab: EpisodeCalls | None
+    episode_calls: EpisodeCalls | None
 
     result: asyncio.Future[Reply | Relay | Failure] = field(default_factory=asyncio.Future)
     arrived_at: float = field(default_factory=lambda: asyncio.get_running_loop().time())
@@ -67,7 +50,7 @@ class Call:
         return self.request.get("stream") is True
 
     def finish(self, result: Reply | Relay | Failure) -> None:
-        if isinstance(result, Failure) and self.tab:
-            self.tab.note(result)
+        if isinstance(result, Failure) and self.episode_calls:
+            self.episode_calls.note(result)
         if not self.result.done():
             self.result.set_result(result)

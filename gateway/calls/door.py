@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from gateway.calls.call import Call, EpisodeCalls
-from gateway.calls.counters import Counters
+from gateway.calls.call import Call
+from gateway.calls.counters import CallCounters
+from gateway.calls.episode_calls import EpisodeCalls
 from gateway.calls.journal import Journal
 from gateway.calls.packing import packs
 from gateway.calls.packing.packer import Packer
@@ -37,14 +38,12 @@ class ProviderDoor:
         upstream: Upstream,
         limiter: Limiter,
         journal: Journal,
-        counters: Counters,
+        counters: CallCounters,
         clock: Clock,
     ) -> None:
-        self.tab: EpisodeCalls | None = (
-            None  # set by the episode door while an episode runs or settles
-        )
+        self.episode_calls: EpisodeCalls | None = None
         self.packer = Packer(settings.pack_size)
-        self.line = SendQueue(limiter, self.packer, clock, settings.max_hold_seconds, self._send)
+        self.queue = SendQueue(limiter, self.packer, clock, settings.max_hold_seconds, self._send)
         self._settings = settings
         self._upstream = upstream
         self._limiter = limiter
@@ -53,6 +52,13 @@ class ProviderDoor:
         self._clock = clock
         self._callers = 0
         self._shared: dict[str, Call] = {}
+
+    def attach(self, episode_calls: EpisodeCalls) -> None:
+        """From now until `detach`, an episode runs or settles, and calls may be its own."""
+        self.episode_calls = episode_calls
+
+    def detach(self) -> None:
+        self.episode_calls = None
 
     @contextmanager
     def room_for_a_caller(self) -> Iterator[None]:
@@ -66,53 +72,53 @@ class ProviderDoor:
 
     async def complete(self, call: Call) -> Reply | Relay | Failure:
         """Answer a chat call. Cancelling this says that the caller has left."""
-        if tab := call.tab:
-            tab.calls_seen += 1
-            tab.last_call_at = call.arrived_at
-            if result := tab.refusal or self._replay(call, tab):
+        if episode_calls := call.episode_calls:
+            episode_calls.calls_seen += 1
+            episode_calls.last_call_at = call.arrived_at
+            if result := episode_calls.refusal or self._replay(call, episode_calls):
                 call.finish(result)
                 return result
         call = self._join_or_add(call)
         call.callers += 1
         try:
-            self.line.advance()
+            self.queue.advance()
             return await asyncio.shield(call.result)
         finally:
             call.callers -= 1
             if not call.callers and not call.result.done():
                 call.abandon()
-                if call in self.line.waiting:
-                    self.line.waiting.remove(call)
+                if call in self.queue.waiting:
+                    self.queue.waiting.remove(call)
                     call.result.set_result(_LEFT)
 
-    def _replay(self, call: Call, tab: EpisodeCalls) -> Reply | Failure | None:
+    def _replay(self, call: Call, episode_calls: EpisodeCalls) -> Reply | Failure | None:
         try:
-            stored = self._journal.replay(call.hash, tab.episode)
+            stored = self._journal.replay(call.hash, episode_calls.episode)
         except Failure as fault:
             return fault
         if stored:
-            tab.replayed_calls += 1
+            episode_calls.replayed_calls += 1
             self._counters.replayed_calls.inc()
         return stored
 
     def _join_or_add(self, call: Call) -> Call:
-        if call.tab and not call.is_streamed:
+        if call.episode_calls and not call.is_streamed:
             twin = self._shared.get(call.hash)
             if twin and not twin.result.done():
-                twin.tab = call.tab  # its own may be an earlier attempt's
+                twin.episode_calls = call.episode_calls  # its own may be an earlier attempt's
                 return twin
             self._shared[call.hash] = call
             call.result.add_done_callback(lambda _: self._unshare(call))
-        self.line.add(call)
+        self.queue.add(call)
         return call
 
     def _unshare(self, call: Call) -> None:
         if self._shared.get(call.hash) is call:
             del self._shared[call.hash]
 
-    def refuse_calls_of(self, tab: EpisodeCalls, failure: Failure) -> None:
-        tab.refusal = tab.refusal or failure
-        self.line.refuse(tab.refusal, lambda call: call.tab is tab)
+    def refuse_calls_of(self, episode_calls: EpisodeCalls, failure: Failure) -> None:
+        episode_calls.refusal = episode_calls.refusal or failure
+        self.queue.refuse(episode_calls.refusal, lambda call: call.episode_calls is episode_calls)
 
     async def pass_through(self, call: Call) -> Reply | Failure:
         """Answer a call that needs no chat slot: embeddings, or the list of models."""
@@ -122,7 +128,7 @@ class ProviderDoor:
         if call.path == EMBEDDINGS:
             outcome = self._limiter.note_failure(outcome)
             self._fail(call, outcome)
-            self.line.advance()
+            self.queue.advance()
         return outcome
 
     async def _exchange(
@@ -152,8 +158,8 @@ class ProviderDoor:
     async def _send(self, calls: list[Call], ticket: int) -> None:
         """Spend one slot. Whatever it teaches is stored before the slot is released."""
         first, started = calls[0], asyncio.get_running_loop().time()
-        if first.tab:
-            first.tab.provider_calls += 1
+        if first.episode_calls:
+            first.episode_calls.provider_calls += 1
         for call in calls:
             self._counters.wait_seconds.observe(started - call.arrived_at)
         on_arrival = partial(self._limiter.window.arrived, ticket)
@@ -173,7 +179,7 @@ class ProviderDoor:
 
     def _relay_for(self, call: Call) -> Relay:
         # An episode's answer is read to its end for the journal, even if its caller has left.
-        if (send := asyncio.current_task()) and not call.tab:
+        if (send := asyncio.current_task()) and not call.episode_calls:
             call.abandon = send.cancel
         return Relay(on_open=call.finish)
 
@@ -208,9 +214,9 @@ class ProviderDoor:
     def _conclude(self, call: Call, result: Reply | Failure, started: float) -> None:
         call.sends += 1
         if isinstance(result, Reply):
-            if call.tab:
+            if call.episode_calls:
                 with suppress(Failure):  # the answer is paid for, so it is still delivered
-                    self._journal.store(call.hash, call.tab.episode, result)
+                    self._journal.store(call.hash, call.episode_calls.episode, result)
             call.finish(result)
         elif not call.result.done() and self._earns_a_resend(call, result, started):
             self._requeue(call)
@@ -232,15 +238,15 @@ class ProviderDoor:
         return failure.kind in PAUSES  # the line decides whether the pause is too long
 
     def _requeue(self, call: Call) -> None:
-        if refusal := (call.tab and call.tab.refusal):
+        if refusal := (call.episode_calls and call.episode_calls.refusal):
             call.finish(refusal)
         elif call.callers:
-            self.line.add(call)
+            self.queue.add(call)
         else:
             call.result.set_result(_LEFT)
 
     def _fail(self, call: Call, failure: Failure) -> None:
         call.finish(failure)
         # Graphiti may get past one bad answer, but not past a cause that every call shares.
-        if call.tab and failure.is_global:
-            self.refuse_calls_of(call.tab, failure)
+        if call.episode_calls and failure.is_global:
+            self.refuse_calls_of(call.episode_calls, failure)

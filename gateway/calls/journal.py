@@ -45,6 +45,10 @@ class Journal:
         with self._state.transaction() as db:
             db.execute("DELETE FROM journal WHERE episode = ?", (episode,))
 
+    def clear(self) -> None:
+        with self._state.transaction() as db:
+            db.execute("DELETE FROM journal")
+
     def expire(self) -> None:
         with self._state.transaction() as db:
             db.execute("DELETE FROM journal WHERE stored_at <= ?", (self._clock() - KEEP_SECONDS,))

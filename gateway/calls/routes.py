@@ -55,7 +55,7 @@ def _response(call: Call, result: Reply | Relay | Failure) -> Response:
     if isinstance(result, Reply):
         return Response(result.body, result.status, _reply_headers(result.headers))
     # 503 is the one answer that neither the SDK nor Graphiti repeats. The importer gets the truth.
-    return failure_response(result, status=503 if call.tab else None)
+    return failure_response(result, status=503 if call.episode_calls else None)
 
 
 def provider_routes(door: ProviderDoor) -> list[Route]:
@@ -69,7 +69,9 @@ def provider_routes(door: ProviderDoor) -> list[Route]:
                 {} if path == MODELS else parse_object(body),
                 {name: request.headers[name] for name in _TO_PROVIDER if name in request.headers},
                 request.state.request_id,
-                None if path == MODELS or STANDALONE_HEADER in request.headers else door.tab,
+                None
+                if path == MODELS or STANDALONE_HEADER in request.headers
+                else door.episode_calls,
             )
             outcome = "caller_left"
             try:
@@ -84,7 +86,7 @@ def provider_routes(door: ProviderDoor) -> list[Route]:
                 log(
                     "call",
                     request_id=call.request_id,
-                    episode_request_id=call.tab and call.tab.request_id,
+                    episode_request_id=call.episode_calls and call.episode_calls.request_id,
                     route=path,
                     outcome=outcome,
                     sends=call.sends,

@@ -28,7 +28,7 @@ def document_routes(graph: Graph, indexes: Indexes) -> list[Route]:
 
     async def remove(request: Request) -> Response:
         address = await read_model(request, documents.Address)
-        return JSONResponse({"removed_nodes": await documents.remove(graph, address)})
+        return JSONResponse({"removed_nodes": await documents.remove(graph.query, address)})
 
     async def search(request: Request) -> Response:
         wanted = await read_model(request, documents.Search)

@@ -4,7 +4,7 @@ from gateway.common.clock import Clock
 from gateway.episodes.submission import Submission
 from gateway.failure import Cause, Failure, Kind
 from gateway.providers.blocks import Backoff, Block, Blocks
-from gateway.providers.limiter import Limiter
+from gateway.providers.pool import Pool
 from gateway.storage.state import State
 
 IN_A_ROW = 3
@@ -26,11 +26,11 @@ _ALL_TOO_LARGE = Failure(
 
 
 class Admission:
-    def __init__(self, state: State, limiter: Limiter, clock: Clock, pace: float) -> None:
+    def __init__(self, state: State, pool: Pool, clock: Clock, pace: float) -> None:
         self.in_maintenance = bool(state.get("maintenance"))
         self.is_closing = False
         self._state = state
-        self._limiter = limiter
+        self._pool = pool
         self._clock = clock
         self._blocks = Blocks(_BACKOFFS, clock, pace)
         self._too_large: set[str] = set()
@@ -44,7 +44,7 @@ class Admission:
             raise Failure(Kind.BUSY, "The gateway is shutting down.")
         if self.in_maintenance:
             raise Failure(Kind.MAINTENANCE, "The gateway is in maintenance.")
-        if refusal := self._limiter.refusal() or self._own_refusal():
+        if refusal := self._pool.refusal() or self._own_refusal():
             raise refusal
 
     def _own_refusal(self) -> Failure | None:
@@ -73,5 +73,5 @@ class Admission:
         self.in_maintenance = on
 
     def resume(self) -> None:
-        self._limiter.resume()
+        self._pool.resume()
         self.note_landing()

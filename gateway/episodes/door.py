@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from gateway.calls.call import EpisodeCalls
-from gateway.calls.counters import Counters
+from gateway.calls.episode_calls import EpisodeCalls
 from gateway.calls.journal import Journal
 from gateway.common.clock import Clock
 from gateway.common.logs import log
 from gateway.episodes.admission import Admission
+from gateway.episodes.counters import EpisodeCounters
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.ledger import Ledger
 from gateway.episodes.proof import Proof
@@ -21,7 +21,7 @@ from gateway.failure import PAUSES, Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
 from gateway.providers.classify.replies import Reply, dig
-from gateway.providers.limiter import Limiter
+from gateway.providers.pool import Pool
 from gateway.storage.state import State
 
 # After this many failures of an episode's own, its stored answers may be the reason.
@@ -34,11 +34,11 @@ class EpisodeDoor:
     state: State
     graph: Graph
     graphiti: Graphiti
-    limiter: Limiter
+    pool: Pool
     journal: Journal
     admission: Admission
     turns: Turns
-    counters: Counters
+    counters: EpisodeCounters
     clock: Clock
 
     def __post_init__(self) -> None:
@@ -68,7 +68,7 @@ class EpisodeDoor:
         finally:
             del self.running[episode.identity]
         seconds = asyncio.get_running_loop().time() - started
-        self.counters.count_episode(verdict.label, seconds)
+        self.counters.count(verdict.label, seconds)
         log(
             "episode",
             request_id=tab.request_id,
@@ -150,9 +150,9 @@ class EpisodeDoor:
         seen = tab.failure
         if seen is None and isinstance(answer, Reply):
             hidden = provider_failure_in(answer, body, self.clock())
-            seen = hidden and self.limiter.note_failure(hidden)
+            seen = hidden and self.pool.note_bypassed_failure(hidden)
         failure = failure_of(answer, seen)
-        if failure.kind in PAUSES and (pause := self.limiter.pause):
+        if failure.kind in PAUSES and (pause := self.pool.pause):
             return failure.lasting(pause.until - self.clock())
         return failure
 
@@ -166,7 +166,7 @@ class EpisodeDoor:
     def _note_landing(self, tab: EpisodeCalls) -> None:
         self.admission.note_landing()
         if not tab.calls_seen:
-            self.limiter.note_success()  # Graphiti reached the provider on its own, with success
+            self.pool.note_bypassed_success()
         with suppress(Failure):
             self.state.put("last_landing", {"at": self.clock(), "bypassed": not tab.calls_seen})
 

@@ -34,6 +34,7 @@ class _TokenOnRequest(httpx.Auth):
 
 class Graphiti:
     def __init__(self, settings: Settings) -> None:
+        self.takes_batches = False  # as of its last answer at /health
         self._url = settings.graphiti_url
         self._secrets = [settings.api_key]
         self._client = httpx.AsyncClient(

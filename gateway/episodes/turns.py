@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from gateway.calls.call import EpisodeCalls
 from gateway.calls.door import ProviderDoor
+from gateway.calls.episode_calls import EpisodeCalls
 from gateway.episodes.graphiti import CutOff
 from gateway.episodes.verdicts import may_still_land
 from gateway.failure import Failure, Kind
@@ -65,7 +65,7 @@ class Turns:
             if turn.succeeded or not (turn.request or turn.has_landed):
                 self._release(turn)
             else:
-                self._provider.tab = tab
+                self._provider.attach(tab)
                 self._provider.refuse_calls_of(tab, _ENDED)
                 self.settling.add(settling := asyncio.create_task(self._settle(turn)))
                 settling.add_done_callback(self.settling.discard)
@@ -79,7 +79,7 @@ class Turns:
             except Failure as failure:
                 return failure
 
-        self._provider.tab = turn.tab
+        self._provider.attach(turn.tab)
         turn.request = asyncio.create_task(answer())
         timeout = self._settings.episode_timeout_seconds
         await asyncio.wait([turn.request], timeout=timeout)
@@ -112,5 +112,5 @@ class Turns:
     def _release(self, turn: Turn) -> None:
         if turn.request:
             turn.request.cancel()
-        self._provider.tab = None
+        self._provider.detach()
         self._line.release()

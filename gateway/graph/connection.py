@@ -1,10 +1,11 @@
 """The connection to Neo4j. Every query has a time limit, and every fault becomes a `Failure`."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
-from neo4j import AsyncGraphDatabase
+from neo4j import AsyncGraphDatabase, AsyncSession, AsyncTransaction
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
 from gateway.failure import Failure, Kind
@@ -12,6 +13,20 @@ from gateway.settings import Neo4jSettings
 
 QUERY_SECONDS = 30
 MAX_CONNECTIONS = 100
+
+Rows = list[dict[str, Any]]
+Result = TypeVar("Result")
+
+
+class Query(Protocol):
+    async def __call__(self, cypher: str, /, **parameters: Any) -> Rows: ...
+
+
+def _query_on(runner: AsyncSession | AsyncTransaction) -> Query:
+    async def query(cypher: str, /, **parameters: Any) -> Rows:
+        return await (await runner.run(cypher, parameters)).data()
+
+    return query
 
 
 class Graph:
@@ -29,15 +44,31 @@ class Graph:
             telemetry_disabled=True,
         )
 
-    async def query(self, cypher: str, /, **parameters: Any) -> list[dict[str, Any]]:
+    async def query(self, cypher: str, /, **parameters: Any) -> Rows:
         """Run one statement as one transaction. It must be safe to run twice."""
+        return await self._in_session(lambda session: _query_on(session)(cypher, **parameters))
+
+    async def transact(self, work: Callable[[Query], Awaitable[Result]]) -> Result:
+        """Run the statements of `work` as one transaction. It must be safe to run twice."""
+
+        async def all_or_nothing(session: AsyncSession) -> Result:
+            async with await session.begin_transaction() as transaction:
+                return await work(_query_on(transaction))
+
+        return await self._in_session(all_or_nothing)
+
+    async def _in_session(self, work: Callable[[AsyncSession], Awaitable[Result]]) -> Result:
+        async def run() -> Result:
+            async with self._driver.session(database=self._database) as session:
+                return await work(session)
+
         try:
             async with asyncio.timeout(QUERY_SECONDS):
                 # After a restart of Neo4j, the first try finds a dead connection and clears the
                 # pool. The driver's own liveness check leaks a connection when it is cancelled.
                 with suppress(ServiceUnavailable, SessionExpired):
-                    return await self._run(cypher, parameters)
-                return await self._run(cypher, parameters)
+                    return await run()
+                return await run()
         except AuthError:
             problem = "refuses the login. Check NEO4J_USER and NEO4J_PASSWORD"
         except Neo4jError as error:
@@ -46,10 +77,6 @@ class Graph:
         except (DriverError, OSError, ValueError):  # ValueError: the name does not resolve
             problem = "does not answer. Start it, or correct NEO4J_URI"
         raise Failure(Kind.NEO4J_UNAVAILABLE, f"Neo4j at {self._uri} {problem}.")
-
-    async def _run(self, cypher: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
-        async with self._driver.session(database=self._database) as session:
-            return await (await session.run(cypher, parameters)).data()
 
     async def close(self) -> None:
         await self._driver.close()

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from gateway.graph.connection import Graph
+from gateway.graph.connection import Graph, Query
 
 FORMAT = 1
 MAX_CHUNKS = 20_000
@@ -107,8 +107,8 @@ async def store(graph: Graph, document: Document) -> dict[str, int]:
     return rows[0] if rows else {"created_nodes": 0, "created_relationships": 0}
 
 
-async def remove(graph: Graph, address: Address) -> int:
-    return int((await graph.query(_REMOVE, key=address.key))[0]["removed"])
+async def remove(query: Query, address: Address) -> int:
+    return int((await query(_REMOVE, key=address.key))[0]["removed"])
 
 
 def _quoted_words(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from gateway.calls.counters import PREFIX
+from gateway.common.counters import PREFIX
 from gateway.failure import Failure, Kind
 from gateway.monitoring.readiness import Health
 from gateway.monitoring.report import Report

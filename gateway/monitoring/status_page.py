@@ -4,10 +4,14 @@ from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gateway.calls.counters import Counters, totals
+from gateway.calls.counters import CallCounters
+from gateway.common.counters import totals
+from gateway.episodes.counters import EpisodeCounters
 from gateway.monitoring.metrics import Snapshot
 
-CONTENT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+CONTENT_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
+)
 
 
 def _span(seconds: float) -> str:
@@ -24,13 +28,15 @@ _templates.filters["span"] = _span
 _templates.filters["utc"] = lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"
 
 
-def render(snapshot: Snapshot, counters: Counters, provider_host: str) -> str:
+def render(
+    snapshot: Snapshot, counters: CallCounters, episodes: EpisodeCounters, provider_host: str
+) -> str:
     return _templates.get_template("status_page.html").render(
         vars(snapshot),
         provider_host=provider_host,
         calls=totals(counters.provider_calls, "outcome", route="chat"),
         tokens=totals(counters.tokens, "kind"),
-        verdicts=totals(counters.episodes, "verdict"),
+        verdicts=totals(episodes.verdicts, "verdict"),
         replayed=sum(totals(counters.replayed_calls).values()),
         packed=sum(totals(counters.packed_calls).values()),
     )

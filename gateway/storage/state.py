@@ -146,6 +146,12 @@ class State:
         with self.transaction() as db:
             db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
 
+    def scrub(self) -> None:
+        """Leave no deleted row in the file's free pages or in its write-ahead log."""
+        with self.transaction() as db:
+            db.execute("VACUUM")
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self.db.close()
         self._lock.release()

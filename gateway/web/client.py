@@ -9,6 +9,8 @@ from gateway.settings import ClientSettings, SetupError
 
 # Marks a call as no part of the running episode: it is not journalled and cannot abort it.
 STANDALONE_HEADER = "x-gateway-standalone"
+# The gateway names each post to Graphiti in this header, and the bundled service repeats it.
+EPISODE_HEADER = "x-gateway-episode"
 
 
 def connect(settings: ClientSettings) -> httpx.Client:

@@ -5,7 +5,7 @@ import sys
 from configparser import ConfigParser
 from pathlib import Path
 
-from gateway.core import DRAIN_EPISODE_SECONDS, DRAIN_SEND_SECONDS
+from gateway.app import DRAIN_EPISODE_SECONDS, DRAIN_SEND_SECONDS
 from importer.queue.runs import run_lock
 from tests.support.deployment import ROOT
 from tests.support.tools import require_tool

@@ -6,8 +6,7 @@ import time
 
 import httpx
 
-from gateway.app import create_app
-from gateway.core import Gateway
+from gateway.app import Gateway, create_app
 from gateway.settings import Settings
 from tests.support.foreign_service import ForeignService
 from tests.support.scripted_provider import KEY, ScriptedProvider

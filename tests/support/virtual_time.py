@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import httpx
 from starlette.responses import JSONResponse
 
-from gateway.app import create_app
-from gateway.core import Gateway
+from gateway.app import Gateway, create_app
 from gateway.settings import Settings
 from tests.support.scripted_provider import KEY, chat, echo
 
@@ -74,23 +73,23 @@ class Door:
         }
 
     def start(self):
-        self.core = Gateway(
+        self.gateway = Gateway(
             Settings(_env_file=None, **self.settings),
             lambda: EPOCH + now() + self.clock_step,
             httpx.MockTransport(self._provide),
         )
-        transport = httpx.ASGITransport(create_app(self.core))
+        transport = httpx.ASGITransport(create_app(self.gateway))
         self.http = httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1")
 
     async def kill(self):
         """As kill -9 does: the file is closed first, so that nothing more can be written."""
-        self.core.state.close()
-        line = self.core.provider.line
+        self.gateway.state.close()
+        line = self.gateway.provider.queue
         line.waiting.clear()
         for send in line.sends:
             send.cancel()
         await asyncio.gather(*line.sends, return_exceptions=True)
-        await self.core.graph.close()
+        await self.gateway.graph.close()
 
     async def restart(self):
         await self.kill()

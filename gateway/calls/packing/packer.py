@@ -35,7 +35,8 @@ class Packer:
         calls = [
             call
             for call in waiting
-            if self._may_pack(call) and (call.pack_key, call.tab) == (first.pack_key, first.tab)
+            if self._may_pack(call)
+            and (call.pack_key, call.episode_calls) == (first.pack_key, first.episode_calls)
         ][: self._size]
         if len(calls) == self._size:
             return calls, 0

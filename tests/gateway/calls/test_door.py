@@ -279,13 +279,13 @@ async def test_callers_past_the_limit_are_refused_at_once(tmp_path, monkeypatch)
 @in_virtual_time
 async def test_an_unwritable_state_file_stops_sends_is_named_and_recovers(tmp_path):
     async with open_door(tmp_path) as door:
-        door.core.state.db.execute("PRAGMA query_only = ON")
+        door.gateway.state.db.execute("PRAGMA query_only = ON")
         refused = await door.call()
         assert (outcome(refused), door.sent) == ((503, "state_unavailable"), [])
         assert "state.db" in refused.json()["error"]["message"]
 
-        door.core.state.db.execute("PRAGMA query_only = OFF")
-        door.core.state.check(now())
+        door.gateway.state.db.execute("PRAGMA query_only = OFF")
+        door.gateway.state.check(now())
         assert outcome(await door.call()) == (200, "ok")
 
 

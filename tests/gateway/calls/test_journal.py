@@ -4,7 +4,7 @@ from collections import Counter
 
 from starlette.responses import PlainTextResponse
 
-from gateway.calls.call import EpisodeCalls
+from gateway.calls.episode_calls import EpisodeCalls
 from gateway.calls.journal import Journal
 from gateway.providers.classify.replies import Reply
 from gateway.storage.state import State
@@ -53,7 +53,7 @@ def test_answers_go_after_two_failures_of_the_episodes_own_but_outlast_outages(r
 @in_virtual_time
 async def test_a_bad_answer_is_never_replayed(tmp_path):
     async with open_door(tmp_path, max_hold_seconds=0) as door:
-        door.core.provider.tab = EpisodeCalls("episode", "id")
+        door.gateway.provider.attach(EpisodeCalls("episode", "id"))
         door.script = [cut_off()]
 
         assert [(await door.call()).status_code for _ in range(3)] == [503, 200, 200]
@@ -66,11 +66,11 @@ async def test_identical_calls_share_a_send_in_an_episode_and_not_outside_one(tm
         await asyncio.gather(door.call(), door.call())
         assert len(door.sent) == 2
 
-        door.core.provider.tab = EpisodeCalls("episode", "id")
+        door.gateway.provider.attach(EpisodeCalls("episode", "id"))
         shared = await asyncio.gather(door.call(), door.call())
         assert (len(door.sent), shared[0].content) == (3, shared[1].content)
 
-        door.core.provider.tab = None
+        door.gateway.provider.detach()
         await door.call()
         assert len(door.sent) == 4
 
@@ -78,7 +78,7 @@ async def test_identical_calls_share_a_send_in_an_episode_and_not_outside_one(tm
 @in_virtual_time
 async def test_a_send_is_finished_and_stored_when_its_caller_leaves(tmp_path):
     async with open_door(tmp_path) as door:
-        door.core.provider.tab = EpisodeCalls("episode", "id")
+        door.gateway.provider.attach(EpisodeCalls("episode", "id"))
         leaving = asyncio.create_task(door.call("paid for"))
         await asyncio.sleep(0.05)
         leaving.cancel()

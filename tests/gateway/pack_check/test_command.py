@@ -7,9 +7,8 @@ import pytest
 from starlette.responses import JSONResponse
 from typer.testing import CliRunner
 
-from gateway.app import create_app
+from gateway.app import Gateway, create_app
 from gateway.cli import app
-from gateway.core import Gateway
 from gateway.local.ports import free_ports
 from gateway.pack_check.cases import DATE_CASES, FACT_CASES
 from gateway.settings import Settings, SetupError

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from jsonschema import validate
 from starlette.responses import JSONResponse
 
-from gateway.calls.call import EpisodeCalls
+from gateway.calls.episode_calls import EpisodeCalls
 from gateway.calls.packing.packs import pack, pack_key
 from tests.support.scripted_provider import chat, completion, cut_off, echo, error, too_large
 from tests.support.virtual_time import in_virtual_time, open_door
@@ -154,7 +154,8 @@ async def test_what_a_pack_did_not_answer_is_sent_again(tmp_path, first_reply, e
 @in_virtual_time
 async def test_packed_answers_are_journalled_one_by_one(tmp_path):
     async with open_door(tmp_path, pack_size=3) as door:
-        door.core.provider.tab, door.otherwise = EpisodeCalls("episode", "id"), model()
+        door.gateway.provider.attach(EpisodeCalls("episode", "id"))
+        door.otherwise = model()
         await echoes(door, "abc")
 
         assert (await echoes(door, "cb"), sizes(door)) == (["c", "b"], [3])
@@ -166,5 +167,5 @@ async def test_packing_turns_itself_off_for_a_model_that_keeps_failing_it(tmp_pa
         door.otherwise = model(lambda _: {})
         await echoes(door, "abcdefghij")
 
-        assert (sizes(door).count(2), door.core.provider.packer.status) == (3, "turned_off")
+        assert (sizes(door).count(2), door.gateway.provider.packer.status) == (3, "turned_off")
         assert "packing turned off" in caplog.text
