@@ -4,11 +4,13 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from itertools import filterfalse
 
 import httpx
 from prometheus_client import disable_created_metrics
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
+from starlette.routing import Route
 
 from gateway.calls.counters import CallCounters
 from gateway.calls.door import ProviderDoor
@@ -40,6 +42,14 @@ HOUSEKEEPING_SECONDS = 5
 # Together under the 30 s that the compose files and the systemd unit allow for a stop.
 DRAIN_EPISODE_SECONDS = 15
 DRAIN_SEND_SECONDS = 10
+# Release 0.1 did not have these, so a user's PASS_ROUTES may name them.
+YIELD_TO_PASS_ROUTES = {
+    ("GET", "/search"),
+    ("GET", "/documents"),
+    ("GET", "/inventory"),
+    ("POST", "/episodes/batch"),
+    ("POST", "/forget"),
+}
 
 
 class Gateway:
@@ -105,18 +115,25 @@ class Gateway:
                     await asyncio.wait(sends)
 
 
+def _in_order(own: list[Route], passed: list[Route]) -> list[Route]:
+    """The first route that matches wins, so a passed one can hide only those that yield to it."""
+
+    def yields(route: Route) -> bool:
+        return any((method, route.path) in YIELD_TO_PASS_ROUTES for method in route.methods or ())
+
+    return [*filterfalse(yields, own), *passed, *filter(yields, own)]
+
+
 def create_app(gateway: Gateway) -> Starlette:
     settings = gateway.settings
+    own = [
+        *provider_routes(gateway.provider),
+        *gateway.episodes.routes(),
+        *gateway.documents.routes(),
+        *operator_routes(gateway.readiness, gateway.provider, gateway.counters, gateway.episodes),
+    ]
     app = Starlette(
-        routes=[
-            *provider_routes(gateway.provider),
-            *gateway.episodes.routes(),
-            *gateway.documents.routes(),
-            *operator_routes(
-                gateway.readiness, gateway.provider, gateway.counters, gateway.episodes
-            ),
-            *pass_routes(settings, gateway.graphiti),  # last, so that none can hide one of ours
-        ],
+        routes=_in_order(own, pass_routes(settings, gateway.graphiti)),
         middleware=[Middleware(RequestIds), Middleware(Guard, settings.token, OPEN_PATHS)],
         exception_handlers=ERROR_HANDLERS,
         lifespan=lambda _: gateway.running(),

@@ -27,11 +27,13 @@ class Kind(StrEnum):
 
 
 class Cause(StrEnum):
-    """What it is about a record that made it fail. The first two are helped by a shorter text."""
+    """What a failure has to do with the record. The first two are helped by a shorter text."""
 
     TOO_LARGE = "too_large"
     CUT_OFF = "cut_off"
     CONTENT = "content"
+    UNEXPLAINED = "unexplained"  # a 4xx that no rule knows: the text's fault, or the provider's
+    BATCH = "batch"  # the batch failed as a whole, maybe for one of its episodes
 
 
 PAUSES = (Kind.RATE_LIMITED, Kind.QUOTA_EXHAUSTED)
@@ -76,6 +78,11 @@ class Failure(Exception):
     def is_global(self) -> bool:
         """Whether any other record would have failed in the same way."""
         return self.kind not in _RECORD_STATUS
+
+    @property
+    def may_be_the_records(self) -> bool:
+        """Whether the record's own text is, or could be, the reason."""
+        return not self.is_global or self.cause is Cause.UNEXPLAINED
 
     def lasting(self, seconds: float | None) -> "Failure":
         return Failure(

@@ -51,6 +51,6 @@ class Call:
 
     def finish(self, result: Reply | Relay | Failure) -> None:
         if isinstance(result, Failure) and self.episode_calls:
-            self.episode_calls.note(result)
+            self.episode_calls.note_failure(result)
         if not self.result.done():
             self.result.set_result(result)

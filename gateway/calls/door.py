@@ -16,7 +16,7 @@ from gateway.calls.packing.packer import Packer
 from gateway.calls.send_queue import SendQueue
 from gateway.common.clock import Clock
 from gateway.common.logs import log
-from gateway.failure import PAUSES, Failure, Kind
+from gateway.failure import PAUSES, Cause, Failure, Kind
 from gateway.providers.classify.outcomes import Outcome, Success, classify
 from gateway.providers.classify.output import Wanted
 from gateway.providers.classify.replies import Reply
@@ -73,8 +73,7 @@ class ProviderDoor:
     async def complete(self, call: Call) -> Reply | Relay | Failure:
         """Answer a chat call. Cancelling this says that the caller has left."""
         if episode_calls := call.episode_calls:
-            episode_calls.calls_seen += 1
-            episode_calls.last_call_at = call.arrived_at
+            episode_calls.note_arrival(call.arrived_at)
             if result := episode_calls.refusal or self._replay(call, episode_calls):
                 call.finish(result)
                 return result
@@ -97,7 +96,7 @@ class ProviderDoor:
         except Failure as fault:
             return fault
         if stored:
-            episode_calls.replayed_calls += 1
+            episode_calls.note_replay()
             self._counters.replayed_calls.inc()
         return stored
 
@@ -117,8 +116,9 @@ class ProviderDoor:
             del self._shared[call.hash]
 
     def refuse_calls_of(self, episode_calls: EpisodeCalls, failure: Failure) -> None:
-        episode_calls.refusal = episode_calls.refusal or failure
-        self.queue.refuse(episode_calls.refusal, lambda call: call.episode_calls is episode_calls)
+        self.queue.refuse(
+            episode_calls.refuse(failure), lambda call: call.episode_calls is episode_calls
+        )
 
     async def pass_through(self, call: Call) -> Reply | Failure:
         """Answer a call that needs no chat slot: embeddings, or the list of models."""
@@ -153,13 +153,20 @@ class ProviderDoor:
             log("send failed unexpectedly", logging.ERROR, error=type(error).__name__)
             outcome = Failure(Kind.UNAVAILABLE, "The gateway could not read the provider's reply.")
         self._counters.count_send(call.path, outcome)
+        if call.episode_calls and wanted.completion:
+            if isinstance(outcome, Failure):
+                call.episode_calls.note_reply(0, outcome)
+            else:
+                call.episode_calls.note_reply(
+                    outcome.prompt_tokens + outcome.completion_tokens, None
+                )
         return outcome
 
     async def _send(self, calls: list[Call], ticket: int) -> None:
         """Spend one slot. Whatever it teaches is stored before the slot is released."""
         first, started = calls[0], asyncio.get_running_loop().time()
         if first.episode_calls:
-            first.episode_calls.provider_calls += 1
+            first.episode_calls.note_send()
         for call in calls:
             self._counters.wait_seconds.observe(started - call.arrived_at)
         on_arrival = partial(self._limiter.window.arrived, ticket)
@@ -225,7 +232,7 @@ class ProviderDoor:
 
     def _earns_a_resend(self, call: Call, failure: Failure, started: float) -> bool:
         max_hold = self._settings.max_hold_seconds
-        if not max_hold or call.sends >= MAX_SENDS:
+        if not max_hold or call.sends >= MAX_SENDS or failure.cause is Cause.UNEXPLAINED:
             return False
         if failure.kind is Kind.BAD_OUTPUT:
             first_time, call.had_bad_output = not call.had_bad_output, True
@@ -248,5 +255,5 @@ class ProviderDoor:
     def _fail(self, call: Call, failure: Failure) -> None:
         call.finish(failure)
         # Graphiti may get past one bad answer, but not past a cause that every call shares.
-        if call.episode_calls and failure.is_global:
+        if call.episode_calls and not failure.may_be_the_records:
             self.refuse_calls_of(call.episode_calls, failure)

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from gateway.failure import Failure
+from gateway.failure import Failure, Kind
 
 
 @dataclass(eq=False)
 class EpisodeCalls:
-    """What one attempt at an episode has asked of the provider, and what came of it."""
+    """What one attempt at an episode has asked of the provider. Only its methods change it."""
 
     episode: str
     request_id: str
@@ -19,8 +19,42 @@ class EpisodeCalls:
     replayed_calls: int = 0
     last_call_at: float = 0  # on the event loop's clock
     failure: Failure | None = None  # the true cause, whatever Graphiti makes of it
+    # Of an embedding call that may have been a search's. It only explains a failure to land.
+    possible_failure: Failure | None = None
     refusal: Failure | None = None  # once set, every further call gets this
 
-    def note(self, failure: Failure) -> None:
-        if self.failure is None or (failure.is_global and not self.failure.is_global):
+    def note_arrival(self, at: float) -> None:
+        self.calls_seen += 1
+        self.last_call_at = at
+
+    def note_replay(self) -> None:
+        self.replayed_calls += 1
+
+    def note_send(self) -> None:
+        self.provider_calls += 1
+
+    def note_reply(self, tokens: int, failure: Failure | None) -> None:
+        self.provider_tokens += tokens
+        self.failed_calls += failure is not None and failure.may_be_the_records
+
+    def note_failure(self, failure: Failure) -> None:
+        """Keep the first failure, unless a later one would have stopped any record."""
+        if self.failure is None or (self.failure.may_be_the_records > failure.may_be_the_records):
             self.failure = failure
+
+    def note_possible_failure(self, failure: Failure) -> None:
+        self.possible_failure = self.possible_failure or failure
+
+    def refuse(self, failure: Failure) -> Failure:
+        """Refuse all further calls. The first reason stays."""
+        self.refusal = self.refusal or failure
+        return self.refusal
+
+
+def episode_of(running: EpisodeCalls | None, named_id: str | None) -> EpisodeCalls | None:
+    """The episode that a call belongs to, given the ID in its header. A stray is refused."""
+    if named_id is None:
+        return None if running is None or running.named else running
+    if running is None or running.request_id != named_id:
+        raise Failure(Kind.BUSY, "The episode that this call names has ended.")
+    return running

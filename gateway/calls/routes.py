@@ -10,12 +10,13 @@ from starlette.types import Receive, Scope, Send
 
 from gateway.calls.call import Call
 from gateway.calls.door import ProviderDoor
+from gateway.calls.episode_calls import episode_of
 from gateway.common.logs import log
 from gateway.failure import Failure
 from gateway.providers.classify.replies import Reply
 from gateway.providers.relay import Relay
 from gateway.providers.upstream import CHAT, EMBEDDINGS, MODELS, RESPONSES
-from gateway.web.client import STANDALONE_HEADER
+from gateway.web.client import EPISODE_HEADER, STANDALONE_HEADER
 from gateway.web.messages import (
     failure_response,
     parse_object,
@@ -71,7 +72,7 @@ def provider_routes(door: ProviderDoor) -> list[Route]:
                 request.state.request_id,
                 None
                 if path == MODELS or STANDALONE_HEADER in request.headers
-                else door.episode_calls,
+                else episode_of(door.episode_calls, request.headers.get(EPISODE_HEADER)),
             )
             outcome = "caller_left"
             try:

@@ -94,6 +94,7 @@ def _importer_gauges(report: Report) -> Iterator[GaugeMetricFamily]:
     yield _gauge(
         "importer_needs_person_records", "Records that need a person.", report.needs_person
     )
+    yield _gauge("importer_missing_records", "Records that the graph has lost.", report.missing)
     for name, about, moment in (
         ("last_run", "When the importer last ran.", report.last_run_at),
         ("oldest_waiting", "Since when the oldest open record waits.", report.oldest_waiting_at),

@@ -103,6 +103,7 @@ class Health:
     last_landing_at: float | None
     limiter_bypassed: bool
     packing: str
+    batches: bool
     limits: Limits
     warnings: list[str]
 
@@ -186,6 +187,7 @@ class Readiness:
             last_landing_at=last_landing["at"] if last_landing else None,
             limiter_bypassed=bypassed,
             packing=self.packer.status,
+            batches=self.graphiti.takes_batches,
             limits=self._limits(now),
             warnings=warned,
         )

@@ -32,6 +32,7 @@ class Report(BaseModel):
     queue: dict[Source, dict[RecordState, Count]]
     due: Count = 0
     needs_person: Count = 0
+    missing: Count = 0  # records or documents that the graph has lost
     oldest_waiting_at: Epoch | None = None
     estimated_finish_at: Epoch | None = None
     scan: Scan | None = None

@@ -74,7 +74,7 @@ class Limiter:
 
     def note_failure(self, failure: Failure) -> Failure:
         """Take a failure's effect. It comes back with the wait that now applies."""
-        if failure.kind not in BACKOFFS:
+        if failure.may_be_the_records:
             self._blocks.forgive()  # the provider did its work; the fault is the record's
             return failure
         if failure.kind is Kind.AUTH:

@@ -45,6 +45,13 @@ def _asks_for_more_than_the_limit(error: ProviderError) -> bool:
     return amounts is not None and int(amounts[2]) > int(amounts[1])
 
 
+def _is_a_refusal_of_the_request(error: ProviderError) -> bool:
+    """A 4xx, but for those that ask to try again, and for a proxy's wordless 403."""
+    is_passing = error.status in (408, 409, 423, 424, 425, 498, 499)
+    is_a_proxys = error.status in (403, 407) and not error.text.strip()
+    return 400 <= error.status < 500 and not is_passing and not is_a_proxys
+
+
 _BAD_KEY = says(
     "(invalid|incorrect|wrong|missing|expired|a valid|no) (x )?(api ?key|authori[sz]ation)",
     "api ?key( is| was| has| has been)? (invalid|not valid|expired|revoked|disabled|missing)",
@@ -145,6 +152,7 @@ RULES = (
     Rule(Kind.REJECTED, _FLAGGED, Cause.CONTENT),
     Rule(Kind.REJECTED, _TOO_LONG, Cause.TOO_LARGE),
     Rule(Kind.MISCONFIGURED, _WRONG_SETUP),
+    Rule(Kind.UNAVAILABLE, _is_a_refusal_of_the_request, Cause.UNEXPLAINED),
 )
 
 # No record is ever blamed for a reply that no rule knows.
