@@ -1,24 +1,42 @@
 """One version of a note or video, read and ready to be sent."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from importer.text import keys
 from importer.text.chunks import chunks_of
 from importer.text.cutting import sections
-from importer.text.dates import parse_date
+from importer.text.dates import date_in_path, parse_date
 from importer.text.front_matter import FrontMatter
+from importer.text.tags import tags_of
 
 _TITLE_CHARS = 150
-_DATE_KEYS = ("date", "datum", "upload_date", "published", "created", "date created", "erstellt")
+_DATE_KEYS = (
+    *("date", "datum", "upload_date"),
+    *("published", "published_at", "date_published", "publish_date", "published_date", "pubdate"),
+    *("created", "date_created", "created_at", "created_on", "created_date", "created_time"),
+    *("creation_date", "erstellt", "erstellt_am", "erstellungsdatum"),
+)
+_FLAGS = ("true", "false", "yes", "no")  # `published` is as often a switch as a date
+MODIFICATION_TIME = "modification time"
+
+# Pairs of an offset in the prose and the second of the video at which it is said, ascending.
+Timeline = Sequence[tuple[int, float]]
+
+
+class _Date(NamedTuple):
+    moment: datetime
+    source: str
+    warning: str | None
 
 
 @dataclass(frozen=True)
 class Document:
-    """The title and date are worked out on demand, because a scan needs neither."""
+    """Title, tags and aliases are worked out on demand, because a scan needs none of them."""
 
     source: keys.Source
     relative_path: str
@@ -27,6 +45,7 @@ class Document:
     modified_at: float
     metadata: FrontMatter | dict[str, str]
     youtube_id: str | None = None
+    timeline: Timeline = ()
 
     @property
     def import_key(self) -> str:
@@ -37,14 +56,28 @@ class Document:
         title = self._field("title", "titel") or self._opening_heading() or self._file_name()
         return " ".join(title.split())[:_TITLE_CHARS].rstrip()
 
+    @cached_property
+    def tags(self) -> list[str]:
+        """Without `#`. Those in comments are left out, since comments never leave the machine."""
+        return tags_of(self._front_matter, self.prose)
+
+    @cached_property
+    def aliases(self) -> list[str]:
+        names = self._front_matter.items_of("aliases") + self._front_matter.items_of("alias")
+        return list(dict.fromkeys(names))
+
     @property
     def reference_time(self) -> str:
-        moment = self._date[0] or datetime.fromtimestamp(self.modified_at, UTC)
-        return moment.isoformat(timespec="seconds")
+        return self._date.moment.isoformat(timespec="seconds")
+
+    @property
+    def date_source(self) -> str:
+        """Where `reference_time` came from, in words for the user."""
+        return self._date.source
 
     @property
     def warning(self) -> str | None:
-        return self._date[1]
+        return self._date.warning
 
     def chunk_graph(self) -> dict[str, Any]:
         return {
@@ -55,13 +88,31 @@ class Document:
         }
 
     @cached_property
-    def _date(self) -> tuple[datetime | None, str | None]:
-        value = self._field(*_DATE_KEYS)
-        try:
-            return (parse_date(value) if value else None), None
-        except ValueError as problem:
-            advice = "the file's modification time is used; write it as YYYY-MM-DD"
-            return None, f"the date {value!r:.60} {problem}, so {advice}"
+    def _date(self) -> _Date:
+        problems: list[str] = []
+        moment, source = self._stated_date(problems) or self._implied_date()
+        advice = f"so the {source} is used; write it as YYYY-MM-DD"
+        return _Date(moment, source, f"{problems[0]}, {advice}" if problems else None)
+
+    def _stated_date(self, problems: list[str]) -> tuple[datetime, str] | None:
+        is_note = isinstance(self.metadata, FrontMatter)
+        for key in _DATE_KEYS:
+            if (value := self.metadata.get(key)) and value.lower() not in _FLAGS:
+                try:
+                    source = f"front matter key {key}" if is_note else "video's upload date"
+                    return parse_date(value), source
+                except ValueError as problem:
+                    problems.append(f"the date {value!r:.60} {problem}")
+        return None
+
+    def _implied_date(self) -> tuple[datetime, str]:
+        if moment := date_in_path(self.relative_path):
+            return moment, "file name"
+        return datetime.fromtimestamp(self.modified_at, UTC), MODIFICATION_TIME
+
+    @property
+    def _front_matter(self) -> FrontMatter:
+        return self.metadata if isinstance(self.metadata, FrontMatter) else FrontMatter("")
 
     def _field(self, *names: str) -> str | None:
         return next(filter(None, map(self.metadata.get, names)), None)

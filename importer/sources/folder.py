@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from importer.config import Config
@@ -9,12 +10,14 @@ from importer.documents.document import Document
 from importer.errors import Unreadable
 from importer.sources import files, scope
 from importer.sources.inventory import Inventory, Sighting
-from importer.sources.scope import Exclusion
+from importer.sources.scope import Exclusion, OptOut
 from importer.text.front_matter import split_front_matter
 from importer.text.keys import Source, sha256
 from importer.text.prose import prose_of
 
-NO_PROSE = Exclusion("content", "it holds only front matter, comments or drawing data")
+NO_PROSE = Exclusion(
+    "content", "it has no prose, only front matter, comments, queries or drawing data"
+)
 
 
 class NoteFolder(ABC):
@@ -71,7 +74,11 @@ class NoteFolder(ABC):
         return files.locate(self.root, path.removeprefix(self.prefix))
 
     def judge(self, path: str, text: str, modified_at: float) -> Document | Exclusion:
-        if exclusion := scope.unwanted_content(text, self.config.min_chars):
+        exclusion = scope.excluded_tag(text, self.config.exclude_tags)
+        exclusion = exclusion or scope.unwanted_content(text, self.config.min_chars)
+        if exclusion and exclusion.opted_out:
+            return replace(exclusion, opt_out=OptOut(sha256(text), modified_at))
+        if exclusion:
             return exclusion
         front_matter, body = split_front_matter(text)
         prose = prose_of(body, is_drawing="excalidraw-plugin" in front_matter)

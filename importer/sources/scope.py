@@ -1,12 +1,15 @@
 """The rules that decide which files may leave the machine. The first match wins."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from importer.config import Config
+from importer.text.front_matter import split_front_matter
 from importer.text.prose import without_embedded_files
 from importer.text.secrets import find_secret
+from importer.text.tags import fold, is_within, tags_of
 
 Reason = Literal["denylist", "not-allowlisted", "content"]
 REASONS: tuple[Reason, ...] = ("denylist", "not-allowlisted", "content")
@@ -25,11 +28,20 @@ _OPT_OUT = re.compile(
 
 
 @dataclass(frozen=True)
+class OptOut:
+    """The version of a note that opts out, by front matter or by tag."""
+
+    content_hash: str
+    modified_at: float
+
+
+@dataclass(frozen=True)
 class Exclusion:
     reason: Reason
     detail: str
     opted_out: bool = False
     held_back: bool = False  # the user did not ask for this, so it is pointed out
+    opt_out: OptOut | None = None  # the note that opted out, which may be another than this path
 
 
 def wrong_suffix(path: str, config: Config) -> Exclusion | None:
@@ -51,6 +63,17 @@ def not_allowed(path: str, config: Config) -> Exclusion | None:
     if root in config.allow_roots or "*" in config.allow_roots:
         return None
     return Exclusion("not-allowlisted", f"{root!r} is not in allow_roots")
+
+
+def excluded_tag(text: str, excluded: Sequence[str]) -> Exclusion | None:
+    folded = fold(text)
+    # Few notes hold such a word at all, and only those are parsed.
+    if suspects := [tag for tag in excluded if fold(tag).strip("#/") in folded]:
+        for tag in tags_of(*split_front_matter(text)):
+            if any(is_within(tag, suspect) for suspect in suspects):
+                detail = f"its tag #{tag} is covered by exclude_tags"
+                return Exclusion("content", detail, opted_out=True)
+    return None
 
 
 def unwanted_content(text: str, min_chars: int) -> Exclusion | None:

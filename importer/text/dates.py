@@ -34,11 +34,34 @@ _FORMS = [
     )
 ]
 _EITHER_ORDER = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d{4})")
+_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")  # seconds or milliseconds, from 2001 to 2033
+_NAME_FORMS = [
+    re.compile(form)
+    for form in (
+        r"(?<!\d)(?P<year>(?:19|20)\d\d)([-_.])(?P<month>\d\d)\2(?P<day>\d\d)(?!\d)[^/]*+$",
+        r"(?<![\d.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>(?:19|20)\d\d)(?!\d)[^/]*+$",
+        # Elsewhere in a name, eight digits are as often the number of an invoice or a ticket.
+        r"(?:^|/)(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6})?(?!\d)[^/]*+$",
+        r"(?:^|/)(?P<year>(?:19|20)\d\d)/(?P<month>\d\d)[/-](?P<day>\d\d)\.\w++$",
+    )
+]
+
+
+def date_in_path(path: str) -> datetime | None:
+    """The day in a file's name, or in the folders of a daily note such as `2023/04/17.md`."""
+    for form in _NAME_FORMS:
+        if match := form.search(path):
+            with suppress(ValueError):
+                year, month, day = map(int, match.group("year", "month", "day"))
+                return datetime(year, month, day, tzinfo=UTC)
+    return None
 
 
 def parse_date(value: str) -> datetime:
     """The moment in UTC, which a time without a zone is taken to be. ValueError says why not."""
     text = " ".join(value.strip("[] \n").split())
+    if unix_time := _UNIX_TIME.fullmatch(text):
+        return datetime.fromtimestamp(int(unix_time[1]), UTC)
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(text)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)

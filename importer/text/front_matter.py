@@ -4,21 +4,33 @@ import re
 
 _BLOCK = re.compile(r"\s*+---[ \t]*+\n(.*?)^(?:---|\.\.\.)[ \t]*+$\n?", re.DOTALL | re.MULTILINE)
 _ENTRY = re.compile(
-    r"""^["']?(\w[\w-]*+(?: [\w-]++)?)["']?[ \t]*+:(.*+(?:\n[ \t-].*+)*+)""", re.MULTILINE
+    r"""^["']?(\w[\w-]*+(?: [\w-]++)?)["']?[ \t]*+:(.*+(?:\n++[ \t#\]-].*+)*+)""", re.MULTILINE
 )
 _MAX_VALUE_CHARS = 1_000
 
 
 class FrontMatter:
+    """`date_created`, `Date created` and `dateCreated` are one key."""
+
     def __init__(self, text: str) -> None:
         self.text = text
-        self._entries = {key.lower(): value for key, value in _ENTRY.findall(text)}
+        self._entries: dict[str, list[str]] = {}
+        for key, value in _ENTRY.findall(text):
+            self._entries.setdefault(_plain(key), []).append(value)
 
     def __contains__(self, key: str) -> bool:
-        return key in self._entries
+        return _plain(key) in self._entries
 
     def get(self, key: str) -> str | None:
-        return _scalar(self._entries[key]) if key in self else None
+        """A scalar, or the first item of a list."""
+        return next(iter(self.items_of(key)), None)
+
+    def items_of(self, key: str) -> list[str]:
+        return _scalars(self.unparsed(key)[-1]) if key in self else []
+
+    def unparsed(self, key: str) -> list[str]:
+        """What follows the colon, for each time that the key appears."""
+        return self._entries.get(_plain(key), [])
 
 
 def split_front_matter(text: str) -> tuple[FrontMatter, str]:
@@ -29,20 +41,23 @@ def split_front_matter(text: str) -> tuple[FrontMatter, str]:
     return FrontMatter(""), text
 
 
-def _scalar(value: str) -> str | None:
-    """A scalar, or the first item of a list. Events are never expanded, so aliases cost nothing."""
-    import yaml  # a scan of the vault never gets here
+def _plain(key: str) -> str:
+    return key.lower().replace("_", "").replace("-", "").replace(" ", "")
+
+
+def _scalars(value: str) -> list[str]:
+    """Only the parser's events are read, so YAML aliases are never expanded."""
+    import yaml  # slow to import, and most commands need none
 
     value = value[:_MAX_VALUE_CHARS]
     if value.lstrip(" \"'").startswith(("{{", "<%")):
-        return None  # a template's placeholder
+        return []  # a template's placeholder
     try:
         events = list(yaml.parse(f"key:{value}", Loader=yaml.BaseLoader))
     except (yaml.YAMLError, ValueError, OverflowError):
-        return value.strip()
+        return [value.strip()]
     scalars = [str(event.value).strip() for event in events if isinstance(event, yaml.ScalarEvent)]
-    text = next((s for s in scalars[1:] if s not in ("", "~", "null")), None)
-    return text and whole_characters(text)
+    return [whole_characters(text) for text in scalars[1:] if text not in ("", "~", "null")]
 
 
 def whole_characters(text: str) -> str:

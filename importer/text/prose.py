@@ -1,6 +1,10 @@
-"""What a reader sees of a note: no comments, embedded files or drawing data."""
+"""What a reader sees of a note: no comments, queries, embedded files or drawing data."""
 
 import re
+from collections.abc import Iterator
+from typing import Literal
+
+Kind = Literal["text", "code", "query", "hidden"]
 
 _DATA_URI = re.compile(
     r"""
@@ -10,7 +14,7 @@ _DATA_URI = re.compile(
     re.VERBOSE,
 )
 _EMPTY_IMAGE = re.compile(r"!\[([^\[\]\n]*+)\]\(\)")
-# Code is matched too, so that a `%%` inside it opens no comment.
+# One pattern for both, since code opens no comment and a comment opens no code.
 _CODE_OR_COMMENT = re.compile(
     r"""
       ^ (?P<quote>[ \t]*+>)? (?:[ \t>]|[-*+][ ]|\d++[.)][ ])*+  # in a quote or a list item
@@ -18,13 +22,29 @@ _CODE_OR_COMMENT = re.compile(
           .*? (?: ^[ \t>]*+ (?P=fence) [`~]*+ [ \t]*+ $ | (?(quote) ^(?![ \t]*+>) | \Z) | \Z )
     | ``[^`\n][^\n]*?`` | `[^`\n]++`
     | (?P<comment> %%.*?%% | ^%%.* )
+    | (?P<html> <!-- )
+    | (?<=\n\n) (?P<indent> [ ]{4} | \t ) (?=[ \t]*+\S)
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
+_INDENTED_LINES = re.compile(r"(?:\n*+(?: {4}|\t)(?!.*%%).*+)++")
+_LIST_LINE = re.compile(r"[ \t]|[-*+][ \t]|\d++[.)][ \t]|\[\^")
 _HEADING_WITH_HARD_SPACE = re.compile("^(#{1,6})\N{NO-BREAK SPACE}", re.MULTILINE)
 _DRAWING_LANGUAGES = ("compressed-json", "excalidraw", "handdrawn-ink", "handwritten-ink")
 _DRAWING_BANNER = re.compile(r"^==⚠.*+", re.MULTILINE)
 _DRAWING_DATA = re.compile(r"^#{1,2} (?:Excalidraw Data|Text Elements|Drawing) *+$", re.MULTILINE)
+# Obsidian or a plugin shows the result of such a block in its place.
+_QUERY_LANGUAGES = (
+    *("query", "base", "dataview", "dataviewjs", "tasks", "todoist", "tracker"),
+    *("datacorejs", "datacorejsx", "datacorets", "datacoretsx"),
+    *("folder-overview", "folder-index-content", "table-of-contents"),
+)
+_INLINE_QUERY = re.compile(r"`\$?= ?(?:this\.|dv\.|date\(|\[\[)[^`\n]*+`|!\[\[[^\[\]\n]*\.base\]\]")
+# What stands around the queries of a dashboard: headings, callout titles and tags.
+_LABELS = re.compile(
+    r"^[ \t>]*+(?:#{1,6}[ \t].*+|\[![\w-]++\].*+|.++\n(?:=++|-++)[ \t]*+$)|(?<!\S)#\S++",
+    re.MULTILINE,
+)
 
 
 def without_embedded_files(text: str) -> str:
@@ -34,12 +54,64 @@ def without_embedded_files(text: str) -> str:
 
 
 def prose_of(body: str, *, is_drawing: bool = False) -> str:
-    text = _CODE_OR_COMMENT.sub(_visible, without_embedded_files(body))
+    """Empty if the note is only queries and their labels."""
+    stretches = list(_stretches(without_embedded_files(body)))
+    text = "".join(stretch for kind, stretch in stretches if kind in ("text", "code"))
     if is_drawing:
         text = _DRAWING_BANNER.sub("", _DRAWING_DATA.split(text, maxsplit=1)[0])
-    return _HEADING_WITH_HARD_SPACE.sub(r"\1 ", text).strip()
+    text = _HEADING_WITH_HARD_SPACE.sub(r"\1 ", text).strip()
+    rest, inline_queries = _INLINE_QUERY.subn("", text)
+    has_query = inline_queries or any(kind == "query" for kind, _ in stretches)
+    return "" if has_query and not re.search(r"[^\W_]", _LABELS.sub("", rest)) else text
 
 
-def _visible(match: re.Match[str]) -> str:
-    hidden = match["comment"] or (match["language"] or "").strip() in _DRAWING_LANGUAGES
-    return "" if hidden else match[0]
+def without_code(text: str) -> str:
+    """The text with spaces in place of its code blocks and spans. Offsets and lines stay."""
+    return "".join(
+        _blanked(stretch) if kind in ("code", "query") else stretch
+        for kind, stretch in _stretches(text)
+    )
+
+
+def _blanked(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def _stretches(text: str) -> Iterator[tuple[Kind, str]]:
+    """The whole text in order, cut where its kind changes."""
+    done = position = 0
+    last_comment_end = text.rfind("-->")
+    while match := _CODE_OR_COMMENT.search(text, position):
+        start, position = match.span()
+        kind = _kind(match)
+        if match["html"]:
+            if start + 2 <= last_comment_end:
+                position = text.index("-->", start + 2) + len("-->")
+            elif start == 0 or text[start - 1] == "\n":
+                position = len(text)
+            else:
+                continue  # inside a line, a comment that is never closed is plain text
+        elif match["indent"]:
+            block = None if _continues_list(text, start) else _INDENTED_LINES.match(text, start)
+            if block is None:
+                continue
+            position = block.end()
+        yield "text", text[done:start]
+        yield kind, text[start:position]
+        done = position
+    yield "text", text[done:]
+
+
+def _kind(match: re.Match[str]) -> Kind:
+    language = (match["language"] or "").strip().lower()
+    if match["comment"] or match["html"] or language in _DRAWING_LANGUAGES:
+        return "hidden"
+    return "query" if language in _QUERY_LANGUAGES else "code"
+
+
+def _continues_list(text: str, start: int) -> bool:
+    """Indented lines are code, unless they belong to the list item above them."""
+    end = start
+    while end and text[end - 1] == "\n":
+        end -= 1
+    return bool(_LIST_LINE.match(text, text.rfind("\n", 0, end) + 1))

@@ -36,3 +36,52 @@ def test_front_matter_as_obsidians_linter_writes_it_gives_the_date_and_is_not_se
     document = desk.look("a.md")
     assert document.reference_time == "2024-03-25T14:05:00+00:00"
     assert document.prose == note("A").strip()
+
+
+@pytest.mark.parametrize(
+    ("path", "front_matter", "day", "source"),
+    [
+        ("Daily/2023-04-17.md", "", "2023-04-17", "file name"),
+        ("Verein 2022-11-03 Protokoll.md", "", "2022-11-03", "file name"),
+        ("Verein_2022-11-03T1830.md", "published: false", "2022-11-03", "file name"),
+        ("journals/2023_04_17.md", "", "2023-04-17", "file name"),
+        ("Treffen 3.11.2022.md", "", "2022-11-03", "file name"),
+        ("202304171230 Zettel.md", "", "2023-04-17", "file name"),
+        ("Daily/2023/04/17.md", "", "2023-04-17", "file name"),
+        ("2023-04-18.md", "date: 2023-04-20", "2023-04-20", "front matter key date"),
+        ("a.md", "published: true\ncreated: 2021-06-05", "2021-06-05", "front matter key created"),
+        ("a.md", "date_created: 2020-02-11", "2020-02-11", "front matter key date_created"),
+        ("a.md", "createdAt: 2019-09-23T08:15:00Z", "2019-09-23", "front matter key created_at"),
+        ("a.md", "Creation date: 2019-09-23 08:15", "2019-09-23", "front matter key creation_date"),
+        ("a.md", "created: 1569226500000", "2019-09-23", "front matter key created"),
+        *(
+            (path, "", "1970-01-02", "modification time")
+            for path in (
+                "2023-02-30.md",
+                "Rechnung 20230417.md",
+                "12023-04-17.md",
+                "2023-04-17/a.md",
+            )
+        ),
+    ],
+)
+def test_the_date_and_where_it_came_from(desk, path, front_matter, day, source):
+    os.utime(desk.write(path, f"---\n{front_matter}\n---\n{prose('Wind')}"), (0, 86_400))
+    document = desk.look(path)
+    assert (document.reference_time[:10], document.date_source) == (day, source)
+    assert document.warning is None
+
+
+def test_a_bad_date_gives_way_to_the_next_with_a_warning(desk):
+    desk.write("a.md", f"---\ndate: bald\ncreated: 2021-06-05\n---\n{prose('Wind')}")
+    document = desk.look("a.md")
+    assert document.reference_time[:10] == "2021-06-05"
+    assert "'bald' is not a date, so the front matter key created is used" in document.warning
+
+
+def test_tags_and_aliases_come_from_front_matter_and_prose_but_not_from_comments(desk):
+    opening = "---\ntags: [dach]\naliases:\n  - Anemometer\n  - 'Wind, gemessen'\n---\n"
+    desk.write("a.md", f"{opening}{prose('Wind')} #wetter/wind %% #geheim %%")
+    document = desk.look("a.md")
+    assert document.tags == ["dach", "wetter/wind"]
+    assert document.aliases == ["Anemometer", "Wind, gemessen"]

@@ -1,6 +1,6 @@
 import pytest
 
-from importer.text.prose import prose_of
+from importer.text.prose import prose_of, without_code
 
 
 @pytest.mark.parametrize(
@@ -41,3 +41,47 @@ def test_a_comment_after_code_is_removed_wherever_the_code_stands(code):
 def test_a_drawing_keeps_only_the_text_on_its_back():
     body = "==⚠ Switch to EXCALIDRAW VIEW ⚠==\nSkizze\n# Excalidraw Data\n## Text Elements\nA ^x1"
     assert prose_of(body, is_drawing=True) == "Skizze"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Wind <!-- geheim -->und <!--\n\n```\n<!-- geheim\n-->Regen", "Wind und Regen"),
+        ("Wind\n<!-- nie geschlossen\n\ngeheim", "Wind"),
+        ("Wind <!-- 5 %% -->und %% <!-- %%Regen", "Wind und Regen"),
+        ("- Wind\n\n    <!-- geheim -->", "- Wind"),
+        ("Wind\n\n    Regen %%geheim%%", "Wind\n\n    Regen"),
+    ],
+)
+def test_html_comments_are_removed(body, expected):
+    assert prose_of(body) == expected
+
+
+@pytest.mark.parametrize(
+    "body", ["```html\n<!-- a -->\n```", "`<!-- a -->`", "So:\n\n    <!-- a -->", "Mit <!-- fängt"]
+)
+def test_what_only_looks_like_an_html_comment_stays(body):
+    assert prose_of(body) == body
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *(f"```{name}\nnot done\n```" for name in ("dataview", "dataviewjs", "tasks", "base")),
+        "> [!todo] Heute\n> ~~~query\n> tag:#dach\n> ~~~",
+        "Später\n---\n`$= dv.pages().length`\n\n![[Aufgaben.base]]",
+    ],
+)
+def test_queries_and_their_labels_are_no_prose(query):
+    assert prose_of(f"# Aufgaben\n#übersicht\n\n{query}\n\n---\n") == ""
+
+
+def test_prose_and_ordinary_code_stay_without_the_query():
+    assert prose_of("Wind\n```dataview\nLIST\n```") == "Wind"
+    assert (
+        prose_of("# A\n```sql\nSELECT 1\n```\n```tasks\ndone\n```") == "# A\n```sql\nSELECT 1\n```"
+    )
+
+
+def test_blanking_code_keeps_every_offset():
+    assert without_code("a `b` c\n```\nd\n```\ne") == "a     c\n   \n \n   \ne"
