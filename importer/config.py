@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
+from platformdirs import user_state_path
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -25,6 +26,7 @@ from importer.text.keys import sha256
 # `name` is missing because the gateway needs it under that name.
 RenamableField = Literal["content", "source_description", "reference_time", "group_id"]
 
+_APP = "graphiti-import"
 _WHOLE_VAULT = {"allow_roots": ["*"], "deny_patterns": [".obsidian/", ".git/", ".trash/"]}
 _PLAIN_WORDS = {"extra_forbidden": "unknown key", "missing": "is required"}
 
@@ -111,9 +113,12 @@ class Config(_Section):
         """The `db` setting, else one file per vault in the user's state folder."""
         if self.db:
             return self.db
-        state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
         vault = self.vault.resolve()
-        return state / "graphiti-import" / f"{vault.name[:40]}-{sha256(vault.as_uri())[:12]}.db"
+        name = f"{vault.name[:40]}-{sha256(vault.as_uri())[:12]}.db"
+        # Release 0.1 used the XDG folder on every system, macOS included.
+        xdg = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
+        existing = xdg / _APP / name
+        return existing if existing.exists() else user_state_path(_APP) / name
 
 
 def load_config(

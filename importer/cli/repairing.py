@@ -86,19 +86,23 @@ def _confirm() -> None:
 def block(
     context: typer.Context,
     reason: Annotated[str, typer.Argument(help="Shown by `status`.")] = "no reason given",
+    as_json: AsJson = False,
 ) -> None:
-    """Keep every run from working until `unblock`. An active run stops after its episode."""
+    """Keep every run from working until `unblock`. An active run stops after its batch."""
     session = Session.of(context)
+    entry = {"at": session.clock.now(), "reason": normalise(reason)}
     with open_queue(session.config.queue_path, create=True) as store:
-        store.remember("block", {"at": session.clock.now(), "reason": normalise(reason)})
+        store.remember("block", entry)
     warn("Runs are blocked until `unblock`.")
+    show({"blocked": True, **entry}, as_json, views.nothing)
 
 
-def unblock(context: typer.Context) -> None:
+def unblock(context: typer.Context, as_json: AsJson = False) -> None:
     """Lift the run block."""
     with open_queue(Session.of(context).config.queue_path) as store:
         store.remember("block", None)
     warn("Runs are not blocked.")
+    show({"blocked": False, "at": None, "reason": None}, as_json, views.nothing)
 
 
 def adopt(

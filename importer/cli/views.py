@@ -15,6 +15,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def nothing(_: Report) -> Iterable[str]:
+    return ()
+
+
 def figures(report: Report) -> Iterator[str]:
     yield _figures(report, report)
 

@@ -35,7 +35,7 @@ _KEEP_ALIVE = (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
 
 class Gateway:
     def __init__(self, url: str, token: str = "") -> None:
-        self._url = url
+        self.url = url
         self._token = token
         self._http = httpx.Client(
             base_url=url,
@@ -85,6 +85,9 @@ class Gateway:
         body = {"query": query, "group_id": group_id, "limit": limit}
         return self._call(_Anything, "POST", "/search", json=body).root
 
+    def get(self, shape: type[_Reply], path: str, params: Mapping[str, str | int]) -> _Reply:
+        return self._call(shape, "GET", path, params=params)
+
     def report(self, report: Mapping[str, Any]) -> None:
         self._send("POST", "/importer/report", json=report, timeout=_BRIEF)
 
@@ -93,7 +96,7 @@ class Gateway:
         try:
             return shape.model_validate_json(response.content)
         except ValidationError:
-            message = f"{self._url}{path} does not answer as graphiti-gateway does; check the URL"
+            message = f"{self.url}{path} does not answer as graphiti-gateway does; check the URL"
             failure = Failure("gateway_refused", message, status=response.status_code)
             raise GatewayError(failure) from None
 
@@ -102,7 +105,7 @@ class Gateway:
             response = self._http.request(method, path, **request)
         except httpx.RequestError as error:
             cause = self._redact(str(error) or type(error).__name__)
-            message = f"no answer from {self._url} ({cause})"
+            message = f"no answer from {self.url} ({cause})"
             raise GatewayError(Failure("gateway_unavailable", message)) from None
         if response.is_success:
             return response

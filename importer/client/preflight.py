@@ -50,7 +50,7 @@ def foreign_among(episodes: Sequence[Episode]) -> list[Episode]:
 def found_part(episode: Episode, import_key: str) -> Part:
     return Part(
         label=episode.label or "1/1",
-        import_key=episode.tokens.get("import_key", import_key),
+        import_key=episode.markers.get("import_key", import_key),
         group_id=episode.group_id or "",
         episode_uuid=episode.uuid,
     )
@@ -74,9 +74,9 @@ def _are_whole(episodes: Sequence[Episode]) -> bool:
 def _by_another_route(episodes: Sequence[Episode], record: Record, group_id: str) -> list[Episode]:
     imports: dict[str | None, list[Episode]] = defaultdict(list)
     for episode in episodes:
-        elsewhere = route_of(episode.tokens.get("path", "")) != route_of(record.relative_path)
+        elsewhere = route_of(episode.markers.get("path", "")) != route_of(record.relative_path)
         if episode.label and episode.group_id == group_id and elsewhere:
-            imports[episode.tokens.get("import_key")].append(episode)
+            imports[episode.markers.get("import_key")].append(episode)
     return next(filter(_are_whole, imports.values()), [])
 
 

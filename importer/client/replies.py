@@ -50,12 +50,12 @@ class Health(BaseModel):
 class Episode(BaseModel):
     uuid: str
     group_id: str | None = None
-    tokens: dict[str, str] = {}
+    markers: dict[str, str] = Field(default={}, alias="tokens")
 
     @property
     def label(self) -> str | None:
         """Which part it is; None if another importer made it."""
-        return self.tokens.get("part")
+        return self.markers.get("part")
 
 
 class Matches(BaseModel):

@@ -200,7 +200,7 @@ class Runner:
 
     def _is_scan_due(self) -> bool:
         overdue = self._clock.now() - self._scanned_at >= RESCAN_SECONDS
-        return self._options.ids is None and (overdue or self._scanner.saw_drift)
+        return self._options.ids is None and (overdue or self._scanner.is_outdated)
 
     def _scan_if_due(self) -> bool:
         if not self._is_scan_due():
@@ -239,7 +239,7 @@ class Runner:
 
     def _is_anything_pending(self) -> bool:
         never_scanned = self._options.ids is None and self._scanned_at == -math.inf
-        unseen = never_scanned or (self._scanner.saw_drift and self._is_scan_due())
+        unseen = never_scanned or (self._scanner.is_outdated and self._is_scan_due())
         due_at = self._store.earliest_due_time(self._selection())
         return unseen or self._force_pending or due_at is not None or bool(self._chunks.owed())
 

@@ -26,7 +26,7 @@ class Part:
     title: str = ""
     text: str = ""  # empty for an episode that was found in Neo4j, not planned here
     reference_time: str = ""
-    origin: str = ""  # the tokens that follow `part` in the source description
+    origin: str = ""  # the markers that follow `part` in the source description
     sent: bool = False
     cut_offs: int = 0
     episode_uuid: str | None = None
@@ -45,7 +45,7 @@ class Part:
 
 def idempotency_key(body: Mapping[str, str]) -> str:
     # The body names the part. A key that outlived a change of body (a lost queue, renamed fields)
-    # would be refused for ever; across such a change, the tokens keep the episode unique.
+    # would be refused for ever; across such a change, the markers keep the episode unique.
     return sha256(json.dumps(body, sort_keys=True))
 
 
@@ -58,7 +58,7 @@ def plan_parts(
     for stretch in _around(reusable, document.prose):
         pieces += [stretch] if isinstance(stretch, Part) else _cut(stretch, document.title, limit)
 
-    tokens = {
+    markers = {
         "path": document.relative_path,
         "content_hash": document.content_hash,
         "youtube_id": document.youtube_id,
@@ -69,7 +69,7 @@ def plan_parts(
         group_id=group_id,
         title=document.title,
         reference_time=document.reference_time,
-        origin=" ".join(f"{key}={quote(value)}" for key, value in tokens.items() if value),
+        origin=" ".join(f"{key}={quote(value)}" for key, value in markers.items() if value),
     )
     return [
         piece if isinstance(piece, Part) else replace(blank, label=f"{n}/{len(pieces)}", text=piece)

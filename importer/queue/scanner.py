@@ -59,7 +59,7 @@ class Scanner:
     def __init__(self, config: Config, store: Store, clock: Clock) -> None:
         self.vault = Vault(config)
         self.videos = VideoLibrary(config)
-        self.saw_drift = False  # a file differed from the last scan, so others may too
+        self.is_outdated = False  # a file differed from the last scan, so others may too
         self._reconcile = config.on_change == "reconcile"
         self._config = config
         self._store = store
@@ -77,7 +77,7 @@ class Scanner:
             self._store.apply(scan.changes, now)
             self._store.remember("last_scan", scan.summary() | {"at": now})
             self._store.remember("videos", sorted(scan.youtube.videos))
-        self.saw_drift = False
+        self.is_outdated = False
 
     def scan(self) -> Scan:
         scan = self.survey()
@@ -98,7 +98,7 @@ class Scanner:
             if isinstance(sighting, Exclusion):
                 changes = [Change(c.event, c.record, sighting.detail) for c in changes]
             self._store.apply(changes, self._clock.now())
-            self.saw_drift = True
+            self.is_outdated = True
         if not isinstance(sighting, Document):
             return None
         record = current_version(self._store.versions(path, source))

@@ -68,6 +68,15 @@ INSERT_POST = _insert("posts", ["provider_calls", "duration_s", "landed"])
 TRIM_POSTS = "DELETE FROM posts WHERE id <= (SELECT max(id) FROM posts) - :keep"
 POST_TOTALS = "SELECT total(landed), total(provider_calls), total(duration_s) FROM posts"
 
+# Each live note, with the landed episodes of all its versions.
+LIVE_NOTES = """
+    SELECT source, relative_path, seen_hash, (
+        SELECT group_concat(episode_uuid, char(10))
+        FROM records AS version JOIN parts ON record_id = version.id
+        WHERE version.relative_path = live.relative_path AND version.source = live.source
+    )
+    FROM records AS live WHERE state NOT IN ('deleted', 'superseded') ORDER BY id
+"""
 DOCUMENTS = "SELECT source, group_id, relative_path, import_key, refusal FROM documents"
 SAVE_DOCUMENT = """
     REPLACE INTO documents (source, group_id, relative_path, import_key, refusal)

@@ -66,6 +66,7 @@ def open_queue(path: Path, *, create: bool = False) -> Iterator["Store"]:
         target = path if path.exists() else ":memory:"
         with closing(sqlite3.connect(target, _BUSY_SECONDS, isolation_level=None)) as database:
             database.row_factory = sqlite3.Row
+            database.execute("PRAGMA secure_delete = ON")  # deleted text is overwritten
             migrate(database, path)
             yield Store(database)
     except sqlite3.Error as error:
@@ -182,6 +183,11 @@ class Store:
         return (calls / landed, seconds / landed) if landed else None
 
     # The chunk graph
+
+    def live_notes(self) -> list[tuple[Source, str, str, list[str]]]:
+        """Source, path, the hash of the current text, and the uuids of the landed episodes."""
+        rows = self._rows(sql.LIVE_NOTES)
+        return [(*row[:3], row[3].split("\n") if row[3] else []) for row in rows]
 
     def documents(self) -> dict[DocumentKey, StoredDocument]:
         rows = self._rows(sql.DOCUMENTS)

@@ -3,6 +3,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+from platformdirs.macos import MacOS
 
 from importer.config import load_config
 from importer.errors import UsageError
@@ -81,3 +82,15 @@ def test_a_bad_setting_is_named(settings, message):
 def test_a_broken_file_names_its_fault(text, message):
     with pytest.raises(UsageError, match=message):
         load(text)
+
+
+def test_a_queue_in_the_xdg_folder_is_still_found_on_macos(tmp_path, monkeypatch):
+    monkeypatch.delenv("XDG_STATE_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr("importer.config.user_state_path", lambda app: MacOS(app).user_state_path)
+    config = load_config(None, vault=tmp_path)
+    assert config.queue_path.is_relative_to(tmp_path / "Library")
+    old = tmp_path / ".local/state/graphiti-import" / config.queue_path.name
+    old.parent.mkdir(parents=True)
+    old.touch()
+    assert config.queue_path == old

@@ -85,3 +85,9 @@ def test_a_run_that_is_ended_inside_an_episode_leaves_it_to_land_once(
     assert not report or json.loads(report)["outcome"] == "interrupted"
     assert online.run().done == 1
     assert (rig.episode_names(), len(rig.service.posts)) == (["A"], 1)
+
+
+def test_block_and_unblock_answer_in_json(desk):
+    blocked = desk.ask("block", "Umzug")
+    assert blocked == {"blocked": True, **desk.ask("status")["block"]}
+    assert (desk.ask("unblock")["blocked"], desk.ask("status")["block"]) == (False, None)
