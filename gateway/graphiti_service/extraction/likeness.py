@@ -1,0 +1,57 @@
+"""When two names or sentences are equal, and when two names are alike enough to ask the judge."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Indel
+
+MIN_LIKENESS = 0.8
+MAX_INITIALS = 6
+# Scripts without spaces count each character as a word, as Neo4j's full-text index does.
+_UNSPACED = "\u3040-\u309f\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+
+
+def plain(text: str) -> str:
+    """Equal for texts that differ only in case, spacing, Unicode form or a final full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。 ")
+
+
+@dataclass(frozen=True)
+class Name:
+    plain: str
+    words: tuple[str, ...]
+    numbers: tuple[str, ...]
+    initials: frozenset[str]
+    """What it could be abbreviated to: by all of its words, or by the capitalised ones."""
+    acronym: str | None
+    """Its letters, if it looks like an abbreviation itself."""
+
+    @classmethod
+    def of(cls, text: str) -> "Name":
+        words = _WORD.findall(text)
+        firsts = "".join(word[0] for word in words)
+        initials = {firsts.lower(), "".join(filter(str.isupper, firsts)).lower()}
+        letters = "".join(words)
+        is_acronym = letters.isalpha() and sum(map(str.isupper, letters)) > len(letters) / 2
+        return cls(
+            plain(text),
+            tuple(word.lower() for word in words),
+            tuple(re.findall(r"\d+", text)),
+            frozenset(short for short in initials if 1 < len(short) <= MAX_INITIALS),
+            letters.lower() if is_acronym and 1 < len(letters) <= MAX_INITIALS else None,
+        )
+
+
+def likeness(one: Name, other: Name, cosine: float) -> float:
+    """Above 0 if the two may name one thing, and the higher the likelier."""
+    if one.numbers and other.numbers and one.numbers != other.numbers:
+        return 0  # "Pump 1" and "Pump 2"
+    spelling = Indel.normalized_similarity(one.plain, other.plain)
+    fewer, more = sorted((set(one.words), set(other.words)), key=len)
+    shortened = bool(fewer) and fewer <= more
+    abbreviated = one.acronym in other.initials or other.acronym in one.initials
+    if shortened or abbreviated:
+        return 1 + spelling + cosine / 2
+    return spelling + cosine / 2 if max(spelling, cosine) >= MIN_LIKENESS else 0
