@@ -28,10 +28,10 @@ WITH fact, [uuid IN fact.episodes WHERE NOT uuid IN $uuids] AS others
 """
 _DELETE_FACTS = f"""
 {_CITING_FACTS} WHERE others = []
-WITH fact, fact.uuid AS uuid, fact.valid_at AS valid_at,
+WITH fact, fact.uuid AS uuid, fact.valid_at.epochMillis AS since,
      [elementId(startNode(fact)), elementId(endNode(fact))] AS ends
 DELETE fact
-RETURN uuid, valid_at, ends
+RETURN uuid, since, ends
 """
 # A shared fact has the wording of the first note that said it, which may be the forgotten one.
 _REWORD_SHARED_FACTS = f"""
@@ -65,12 +65,12 @@ CALL (gone) {
     MATCH ()-[fact:RELATES_TO]->() WHERE fact.uuid IN $listed RETURN fact
     UNION
     MATCH (n:Entity)-[fact:RELATES_TO]-() WHERE elementId(n) IN gone.ends
-      AND fact.invalid_at = gone.valid_at
-      AND NOT EXISTS { (n)-[other:RELATES_TO]-() WHERE other.valid_at = gone.valid_at }
+      AND fact.invalid_at.epochMillis = gone.since
+      AND NOT EXISTS { (n)-[other:RELATES_TO]-() WHERE other.valid_at.epochMillis = gone.since }
     RETURN fact
 }
 WITH fact WHERE fact.contradicted_by IS NULL AND fact.expired_at IS NOT NULL
-  AND fact.invalid_at = gone.valid_at
+  AND fact.invalid_at.epochMillis = gone.since
 SET fact.invalid_at = null, fact.expired_at = null
 """
 # Only lean extraction keeps a sentence on each mention. Where one is missing, Graphiti's pipeline
