@@ -3,13 +3,15 @@
 import asyncio
 import logging
 import traceback
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
+from typing import Any, TypeVar
 
 from gateway.common.logs import log
 
 RESTART_SECONDS = 5
 Job = Callable[[], Awaitable[None]]
+Result = TypeVar("Result")
 
 
 async def _supervise(job: Job) -> None:
@@ -35,3 +37,28 @@ async def in_background(*jobs: Job) -> AsyncIterator[None]:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+class Tasks:
+    """Work that goes on if its caller leaves, and that a shutdown waits for."""
+
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def start(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        self._running.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._running.discard)
+        return task
+
+    async def run(self, work: Coroutine[Any, Any, Result]) -> Result:
+        return await asyncio.shield(self.start(work))
+
+    async def until_idle(self) -> None:
+        while self._running:
+            await asyncio.wait(self._running)
+
+    async def cancel(self) -> None:
+        while running := list(self._running):  # a cancelled task may start another
+            for task in running:
+                task.cancel()
+            await asyncio.wait(running)

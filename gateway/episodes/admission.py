@@ -39,9 +39,12 @@ class Admission:
     def breaker(self) -> Block | None:
         return self._blocks.breaker
 
-    def check(self) -> None:
+    def check_not_closing(self) -> None:
         if self.is_closing:
             raise Failure(Kind.BUSY, "The gateway is shutting down.")
+
+    def check(self) -> None:
+        self.check_not_closing()
         if self.in_maintenance:
             raise Failure(Kind.MAINTENANCE, "The gateway is in maintenance.")
         if refusal := self._pool.refusal() or self._own_refusal():

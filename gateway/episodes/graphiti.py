@@ -15,7 +15,7 @@ MAX_REPLY_BYTES = 16 * 2**20
 HEALTH_SECONDS = 2
 
 
-class CutOff(Failure):
+class NoAnswer(Failure):
     """The request went out and no whole answer came back, so Graphiti may still be at work."""
 
 
@@ -34,9 +34,11 @@ class _TokenOnRequest(httpx.Auth):
 
 class Graphiti:
     def __init__(self, settings: Settings) -> None:
-        self.takes_batches = False  # as of its last answer at /health
+        # As of its last answer at /health. Only the bundled service names its calls.
+        self.takes_batches = False
+        self.is_bundled = False
         self._url = settings.graphiti_url
-        self._secrets = [settings.api_key]
+        self._secrets = settings.secrets()
         self._client = httpx.AsyncClient(
             base_url=settings.graphiti_url,
             auth=_TokenOnRequest(settings.token),
@@ -63,8 +65,8 @@ class Graphiti:
             raise self._down("does not answer. Start it, or correct GRAPHITI_URL") from None
         except httpx.InvalidURL:
             raise Failure(Kind.INVALID_REQUEST, "The address is too long.", status=414) from None
-        except httpx.HTTPError:
-            raise CutOff(
+        except (httpx.HTTPError, OSError):  # httpx lets TLS errors through
+            raise NoAnswer(
                 Kind.GRAPHITI_UNAVAILABLE, "Graphiti hung up before it answered."
             ) from None
         # A service that holds the provider's key as well may quote it in an error.
@@ -79,7 +81,10 @@ class Graphiti:
             raise self._down("does not answer in time. See its log") from None
         if not reply.is_success:
             raise self._down(f"answers {reply.status} at /health. See its log")
-        if dig(parse_json(reply.body), "ready") is False:
+        health = parse_json(reply.body)
+        self.takes_batches = dig(health, "batches") is True
+        self.is_bundled = dig(health, "names_calls") is True
+        if dig(health, "ready") is False:
             raise self._down("says that it is not ready. See its /health and its log")
 
     def _down(self, problem: str) -> Failure:

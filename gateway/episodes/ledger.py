@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from gateway.episodes.submission import Submission
 from gateway.storage.state import State
 
+# An entry goes once this many newer ones exist. Neo4j alone proves an episode with markers.
+KEPT_WITH_MARKERS = 5_000
+KEPT_WITHOUT_MARKERS = 100_000
+
 _OPEN = """
 INSERT INTO ledger (identity, body_hash, name, group_id, import_key, part, known_uuids, is_open)
 VALUES (?, ?, ?, ?, ?, ?, ?, 1)
@@ -23,6 +27,14 @@ _BLAME = """
 UPDATE ledger SET own_failures = own_failures + 1 WHERE identity = ? RETURNING own_failures
 """
 _CLAIMED = "SELECT episode_uuid FROM ledger WHERE episode_uuid IN (SELECT value FROM json_each(?))"
+_OF_A_NOTE = """
+FROM ledger WHERE episode_uuid IN (SELECT value FROM json_each(?))
+OR import_key IN (SELECT value FROM json_each(?))
+"""
+_TRIM = """
+DELETE FROM ledger WHERE NOT is_open AND rowid <= (SELECT max(rowid) FROM ledger) - ?
+AND (import_key IS NOT NULL OR rowid <= (SELECT max(rowid) FROM ledger) - ?)
+"""
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,10 @@ class Entry:
     known_uuids: frozenset[str]  # what Neo4j held under its name before it was forwarded
     episode_uuid: str | None
     degraded: bool
+
+
+def _json(values: Iterable[str]) -> str:
+    return json.dumps(list(values))
 
 
 def _entry(row: sqlite3.Row) -> Entry:
@@ -61,11 +77,11 @@ class Ledger:
 
     def claimed(self, uuids: Iterable[str]) -> set[str]:
         """Those of the nodes that are some entry's landing."""
-        return {row[0] for row in self._run(_CLAIMED, json.dumps(list(uuids)))}
+        return {row[0] for row in self._run(_CLAIMED, _json(uuids))}
 
     def open(self, episode: Submission, known_uuids: Iterable[str]) -> None:
         identity = (episode.identity, episode.body_hash, episode.name, episode.group_id)
-        self._run(_OPEN, *identity, *(episode.part or (None, None)), json.dumps(list(known_uuids)))
+        self._run(_OPEN, *identity, *(episode.part or (None, None)), _json(known_uuids))
 
     def land(self, identity: str, uuid: str) -> None:
         self._run(_LAND, uuid, identity)
@@ -82,5 +98,11 @@ class Ledger:
         """Count a failure that had no cause outside the episode, and return their number."""
         return int(self._run(_BLAME, identity)[0][0])
 
-    def forget(self, uuid: str) -> None:
-        self._run("DELETE FROM ledger WHERE episode_uuid = ?", uuid)
+    def knows(self, uuids: Iterable[str], import_keys: Iterable[str]) -> bool:
+        return bool(self._run(f"SELECT 1 {_OF_A_NOTE} LIMIT 1", *map(_json, (uuids, import_keys))))
+
+    def forget(self, uuids: Iterable[str], import_keys: Iterable[str] = ()) -> None:
+        self._run(f"DELETE {_OF_A_NOTE}", *map(_json, (uuids, import_keys)))
+
+    def trim(self) -> None:
+        self._run(_TRIM, KEPT_WITH_MARKERS, KEPT_WITHOUT_MARKERS)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from gateway.calls.journal import Journal
 from gateway.episodes.ledger import Entry, Ledger
 from gateway.episodes.submission import Submission
-from gateway.failure import Failure, Kind
+from gateway.failure import Failure
 from gateway.graph.connection import Graph
 from gateway.graph.episode_markers import part_identity
 from gateway.graph.episodes import Lookup, StoredEpisode, find
@@ -16,7 +16,7 @@ def is_landing(
     node: StoredEpisode, episode: Submission, entry: Entry | None, claimed: Collection[str]
 ) -> bool:
     """Whether `node`, which has the episode's name or import key, is that episode."""
-    part = part_identity(node.tokens)
+    part = part_identity(node.markers)
     if part and episode.part:
         if part != episode.part:
             return False
@@ -44,28 +44,21 @@ class Proof:
             nodes += await find(self._graph, Lookup(import_key=episode.part[0]))
         return list(dict.fromkeys(nodes))
 
-    def landing_among(self, nodes: list[StoredEpisode], episode: Submission) -> str | None:
-        """The uuid under which the episode has landed. A landing is booked as it is found."""
+    def landings_among(self, nodes: list[StoredEpisode], episode: Submission) -> list[str]:
+        """The uuids under which the episode has landed. A single one is booked as it is found."""
         entry = self._ledger.get(episode.identity)
         claimed = self._ledger.claimed(node.uuid for node in nodes)
         uuids = [node.uuid for node in nodes if is_landing(node, episode, entry, claimed)]
-        if len(uuids) > 1:
-            message = f"Neo4j holds this episode {len(uuids)} times: {', '.join(uuids[:5])}."
-            raise Failure(Kind.DUPLICATE, message)
-        if uuids and entry and entry.episode_uuid != uuids[0]:
+        if len(uuids) == 1 and entry and entry.episode_uuid != uuids[0]:
             with suppress(Failure):  # it has landed, whether or not that can be written down
                 self._ledger.land(episode.identity, uuids[0])
                 self._journal.drop(episode.identity)
-        return uuids[0] if uuids else None
+        return uuids
 
-    async def landing(self, episode: Submission) -> str | None:
-        return self.landing_among(await self.look_alikes(episode), episode)
+    async def landings(self, episode: Submission) -> list[str]:
+        return self.landings_among(await self.look_alikes(episode), episode)
 
     async def resolve(self, episode: Submission) -> None:
         """Take a last look, and close the entry. While Neo4j cannot be asked, it stays open."""
-        try:
-            await self.landing(episode)
-        except Failure as failure:
-            if failure.kind is not Kind.DUPLICATE:
-                raise
+        await self.landings(episode)
         self._ledger.close(episode.identity)

@@ -2,62 +2,120 @@
 
 import asyncio
 from dataclasses import asdict
+from typing import Any
 from urllib.parse import quote, quote_from_bytes
 
-from pydantic_core import to_json
+from pydantic import BaseModel, Field
+from pydantic_core import from_json, to_json
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from gateway.common.tasks import Tasks
 from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.graphiti import Graphiti
-from gateway.episodes.submission import Submission
+from gateway.episodes.removal import Note, Remover
+from gateway.episodes.submission import Post, Submission
 from gateway.episodes.verdicts import Verdict
 from gateway.failure import Failure, Kind
-from gateway.graph import episodes
+from gateway.graph import episodes, inventory
+from gateway.graph.connection import Graph
 from gateway.settings import Settings
 from gateway.web.messages import failure_response, parse_object, read_body, read_model
 
+MAX_BATCH = 64
+
+
+class Batch(BaseModel):
+    episodes: list[Any] = Field(max_length=MAX_BATCH)
+
+
+def _json_response(body: object, status: int = 200) -> Response:
+    text = to_json(body, inf_nan_mode="null")  # Graphiti's numbers may be beyond a float
+    return Response(text, status, media_type=JSONResponse.media_type)
+
 
 def _response(verdict: Verdict) -> Response:
-    calls = {"provider_calls": verdict.provider_calls, "replayed_calls": verdict.replayed_calls}
     if verdict.failure:
-        return failure_response(verdict.failure, fields=calls)
+        return failure_response(verdict.failure, fields=verdict.cost._asdict())
     body = {
         **verdict.graphiti_fields,
-        **calls,
+        **verdict.cost._asdict(),
         "episode_uuid": verdict.episode_uuid,
         "duplicate": verdict.duplicate,
         "degraded": verdict.degraded,
     }
-    text = to_json(body, inf_nan_mode="null")  # Graphiti's numbers may be beyond a float
-    return Response(text, 200 if verdict.duplicate else 201, media_type=JSONResponse.media_type)
+    return _json_response(body, 200 if verdict.duplicate else 201)
+
+
+def _post_or_refusal(fields: object) -> Post | Verdict:
+    try:
+        return Post.in_batch(fields)
+    except Failure as failure:
+        return Verdict(failure)
 
 
 def episode_routes(door: EpisodeDoor) -> list[Route]:
     async def post(request: Request) -> Response:
         body = await read_body(request)
         episode = Submission.of(parse_object(body), request.headers.get("idempotency-key"))
-        return _response(await door.post(episode, body, request.state.request_id))
+        [verdict] = await door.post([Post(episode, body)], request.state.request_id)
+        return _response(verdict)
 
+    async def post_batch(request: Request) -> Response:
+        read = list(map(_post_or_refusal, (await read_model(request, Batch)).episodes))
+        posts = [post for post in read if isinstance(post, Post)]
+        judged = iter(await door.post(posts, request.state.request_id))
+        replies = (_response(next(judged) if isinstance(one, Post) else one) for one in read)
+        results = [{**from_json(bytes(r.body)), "status": r.status_code} for r in replies]
+        return _json_response({"results": results})
+
+    return [
+        Route("/episodes", post, methods=["POST"]),
+        Route("/episodes/batch", post_batch, methods=["POST"]),
+    ]
+
+
+def lookup_routes(graph: Graph) -> list[Route]:
     async def check(request: Request) -> Response:
-        found = await episodes.find(door.graph, await read_model(request, episodes.Lookup))
-        listed = [{**asdict(episode), "tokens": episode.tokens} for episode in found]
+        lookup = await read_model(request, episodes.Lookup)
+        found = await episodes.find(graph, lookup)
+        listed = [{**asdict(episode), "tokens": episode.markers} for episode in found]
+        for episode in listed if lookup.with_content else ():
+            episode["content"] = await episodes.content_of(graph, episode["uuid"])
         return JSONResponse({"count": len(listed), "episodes": listed})
 
     async def count(request: Request) -> Response:
         group_id = request.query_params.get("group_id")
-        return JSONResponse({"count": await episodes.count(door.graph, group_id)})
+        return JSONResponse({"count": await episodes.count(graph, group_id)})
 
-    async def forget(request: Request) -> Response:
-        removed, tab = await door.forget(request.path_params["uuid"], request.state.request_id)
-        return JSONResponse({"removed": removed, "provider_calls": tab.provider_calls})
+    async def page(request: Request) -> Response:
+        return JSONResponse(await inventory.page(graph, await read_model(request, inventory.Page)))
+
+    async def missing(request: Request) -> Response:
+        expected = await read_model(request, inventory.Expected)
+        return JSONResponse((await inventory.missing(graph, expected)).model_dump())
 
     return [
-        Route("/episodes", post, methods=["POST"]),
         Route("/episodes/check", check, methods=["GET", "POST"]),
         Route("/episodes/count", count, methods=["GET"]),
-        Route("/episodes/{uuid}", forget, methods=["DELETE"]),
+        Route("/inventory", page, methods=["GET"]),
+        Route("/inventory/missing", missing, methods=["POST"]),
+    ]
+
+
+def removal_routes(remover: Remover, work: Tasks) -> list[Route]:
+    async def forget(request: Request) -> Response:
+        note = await read_model(request, Note)
+        return JSONResponse(await work.run(remover.forget(note, request.state.request_id)))
+
+    async def remove(request: Request) -> Response:
+        removal = remover.remove_episode(request.path_params["uuid"], request.state.request_id)
+        return _json_response(await work.run(removal))
+
+    return [
+        Route("/forget", forget, methods=["POST"]),
+        Route("/episodes/{uuid}", remove, methods=["DELETE"]),
     ]
 
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from gateway.failure import Failure, Kind
 from gateway.graph.episode_markers import part_identity, read_markers
@@ -34,6 +35,35 @@ class Submission:
         )
 
 
+class Post(NamedTuple):
+    episode: Submission
+    body: bytes
+
+    @classmethod
+    def in_batch(cls, fields: object) -> "Post":
+        """Its key is the one that the importer gives a single post: the hash of the body."""
+        if not isinstance(fields, dict):
+            raise Failure(Kind.INVALID_REQUEST, "An episode must be a JSON object.")
+        text = json.dumps(fields, sort_keys=True)
+        return cls(Submission.of(fields, _digest(text)), text.encode())
+
+
+def batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
+    """Cut wherever the proof could take one episode's node for another's."""
+    batch: list[Post] = []
+    for post in posts:
+        if any(_look_alike(post.episode, other.episode) for other in batch):
+            yield batch
+            batch = []
+        batch.append(post)
+    if batch:
+        yield batch
+
+
+def _look_alike(one: Submission, other: Submission) -> bool:
+    return one.part == other.part if one.part and other.part else one.name == other.name
+
+
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
@@ -41,7 +71,7 @@ def _digest(text: str) -> str:
 def _part_of(fields: dict[str, Any]) -> tuple[str, str] | None:
     description = fields.get("source_description")
     if not isinstance(description, str):
-        # The field has another name. A note can mention tokens, but does not consist of them.
+        # The field has another name. A note can mention markers, but does not consist of them.
         texts = (
             text for text in fields.values() if isinstance(text, str) and "import_key=" in text
         )

@@ -1,39 +1,28 @@
-"""Why an episode is not in Neo4j, from what Graphiti said and what the provider door saw."""
+"""An episode's verdict, from what Neo4j holds, Graphiti said and the provider door saw."""
 
 import json
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from gateway.common.redaction import excerpt
-from gateway.episodes.graphiti import CutOff
-from gateway.failure import PAUSES, Cause, Failure, Kind
-from gateway.providers.classify.outcomes import classify
-from gateway.providers.classify.output import Wanted
+from gateway.episodes.graphiti import NoAnswer
+from gateway.episodes.hidden_failures import lacks_our_token
+from gateway.failure import Cause, Failure, Kind
 from gateway.providers.classify.replies import Reply, dig, parse_json
-from gateway.web.guards import TOKEN_WANTED
 
-_MAX_ERROR_BYTES = 64 * 1024
-_SAYS_STATUS = r"(?:error code|status(?:[ _]code)?|http|code)\W{0,5}"
-# How SDKs, HTTP clients and Graphiti itself word a provider's refusal.
-_HIDDEN_SIGNS = (
-    (
-        429,
-        re.compile(
-            rf"{_SAYS_STATUS}429\b|too many requests|free-models-per"
-            r"|rate[ _-]?limit(?:[ _]?(?:error|exceeded|reached))?"
-        ),
-    ),
-    (402, re.compile(rf"{_SAYS_STATUS}402\b|payment required|insufficient[ _](?:quota|credit)")),
-    (
-        401,
-        re.compile(
-            rf"{_SAYS_STATUS}401\b|401 unauthorized|authentication ?error"
-            r"|(?:invalid|incorrect)[ _]api[ _]key"
-            r"|(?:no|missing) auth(?:entication)? (?:cred|header)"
-        ),
-    ),
-)
+Answer = Reply | Failure
+
+# Where several episodes of a batch fail in these ways, any one of them may be the reason.
+_UNTRACEABLE = (Kind.TIMEOUT, Kind.GRAPHITI_ERROR, Kind.NOT_STORED)
+_BATCH_FAILED = "The batch failed, perhaps because of one episode. Send its episodes singly."
+
+
+class Cost(NamedTuple):
+    provider_calls: int = 0
+    replayed_calls: int = 0
+    provider_tokens: int = 0
 
 
 @dataclass(frozen=True)
@@ -42,8 +31,7 @@ class Verdict:
     episode_uuid: str | None = None
     duplicate: bool = False
     degraded: bool = False
-    provider_calls: int = 0
-    replayed_calls: int = 0
+    cost: Cost = field(default_factory=Cost)
     graphiti_fields: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -52,51 +40,88 @@ class Verdict:
             return self.failure.kind
         return "already_there" if self.duplicate else "landed"
 
+    @property
+    def stops_others(self) -> bool:
+        """Whether any other episode would now fail in the same way."""
+        return self.failure is not None and not self.failure.may_be_the_records
 
-def receipt_in(answer: Reply | Failure) -> dict[str, Any] | None:
+
+def answers_in(answer: Answer, count: int) -> list[Answer]:
+    """The answer to a batch, as what each of its episodes would have got alone."""
+    if isinstance(answer, Failure) or answer.status >= 500:
+        return [answer] * count
+    results = dig(parse_json(answer.body), "results")
+    results = results if isinstance(results, list) and len(results) == count else [None]
+    if all(isinstance(dig(result, "status"), int) for result in results):
+        return [Reply(result.pop("status"), {}, json.dumps(result).encode()) for result in results]
+    return [
+        Failure(Kind.GRAPHITI_ERROR, f"Graphiti answered {answer.status} to the batch.")
+    ] * count
+
+
+def receipt_in(answer: Answer) -> dict[str, Any] | None:
     """The fields of Graphiti's answer, if it claims success."""
     if isinstance(answer, Failure) or not answer.is_success:
         return None
     return fields if isinstance(fields := parse_json(answer.body), dict) else {}
 
 
-def may_still_land(answer: Reply | Failure) -> bool:
-    """Whether Graphiti may be working on. 202 says so; 504 is a proxy that tired of waiting."""
-    return answer.status in (202, 504) if isinstance(answer, Reply) else isinstance(answer, CutOff)
+def may_still_land(answer: Answer) -> bool:
+    """Whether Graphiti may still be working. 202 says so; 504 is a proxy that gave up waiting."""
+    return (
+        answer.status in (202, 504) if isinstance(answer, Reply) else isinstance(answer, NoAnswer)
+    )
 
 
-def provider_failure_in(reply: Reply, episode_body: bytes, now: float) -> Failure | None:
-    """A provider's refusal that Graphiti met on its own, and passed on or hid in a 500."""
-    text = reply.body[:_MAX_ERROR_BYTES].decode(errors="replace")
-    status = 429 if reply.status == 429 else None
-    if reply.status >= 500 or reply.status in (401, 402):
-        status = _hidden_status(text.lower(), episode_body.decode(errors="replace").lower())
-    if status is None or _turned_away_by_us(reply):
+def verdict_on(
+    answer: Answer, proved: Verdict | None, earlier_nodes: Sequence[str], seen: Failure | None
+) -> Verdict:
+    """`proved` is what Neo4j says of the episode now, and `seen` a provider failure that it met."""
+    receipt = receipt_in(answer)
+    if proved:
+        return replace(proved, duplicate=False, graphiti_fields=receipt or {})
+    # A service that is idempotent itself points to the node that it had already.
+    if (uuid := dig(receipt, "episode_uuid")) in earlier_nodes:
+        return Verdict(episode_uuid=uuid, duplicate=True)
+    return Verdict(failure_of(answer, seen))
+
+
+def without_false_blame(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """No episode is blamed for a failure that it shares with others of its batch."""
+    suspects = [v for v in verdicts if v.failure and v.failure.kind in _UNTRACEABLE]
+    shared = Verdict(Failure(Kind.BUSY, _BATCH_FAILED, retry_after=0, cause=Cause.BATCH))
+    return [shared if len(suspects) > 1 and v in suspects else v for v in verdicts]
+
+
+def with_costs(verdicts: Sequence[Verdict], total: Cost, failed_calls: int) -> list[Verdict]:
+    """Share a batch's cost: failed calls to the episodes at fault, the rest to the others."""
+    at_fault = [bool(verdict.failure) and not verdict.stops_others for verdict in verdicts]
+    lost = total if all(at_fault) else Cost(failed_calls if any(at_fault) else 0)
+    left = {True: lost, False: Cost(*(t - part for t, part in zip(total, lost, strict=True)))}
+    priced = []
+    for index, (verdict, group) in enumerate(zip(verdicts, at_fault, strict=True)):
+        share = Cost(*(amount // at_fault[index:].count(group) for amount in left[group]))
+        left[group] = Cost(*(rest - part for rest, part in zip(left[group], share, strict=True)))
+        priced.append(replace(verdict, cost=share))
+    return priced
+
+
+def failure_stated_in(reply: Reply) -> Failure | None:
+    """The failed call that lean extraction names. It gets past others, which decide nothing."""
+    error = dig(parse_json(reply.body), "error")
+    try:
+        kind, cause = Kind(dig(error, "class")), dig(error, "cause") and Cause(error["cause"])
+    except ValueError:
         return None
-    # In pieces, since the rules read only the start of each field, and a traceback ends with it.
-    pieces = [text[max(0, end - 2000) : end] for end in range(len(text), 0, -1500)]
-    body = json.dumps({"error": {"message": pieces}}).encode()
-    headers = {**reply.headers, "content-type": "application/json"}
-    outcome = classify(Reply(status, headers, body), Wanted(), now)
-    is_refusal = isinstance(outcome, Failure) and outcome.kind in (*PAUSES, Kind.AUTH)
-    return outcome if isinstance(outcome, Failure) and is_refusal else None
+    if kind in (Kind.GRAPHITI_ERROR, Kind.INVALID_REQUEST, Kind.UNAUTHORIZED, Kind.NOT_FOUND):
+        return None
+    wait = dig(error, "retry_after")
+    seconds = wait if isinstance(wait, int | float) else None
+    return Failure(kind, excerpt(str(dig(error, "message"))), retry_after=seconds, cause=cause)
 
 
-def _turned_away_by_us(reply: Reply) -> bool:
-    """Whether the 401 inside Graphiti's error is the provider door's, not the provider's."""
-    return reply.status >= 500 and TOKEN_WANTED.encode() in reply.body
-
-
-def _hidden_status(error: str, episode: str) -> int | None:
-    for status, sign in _HIDDEN_SIGNS:
-        # An error can quote the note, so words that the note holds too prove nothing.
-        if any(words not in episode for words in set(sign.findall(error))):
-            return status
-    return None
-
-
-def failure_of(answer: Reply | Failure, seen: Failure | None) -> Failure:
-    """The verdict on an episode that has not landed. `seen` is a provider failure that it met."""
+def failure_of(answer: Answer, seen: Failure | None) -> Failure:
+    """Why an episode has not landed. `seen` is a provider failure that it met."""
     if seen and (seen.is_global or isinstance(answer, Reply)):
         return seen
     if isinstance(answer, Failure):
@@ -109,7 +134,7 @@ def failure_of(answer: Reply | Failure, seen: Failure | None) -> Failure:
     error = dig(parse_json(answer.body), "error")
     if (kind := dig(error, "class")) in (Kind.NEO4J_UNAVAILABLE, Kind.GRAPHITI_UNAVAILABLE):
         return Failure(Kind(kind), excerpt(str(dig(error, "message"))))
-    if _turned_away_by_us(answer):
+    if lacks_our_token(answer):
         return Failure(Kind.GRAPHITI_UNAVAILABLE, "Graphiti's LLM API key must be GATEWAY_TOKEN.")
     if status == 503:
         wait = answer.headers.get("retry-after", "")

@@ -1,4 +1,4 @@
-"""The `key=value` tokens that the importer writes into an episode's `source_description`."""
+"""The `key=value` markers that the importer writes into an episode's `source_description`."""
 
 from urllib.parse import unquote
 
@@ -8,8 +8,8 @@ def read_markers(description: str) -> dict[str, str]:
     return {key: unquote(value) for key, _, value in pairs if key and value}
 
 
-def part_identity(tokens: dict[str, str]) -> tuple[str, str] | None:
+def part_identity(markers: dict[str, str]) -> tuple[str, str] | None:
     """What makes an episode one particular part of one version of a note, if it is ours."""
-    if "import_key" in tokens and "part" in tokens:
-        return tokens["import_key"], tokens["part"]
+    if "import_key" in markers and "part" in markers:
+        return markers["import_key"], markers["part"]
     return None

@@ -28,6 +28,7 @@ UNION
 MATCH (e:Episodic) WHERE e.name CONTAINS $text {_FIELDS}
 """
 _EXISTS = "MATCH (e:Episodic {uuid: $uuid}) RETURN e.uuid LIMIT 1"
+_CONTENT = "MATCH (e:Episodic {uuid: $uuid}) RETURN toStringOrNull(e.content) AS content"
 _COUNT = "MATCH (e:Episodic) RETURN count(e) AS count"
 _COUNT_IN_GROUP = "MATCH (e:Episodic {group_id: $group_id}) RETURN count(e) AS count"
 
@@ -45,6 +46,10 @@ class StoredEpisode:
 
     @property
     def tokens(self) -> dict[str, str]:
+        return self.markers
+
+    @property
+    def markers(self) -> dict[str, str]:
         return read_markers(self.source_description)
 
 
@@ -57,6 +62,7 @@ class Lookup(BaseModel, frozen=True):
     content_hash: Term = None
     youtube_id: Term = None
     group_id: str | None = None
+    with_content: bool = False
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
@@ -79,11 +85,11 @@ class Lookup(BaseModel, frozen=True):
     def matches(self, episode: StoredEpisode) -> bool:
         if self.group_id not in (None, episode.group_id) or self.name not in (None, episode.name):
             return False
-        tokens = episode.tokens
-        if self.relative_path and tokens.get("path", self.relative_path) != self.relative_path:
+        markers = episode.markers
+        if self.relative_path and markers.get("path", self.relative_path) != self.relative_path:
             return False
-        if part_identity(tokens):
-            return self.ids.items() <= tokens.items()
+        if part_identity(markers):
+            return self.ids.items() <= markers.items()
         text = f"{episode.name} {episode.source_description}"
         return all(_stands_alone(value, text) for value in self.ids.values())
 
@@ -109,6 +115,10 @@ def _index_term(value: str) -> str:
 
 async def exists(graph: Graph, uuid: str) -> bool:
     return bool(await graph.query(_EXISTS, uuid=uuid))
+
+
+async def content_of(graph: Graph, uuid: str) -> str | None:
+    return next((row["content"] for row in await graph.query(_CONTENT, uuid=uuid)), None)
 
 
 async def count(graph: Graph, group_id: str | None = None) -> int:

@@ -20,6 +20,7 @@ def test_a_landed_episode_is_reported_with_its_node_and_its_cost(rig):
         "degraded": False,
         "provider_calls": 2,
         "replayed_calls": 0,
+        "provider_tokens": 20,
     }
 
 

@@ -1,0 +1,139 @@
+"""Takes episodes back: a whole note with all its traces, or one episode through Graphiti."""
+
+import asyncio
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+from urllib.parse import quote
+
+from pydantic import BaseModel, Field
+
+from gateway.calls.journal import Journal
+from gateway.common.logs import log
+from gateway.episodes.admission import Admission
+from gateway.episodes.forwarding import Forwarder
+from gateway.episodes.graphiti import Graphiti
+from gateway.episodes.ledger import Ledger
+from gateway.episodes.turns import Turns
+from gateway.episodes.verdicts import failure_of, receipt_in
+from gateway.failure import Failure, Kind
+from gateway.graph import documents, episodes, inventory
+from gateway.graph.connection import Graph, Query
+from gateway.graph.forget import Removed, remove_episodes
+from gateway.providers.classify.replies import Reply
+from gateway.storage.state import State
+
+MAX_ITEMS = 10_000
+PURGE_SECONDS = 30
+PURGE_RETRY_SECONDS = 5
+
+
+class Version(BaseModel):
+    import_key: str = Field(min_length=1, max_length=episodes.MAX_NAME_CHARS)
+    group_id: str
+
+
+class Note(BaseModel, extra="forbid"):
+    """Everything by which the graph knows one note."""
+
+    episode_uuids: list[str] = Field(default=[], max_length=MAX_ITEMS)
+    versions: list[Version] = Field(default=[], max_length=MAX_ITEMS)
+    shared_uuids: list[str] = Field(default=[], max_length=MAX_ITEMS)  # these stay
+    addresses: list[documents.Address] = Field(default=[], max_length=MAX_ITEMS)
+    tombstone: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
+
+
+@dataclass(frozen=True)
+class Remover:
+    state: State
+    graph: Graph
+    graphiti: Graphiti
+    journal: Journal
+    ledger: Ledger
+    admission: Admission
+    turns: Turns
+    forwarder: Forwarder
+
+    async def forget(self, note: Note, request_id: str) -> dict[str, Any]:
+        """Needs neither the provider nor Graphiti. Repeating it finishes what a kill has left."""
+        self.admission.check_not_closing()
+        async with self.turns.take():  # or an episode of the note could land afterwards
+            uuids = await self._episodes_of(note)
+            import_keys = [version.import_key for version in note.versions]
+            if uuids or self.ledger.knows(uuids, import_keys):
+                self.journal.clear()  # any other episode's answers may quote this note
+            self._owe_purge(import_keys, uuids)
+
+            async def remove_all(query: Query) -> Removed:
+                for address in note.addresses:
+                    await documents.remove(query, address)
+                if note.tombstone:
+                    await inventory.remember_forgotten(query, note.tombstone)
+                return await remove_episodes(query, uuids)
+
+            removed = await self.graph.transact(remove_all)
+            self.ledger.forget(uuids, import_keys)
+            self.state.scrub()
+            is_purged = await self._purge()
+        log("note forgotten", request_id=request_id, **asdict(removed))
+        return {**asdict(removed), "cache_pending": not is_purged}
+
+    async def _episodes_of(self, note: Note) -> list[str]:
+        uuids = set(note.episode_uuids)
+        for version in note.versions:
+            found = await episodes.find(self.graph, episodes.Lookup(**version.model_dump()))
+            uuids.update(episode.uuid for episode in found)
+        return sorted(uuids.difference(note.shared_uuids))
+
+    def _owe_purge(self, import_keys: list[str], uuids: list[str]) -> None:
+        owed = self.state.get("purge") or {}
+        added = {"import_keys": import_keys, "episode_uuids": uuids}
+        self.state.put("purge", {k: sorted({*owed.get(k, ()), *v}) for k, v in added.items()})
+
+    async def _purge(self) -> bool:
+        """Have the bundled service drop the forgotten extractions. False: it is still owed."""
+        if not (owed := self.state.get("purge")):
+            return True
+        with suppress(Failure, TimeoutError):
+            async with asyncio.timeout(PURGE_SECONDS):
+                await self.graphiti.check_health()
+                if self.graphiti.is_bundled:
+                    reply = await self.graphiti.ask("POST", "/forget", json.dumps(owed).encode())
+                    if not reply.is_success:
+                        return False
+                if self.state.get("purge") == owed:
+                    self.state.put("purge", None)
+                return True
+        return False
+
+    async def keep_purging(self) -> None:
+        while True:
+            with suppress(Failure):
+                await self._purge()
+            await asyncio.sleep(PURGE_RETRY_SECONDS)
+
+    async def remove_episode(self, uuid: str, request_id: str) -> dict[str, Any]:
+        """Have Graphiti remove an episode in its own way, which may cost LLM calls."""
+        if not await episodes.exists(self.graph, uuid):
+            return {"removed": False, "provider_calls": 0}
+        self.admission.check()
+        async with self.turns.take() as turn:
+            self.admission.check()
+            await self.graphiti.check_health()
+            calls = self.turns.open_calls(turn, f"forget {uuid}", request_id)
+            answer = await self.turns.ask(turn, "DELETE", f"/episodes/{quote(uuid, safe='')}")
+            if await episodes.exists(self.graph, uuid):
+                if isinstance(answer, Reply) and answer.status < 500 and answer.status != 429:
+                    message = f"Graphiti answered {answer.status}, and did not remove the episode."
+                    raise Failure(Kind.GRAPHITI_ERROR, message)
+                raise failure_of(answer, self.forwarder.failure_met(answer, calls, b""))
+            turn.succeeded = calls.failure is None
+            self.ledger.forget([uuid])
+            self.journal.drop(calls.episode)
+        log("episode removed", request_id=request_id, episode_uuid=uuid)
+        return {
+            **(receipt_in(answer) or {}),
+            "removed": True,
+            "provider_calls": calls.provider_calls,
+        }

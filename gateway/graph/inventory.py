@@ -1,0 +1,73 @@
+"""What the graph holds of the importer's notes, in bulk and with none of their text."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from gateway.graph.connection import Graph, Query
+from gateway.graph.documents import Address
+from gateway.graph.episode_markers import read_markers
+
+PAGE_SIZE = 2_000
+
+# Each row's `id` is its place in the order of pages.
+_PAGES = {
+    "episodes": """
+        MATCH (e:Episodic) WHERE e.uuid > $after
+        WITH e ORDER BY e.uuid LIMIT $size
+        RETURN e.uuid AS id, toStringOrNull(e.group_id) AS group_id,
+               coalesce(toStringOrNull(e.source_description), '') AS markers,
+               toStringOrNull(e.created_at) AS created_at
+    """,
+    "documents": """
+        MATCH (d:GatewayDocument) WHERE d.key > $after
+        WITH d ORDER BY d.key LIMIT $size
+        RETURN d.key AS id, d.source AS source, d.group_id AS group_id,
+               d.relative_path AS relative_path, d.import_key AS import_key,
+               d.content_hash AS content_hash, EXISTS { (d)-[:HAS_CHUNK]->() } AS has_chunks,
+               [(d)-[:HAS_EPISODE]->(e) | e.uuid] AS episodes
+    """,
+    "forgotten": """
+        MATCH (f:GatewayForgotten) WHERE f.id > $after
+        RETURN f.id AS id ORDER BY id LIMIT $size
+    """,
+}
+_PRESENT = """
+RETURN COLLECT { MATCH (e:Episodic) WHERE e.uuid IN $uuids RETURN e.uuid }
+     + COLLECT { MATCH (e:Episodic) WHERE elementId(e) IN $uuids RETURN elementId(e) } AS uuids,
+       COLLECT { MATCH (d:GatewayDocument)
+                 WHERE d.key IN $keys AND EXISTS { (d)-[:HAS_CHUNK]->() } RETURN d.key } AS keys
+"""
+_REMEMBER_FORGOTTEN = "MERGE (f:GatewayForgotten {id: $id}) SET f.format = 1"
+
+
+class Page(BaseModel):
+    of: Literal["episodes", "documents", "forgotten"]
+    after: str = ""
+
+
+class Expected(BaseModel):
+    episode_uuids: list[str] = Field(default=[], max_length=PAGE_SIZE)
+    documents: list[Address] = Field(default=[], max_length=PAGE_SIZE)
+
+
+async def page(graph: Graph, wanted: Page) -> dict[str, Any]:
+    rows = await graph.query(_PAGES[wanted.of], after=wanted.after, size=PAGE_SIZE)
+    if wanted.of == "episodes":
+        rows = [{**row, "markers": read_markers(row["markers"])} for row in rows]
+    return {"items": rows, "next": rows[-1]["id"] if len(rows) == PAGE_SIZE else None}
+
+
+async def missing(graph: Graph, expected: Expected) -> Expected:
+    keys = [address.key for address in expected.documents]
+    [present] = await graph.query(_PRESENT, uuids=expected.episode_uuids, keys=keys)
+    found = {*present["uuids"], *present["keys"]}
+    return Expected(
+        episode_uuids=[uuid for uuid in expected.episode_uuids if uuid not in found],
+        documents=[address for address in expected.documents if address.key not in found],
+    )
+
+
+async def remember_forgotten(query: Query, digest: str) -> None:
+    """So that a forgotten note stays out, even if the importer's queue is lost."""
+    await query(_REMEMBER_FORGOTTEN, id=digest)
