@@ -6,6 +6,7 @@ import stat
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,13 +71,12 @@ def locate(folder: Path, relative_path: str) -> Path | None:
     """The file with this normalised path, however the disk spells it; None if it is gone."""
     name, _, rest = relative_path.partition("/")
     try:
-        # Listing also tells a rename of case apart where the file system does not.
-        names = os.listdir(folder)  # noqa: PTH208
+        spellings = _spellings(folder, name)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise Unreadable(error.strerror) from None
-    for spelling in sorted(n for n in names if (n if n.isascii() else normalise(n)) == name):
+    for spelling in spellings:
         entry = folder / spelling
         is_folder = entry.is_dir() and not entry.is_symlink()
         if not rest and not is_folder:
@@ -86,7 +86,26 @@ def locate(folder: Path, relative_path: str) -> Path | None:
     return None
 
 
-def read_text(file: Path) -> tuple[str, float]:
+def _spellings(folder: Path, name: str) -> list[str]:
+    """From a listing, which tells a rename of case apart where the file system does not."""
+    status = folder.stat()
+    known = _listing(folder, status.st_ino, status.st_ctime_ns).get(name)
+    if known and all(os.path.lexists(folder / spelling) for spelling in known):
+        return known
+    _listing.cache_clear()  # a folder can change twice within one tick of its clock
+    return _listing(folder, status.st_ino, status.st_ctime_ns).get(name, [])
+
+
+@lru_cache(maxsize=256)
+def _listing(folder: Path, *_version: int) -> dict[str, list[str]]:
+    """Cached, so that finding one note does not cost more in a larger folder."""
+    spellings: dict[str, list[str]] = {}
+    for name in sorted(os.listdir(folder)):  # noqa: PTH208
+        spellings.setdefault(normalise(name), []).append(name)
+    return spellings
+
+
+def read_text(file: Path, errors: str = "strict") -> tuple[str, float]:
     """The text without a BOM and with `\\n` line ends, and the time of its last change."""
     try:
         status = file.lstat()
@@ -96,12 +115,12 @@ def read_text(file: Path) -> tuple[str, float]:
             raise Unreadable("is not a regular file")
         if status.st_size > MAX_FILE_BYTES:
             raise Unreadable(f"is larger than {MAX_FILE_BYTES // 2**20} MiB")
-        text = file.read_text(encoding="utf-8-sig")
+        text = file.read_text(encoding="utf-8-sig", errors=errors)
     except OSError as error:
         raise Unreadable(error.strerror) from None
     except UnicodeDecodeError as error:
         raise Unreadable(f"is not UTF-8 (byte {error.start}); save it as UTF-8") from None
-    if "\0" in text:
+    if "\0" in text and errors == "strict":
         raise Unreadable("holds NUL bytes, so it is not UTF-8 text; save it as UTF-8")
     return text, status.st_mtime
 

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from importer.config import Config
 from importer.documents.document import Document
 from importer.errors import Unreadable
-from importer.sources import files, scope
+from importer.sources import copies, files, scope
 from importer.sources.inventory import Inventory, Sighting
 from importer.sources.scope import Exclusion, OptOut
 from importer.text.front_matter import split_front_matter
@@ -57,7 +58,7 @@ class NoteFolder(ABC):
             else:
                 judged[path] = entry.path
                 try:
-                    inventory.add(path, self.judge(path, *files.read_text(Path(entry.path))))
+                    inventory.add(path, self._read(path, Path(entry.path)))
                 except Unreadable as problem:
                     inventory.unreadable[path] = str(problem)
         _drop_vanished(inventory, judged)
@@ -66,7 +67,7 @@ class NoteFolder(ABC):
         if rules := self.rules_against(path):
             return rules[0]
         if file := self.locate(path):
-            return self.judge(path, *files.read_text(file))
+            return self._read(path, file)
         files.require_files(self.root)
         return None
 
@@ -74,8 +75,7 @@ class NoteFolder(ABC):
         return files.locate(self.root, path.removeprefix(self.prefix))
 
     def judge(self, path: str, text: str, modified_at: float) -> Document | Exclusion:
-        exclusion = scope.excluded_tag(text, self.config.exclude_tags)
-        exclusion = exclusion or scope.unwanted_content(text, self.config.min_chars)
+        exclusion = scope.unwanted_content(text, self.config.min_chars, self.config.exclude_tags)
         if exclusion and exclusion.opted_out:
             return replace(exclusion, opt_out=OptOut(sha256(text), modified_at))
         if exclusion:
@@ -85,6 +85,23 @@ class NoteFolder(ABC):
         if not prose:
             return NO_PROSE
         return Document(self.source, path, sha256(text), prose, modified_at, front_matter)
+
+    def _read(self, path: str, file: Path) -> Document | Exclusion:
+        text, modified_at = files.read_text(file)
+        verdict = self.judge(path, text, modified_at)
+        if isinstance(verdict, Exclusion):
+            return verdict
+        return self._as_copy(path, file, text) or verdict
+
+    def _as_copy(self, path: str, file: Path, text: str) -> Exclusion | None:
+        folder = path[: path.rfind("/") + 1]
+        for original in copies.possible_originals(file.name):
+            name = files.normalise(original)
+            if not self.rules_against(folder + name):
+                with suppress(Unreadable):  # mostly there is no such file
+                    original_text, _ = files.read_text(file.with_name(original))
+                    return scope.copy_of(name, original_text, text, self.config)
+        return None
 
     def _may_hold_notes(self, folder: str) -> bool:
         return any(not self.rules_against(folder + suffix) for suffix in self.config.extensions)

@@ -40,6 +40,7 @@ class Inventory:
     held_back: dict[str, str] = field(default_factory=dict)
     opted_out: dict[str, OptOut] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
+    withheld: set[str] = field(default_factory=set)  # until a note about them can be read
     unseen_prefixes: list[str] = field(default_factory=list)
     outages: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -67,4 +68,4 @@ class Inventory:
     def proves_gone(self, path: str) -> bool:
         """What could not be read may still be there."""
         unseen = path in self.unreadable or path.startswith(tuple(self.unseen_prefixes))
-        return path not in self.found and not unseen
+        return path not in self.found and path not in self.withheld and not unseen

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from importer.config import Config
+from importer.sources import copies
 from importer.text.front_matter import split_front_matter
 from importer.text.prose import without_embedded_files
 from importer.text.secrets import find_secret
@@ -58,6 +59,22 @@ def denied(path: str, config: Config) -> Exclusion | None:
     return None
 
 
+def sync_copy(path: str) -> Exclusion | None:
+    if copies.is_copy(path):
+        return Exclusion("denylist", "it is a conflict copy or an old version, left by a sync tool")
+    return None
+
+
+def copy_of(name: str, original: str, text: str, config: Config) -> Exclusion | None:
+    """For a name such as `Rent 2.md`: only its text can show that it is a copy of `Rent.md`."""
+    new = copies.new_share(text, original)
+    if new == 0:
+        return Exclusion("content", f"it is a copy of {name} and adds nothing", held_back=True)
+    if new <= 0.5 and opt_out(original, config.exclude_tags):
+        return Exclusion("content", f"it is a copy of {name}, which opts out", held_back=True)
+    return None
+
+
 def not_allowed(path: str, config: Config) -> Exclusion | None:
     root = path.partition("/")[0]
     if root in config.allow_roots or "*" in config.allow_roots:
@@ -65,7 +82,14 @@ def not_allowed(path: str, config: Config) -> Exclusion | None:
     return Exclusion("not-allowlisted", f"{root!r} is not in allow_roots")
 
 
-def excluded_tag(text: str, excluded: Sequence[str]) -> Exclusion | None:
+def opt_out(text: str, exclude_tags: Sequence[str]) -> Exclusion | None:
+    if key := _OPT_OUT.search(text):
+        line = text.count("\n", 0, key.start(1)) + 1
+        return Exclusion("content", f"line {line} sets {key[1]}", opted_out=True)
+    return _excluded_tag(text, exclude_tags) if exclude_tags else None
+
+
+def _excluded_tag(text: str, excluded: Sequence[str]) -> Exclusion | None:
     folded = fold(text)
     # Few notes hold such a word at all, and only those are parsed.
     if suspects := [tag for tag in excluded if fold(tag).strip("#/") in folded]:
@@ -76,10 +100,11 @@ def excluded_tag(text: str, excluded: Sequence[str]) -> Exclusion | None:
     return None
 
 
-def unwanted_content(text: str, min_chars: int) -> Exclusion | None:
-    if opt_out := _OPT_OUT.search(text):
-        line = text.count("\n", 0, opt_out.start(1)) + 1
-        return Exclusion("content", f"line {line} sets {opt_out[1]}", opted_out=True)
+def unwanted_content(
+    text: str, min_chars: int, exclude_tags: Sequence[str] = ()
+) -> Exclusion | None:
+    if exclusion := opt_out(text, exclude_tags):
+        return exclusion
     if too_short := short_content(len(text.strip()), min_chars):
         return too_short
     text = without_embedded_files(text)

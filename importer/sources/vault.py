@@ -28,6 +28,7 @@ class Vault(NoteFolder):
 
     def rules_against(self, path: str) -> list[Exclusion]:
         denial = scope.wrong_suffix(path, self.config) or scope.denied(path, self.config)
+        denial = denial or scope.sync_copy(path)
         if not denial and self._video_notes and path.startswith(self._video_notes):
             denial = Exclusion("denylist", "it belongs to youtube.notes")
         return [rule for rule in (denial, scope.not_allowed(path, self.config)) if rule]

@@ -1,34 +1,28 @@
-"""Turns captions into prose: no timestamps, markup or rolling repeats."""
+"""Turns captions into prose and its timeline: no timestamps, markup or rolling repeats."""
 
-import html
-import io
-import json
+import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from importer.errors import Unreadable
+from importer.documents.document import Timeline
+from importer.sources.youtube.cues import Cue, cues_of, is_captions
 from importer.text.front_matter import whole_characters
 
-_CLOCK = r"\d{1,2}(?::\d\d){1,2}"
+_CLOCK = r"\d{1,3}(?::\d\d){1,2}"
 _LEADING_TIMESTAMP = re.compile(
-    rf"""^[ \t]*+ (?:[-*][ ])?
-    (?: \*\*{_CLOCK}\*\* | \[{_CLOCK}\] (?:\([^\s()]*+\))? | \({_CLOCK}\) | {_CLOCK}$ )
-    [ \t]*+ (?:[·:-][ \t]++)?""",
+    rf"""^[ \t]*+ (?:[-*>][ ])?
+    (?: (?: \*\*{_CLOCK}\*\* | `{_CLOCK}` | \({_CLOCK}\) | {_CLOCK}$
+          | (?P<bold>\*\*)? \[{_CLOCK} (?:[.,]\d++)? (?:[ ]-++>?[ ][\d:.,]++)? \]
+            (?:\([^\s()]*+\))? (?(bold)\*\*)
+        ) [ \t]*+ (?:[·:-][ \t]++)?
+      | (?P<stays> (?:\#{{1,6}}[ ][\[(]?)? {_CLOCK} (?![\w:]) )  # it may be a time of day
+    )""",
     re.MULTILINE | re.VERBOSE,
 )
-_SRT_START = re.compile(r"\d++[ \t]*+\n[\d:,. ]++-->")
-_JSON_START = re.compile(r'\{\s*+"|\[\s*+[\[{\]]')
-_FORMATTING = re.compile(r"</?(?:[biu]|em|strong|font)(?: [^<>]*+)?>")
 _ROLL_GAP_SECONDS = 0.5
 _ROLLING_LINES = 3
-
-
-class Cue(NamedTuple):
-    start: float
-    end: float
-    text: str
 
 
 class Chapter(NamedTuple):
@@ -36,28 +30,60 @@ class Chapter(NamedTuple):
     title: str
 
 
-def without_timestamps(text: str) -> str:
+class Transcript(NamedTuple):
+    prose: str
+    timeline: Timeline
+
+
+def read_any(text: str, chapters: Sequence[Chapter] = ()) -> Transcript:
+    """Captions, or plain text with or without timestamps."""
+    return transcript(text, chapters) if is_captions(text) else without_timestamps(text)
+
+
+def without_timestamps(text: str) -> Transcript:
     """For transcripts clipped into notes, where each line starts with its time."""
-    return _LEADING_TIMESTAMP.sub("", text).strip()
+    pieces: list[tuple[float, str]] = []
+    position, second = 0, math.nan
+    for stamp in _LEADING_TIMESTAMP.finditer(text):
+        pieces.append((second, text[position : stamp.start()]))
+        position = stamp.start() if stamp["stays"] else stamp.end()
+        clock = re.findall(_CLOCK, stamp[0])[0].split(":")
+        second = sum(int(part) * 60**n for n, part in enumerate(reversed(clock)))
+    return _joined([*pieces, (second, text[position:])])
 
 
-def is_captions(text: str) -> bool:
-    text = text.lstrip()
-    return text.startswith("WEBVTT") or bool(_SRT_START.match(text) or _JSON_START.match(text))
+def transcript(captions: str, chapters: Sequence[Chapter] = ()) -> Transcript:
+    """One line per caption line, under a heading per chapter."""
+    cues = cues_of(unicodedata.normalize("NFC", captions).strip())
+    lines = _with_headings(_spoken_lines(cues), chapters)
+    return _joined((start, whole_characters(line) + "\n") for start, line in lines)
 
 
-def transcript(captions: str, chapters: Sequence[Chapter] = ()) -> str:
-    """One line per caption line, under a heading per chapter. Reads VTT, SRT and both JSONs."""
+def _joined(pieces: Iterable[tuple[float, str]]) -> Transcript:
+    """Each piece comes with its second, or with NaN if that is unknown."""
+    texts: list[str] = []
+    timeline = []
+    offset = 0
+    for second, piece in pieces:
+        text = piece if offset else piece.lstrip()
+        if text.strip() and 0 <= second < math.inf:
+            timeline.append((offset + len(text) - len(text.lstrip()), float(second)))
+        texts.append(text)
+        offset += len(text)
+    return Transcript("".join(texts).rstrip(), timeline)
+
+
+def _with_headings(
+    lines: Iterable[tuple[float, str]], chapters: Sequence[Chapter]
+) -> Iterator[tuple[float, str]]:
     upcoming = sorted(chapters, reverse=True)
-    lines: list[str] = []
-    for start, line in _spoken_lines(_cues(unicodedata.normalize("NFC", captions).strip())):
+    for start, line in lines:
         heading = None
         while upcoming and upcoming[-1].start <= start:
             heading = upcoming.pop().title
         if heading:
-            lines.append(f"\n## {' '.join(heading.split())}\n")
-        lines.append(line)
-    return whole_characters("\n".join(lines)).strip()
+            yield start, f"\n## {' '.join(heading.split())}\n"
+        yield start, line
 
 
 def _spoken_lines(cues: Iterable[Cue]) -> Iterable[tuple[float, str]]:
@@ -72,56 +98,3 @@ def _spoken_lines(cues: Iterable[Cue]) -> Iterable[tuple[float, str]]:
         repeated = next((n for n in range(longest, 0, -1) if lines[:n] == shown[-n:]), 0)
         yield from ((cue.start, line) for line in lines[repeated:])
         shown, shown_until = lines, cue.end
-
-
-def _cues(text: str) -> list[Cue]:
-    if not is_captions(text):
-        raise Unreadable("is not VTT, SRT, json3 or transcript JSON")
-    return _json_cues(text) if text.startswith(("{", "[")) else _subtitle_cues(text)
-
-
-def _subtitle_cues(text: str) -> list[Cue]:
-    import webvtt
-    from webvtt.errors import MalformedCaptionError, MalformedFileError
-
-    kind = "vtt" if text.startswith("WEBVTT") else "srt"
-    if kind == "srt":  # in VTT, a line of spaces is part of its cue
-        text = "\n".join(line.rstrip() for line in text.split("\n"))
-    try:
-        return [
-            Cue(
-                caption.start_time.in_milliseconds() / 1000,
-                caption.end_time.in_milliseconds() / 1000,
-                html.unescape(caption.text),
-            )
-            for caption in webvtt.from_buffer(io.StringIO(text), format=kind).captions
-        ]
-    except (MalformedFileError, MalformedCaptionError, ValueError, OverflowError) as error:
-        raise Unreadable(f"is not valid {kind.upper()}: {error}") from None
-
-
-def _json_cues(text: str) -> list[Cue]:
-    try:
-        data = json.loads(text)
-        if isinstance(data, dict) and "events" in data:
-            return [_json3_cue(event) for event in data["events"]]
-        snippets = data["snippets"] if isinstance(data, dict) else data
-        if len(snippets) == 1 and isinstance(snippets[0], list):
-            snippets = snippets[0]  # the transcript API's command line lists videos
-        return [_snippet_cue(snippet) for snippet in snippets]
-    except json.JSONDecodeError as error:
-        raise Unreadable(f"is not valid JSON: {error}") from None
-    except (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError):
-        raise Unreadable("is neither json3 nor a list of {text, start, duration}") from None
-
-
-def _json3_cue(event: dict[str, Any]) -> Cue:
-    start = float(event.get("tStartMs", 0)) / 1000
-    text = "".join(segment.get("utf8", "") for segment in event.get("segs") or ())
-    return Cue(start, start + float(event.get("dDurationMs", 0)) / 1000, text)
-
-
-def _snippet_cue(snippet: dict[str, Any]) -> Cue:
-    start = float(snippet["start"])
-    text = html.unescape(_FORMATTING.sub("", snippet["text"] or ""))
-    return Cue(start, start + float(snippet.get("duration") or 0), text)

@@ -1,5 +1,6 @@
 """The operator's own SQLite database of videos, read through the operator's own query."""
 
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 
@@ -10,12 +11,14 @@ from importer.sources import files, scope
 from importer.sources.inventory import Inventory, Sighting
 from importer.sources.scope import Exclusion
 from importer.sources.youtube import ids
-from importer.sources.youtube.captions import is_captions, transcript, without_timestamps
+from importer.sources.youtube.captions import read_any
 from importer.sources.youtube.downloads import NO_CAPTIONS, video_metadata
 from importer.text.keys import sha256
 
 _PREFIX = ids.video_path("database", "")
 _REQUIRED_COLUMNS = ("youtube_id", "text")
+_USED_COLUMNS = ("text", "title", "channel", "date")
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 Row = dict[str, str]
 
@@ -34,7 +37,8 @@ class VideoDatabase:
             for row in self._rows():
                 video = ids.id_in_value(row["youtube_id"])
                 if video is None:
-                    inventory.unreadable[_PREFIX + row["youtube_id"][:80]] = "is not a video id"
+                    name = files.normalise(row["youtube_id"][:80])
+                    inventory.unreadable[_PREFIX + name] = "is not a video id"
                 elif not has_text.get(video):
                     has_text[video] = bool(row["text"].strip())
                     if has_text[video]:
@@ -61,18 +65,22 @@ class VideoDatabase:
             inventory.unreadable[_PREFIX + video] = str(problem)
 
     def _judge(self, video: str, row: Row) -> Document | Exclusion:
+        for column in _USED_COLUMNS:
+            if _UNDECODED_BYTE.search(row.get(column, "")):
+                raise Unreadable(f"its {column} is not UTF-8")
         text = row["text"].removeprefix("\ufeff").replace("\r\n", "\n")
-        prose = transcript(text) if is_captions(text) else without_timestamps(text)
+        prose, timeline = read_any(text)
         if exclusion := scope.unwanted_content(prose, self._min_chars):
             return exclusion
         metadata = video_metadata(video, row.get("title"), row.get("channel"), row.get("date"))
         modified_at = self._file.stat().st_mtime
         return Document(
-            "youtube", _PREFIX + video, sha256(text), prose, modified_at, metadata, video
+            "youtube", _PREFIX + video, sha256(text), prose, modified_at, metadata, video, timeline
         )
 
     def _rows(self, mentioning: str | None = None) -> Iterator[Row]:
         with files.read_only_database(self._file) as database:
+            database.text_factory = bytes  # sqlite3 would end the query at the first bad value
             if mentioning:
                 narrowed = f"SELECT * FROM ({self._query}\n) WHERE instr(youtube_id, ?)"
                 yield from map(_as_text, database.execute(narrowed, [mentioning]))
@@ -90,7 +98,7 @@ class VideoDatabase:
 
 def _as_text(row: sqlite3.Row) -> Row:
     return {
-        name.lower(): value.decode(errors="replace")
+        name.lower(): value.decode(errors="surrogateescape")
         if isinstance(value, bytes)
         else str(value or "")
         for name, value in dict(row).items()

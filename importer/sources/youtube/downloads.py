@@ -1,167 +1,124 @@
-"""A folder of yt-dlp downloads or transcript-API files."""
+"""A folder of transcripts from yt-dlp, youtube-transcript-api or Whisper."""
 
-import json
-import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
-from importer.config import Config, describe_invalid
+from importer.config import Config
 from importer.documents.document import Document
 from importer.errors import Unreadable
 from importer.sources import files, scope
 from importer.sources.inventory import Found, Inventory, Sighting
 from importer.sources.scope import Exclusion
-from importer.sources.youtube import ids
-from importer.sources.youtube.captions import Chapter, transcript
+from importer.sources.youtube.captions import Chapter, read_any, transcript
+from importer.sources.youtube.listing import PREFIX, list_downloads
+from importer.sources.youtube.tracks import Download, Info, Track, best_first
 from importer.text.front_matter import whole_characters
 from importer.text.keys import sha256
 
-_PREFIX = ids.video_path("downloads", "")
-_INFO_SUFFIX = ".info.json"
-_FORMATS = ("json3", "json", "vtt", "srt")  # those without rolling repeats first
-_CAPTION_NAME = re.compile(
-    rf"(?P<stem>.+?)(?:\.(?P<language>[a-z]{{2,3}}(?:-[\w-]+)?))?\.(?P<format>{'|'.join(_FORMATS)})",
-    re.IGNORECASE,
-)
 NO_CAPTIONS = Exclusion("content", "it has no transcript")
 
 
-class _ChapterInfo(BaseModel):
-    start_time: float | None = None
-    title: str | None = None
-
-
-class _Info(BaseModel):
-    """The few fields of an info.json that matter here."""
-
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
-    id: str = ""
-    kind: str = Field(default="video", alias="_type")
-    title: str | None = None
-    channel: str | None = None
-    language: str | None = None
-    upload_date: str | None = None
-    chapters: list[_ChapterInfo] | None = None
-
-
-@dataclass(frozen=True)
-class _Track:
-    file: Path
-    language: str
-    format: str
-
-
-@dataclass
-class _Download:
-    info: _Info | None = None
-    tracks: list[_Track] = field(default_factory=list)
-
-
 class Downloads:
-    def __init__(self, config: Config, root: Path) -> None:
+    """`begun` gives, by path, the hash of the captions with which a video began to arrive."""
+
+    def __init__(self, config: Config, root: Path, begun: Callable[[], Mapping[str, str]]) -> None:
         self._config = config
         self._root = root
-        self._index: dict[str, _Download] | None = None
+        self._ask_begun = begun
+        self._begun: Mapping[str, str] = {}
+        self._listing: dict[str, Download] = {}
 
     def scan_into(
         self, inventory: Inventory, excluded: Mapping[str, Exclusion], sizes: Mapping[str, int]
     ) -> None:
         """`sizes` has the captions seen before, by hash. Parsing them all again takes minutes."""
         try:
-            self._index = self._read_index(inventory)
+            self._list(inventory)
         except Unreadable as problem:
-            inventory.add_outage(_PREFIX, str(problem))
+            inventory.add_outage(PREFIX, str(problem))
             return
-        for video, download in self._index.items():
-            path = ids.video_path("downloads", video)
-            inventory.videos.add(video)
+        for name, download in self._listing.items():
+            if download.youtube_id:
+                inventory.videos.add(download.youtube_id)
             try:
-                inventory.add(path, excluded.get(video) or self._recognise(video, download, sizes))
+                verdict = excluded.get(name) or self._recognise(name, sizes) or self._judge(name)
+                inventory.add(PREFIX + name, verdict)
             except Unreadable as problem:
-                inventory.unreadable[path] = str(problem)
+                inventory.unreadable[PREFIX + name] = str(problem)
 
     def look(self, path: str) -> Sighting:
-        video = path.removeprefix(_PREFIX)
-        download = (self._index or {}).get(video)
+        name = path.removeprefix(PREFIX)
+        download = self._listing.get(name)
         if download is None or not all(track.file.exists() for track in download.tracks):
             survey = Inventory("youtube")
-            self._index = self._read_index(survey)
-            download = self._index.get(video)
-            if download is None and not survey.proves_gone(path):
+            self._list(survey)
+            if name not in self._listing and not survey.proves_gone(path):
                 raise Unreadable(f"{self._root} cannot be read in full")
-        return self._judge(video, download) if download else None
+        return self._judge(name) if name in self._listing else None
 
-    def _recognise(
-        self, video: str, download: _Download, sizes: Mapping[str, int]
-    ) -> Document | Found | Exclusion:
-        if download.tracks:
-            content_hash = sha256(_read_track(self._track(download))[0])
-            if size := sizes.get(content_hash):
-                known = Found(ids.video_path("downloads", video), content_hash, size, video)
-                return scope.short_content(size, self._config.min_chars) or known
-        return self._judge(video, download)
+    def _list(self, inventory: Inventory) -> None:
+        self._begun = self._ask_begun()
+        self._listing = list_downloads(
+            self._root, inventory, lambda name, found: bool(self._begun_track(name, found.tracks))
+        )
 
-    def _judge(self, video: str, download: _Download) -> Document | Exclusion:
-        if not download.tracks:
-            return NO_CAPTIONS
-        info, track = download.info or _Info(), self._track(download)
-        text, modified_at = _read_track(track)
-        chapters = [Chapter(c.start_time or 0, c.title or "") for c in info.chapters or ()]
-        try:
-            prose = transcript(text, chapters)
-        except Unreadable as problem:
-            raise Unreadable(f"{files.normalise(track.file.name)} {problem}") from None
-        if exclusion := scope.unwanted_content(prose, self._config.min_chars):
-            return exclusion
-        metadata = video_metadata(video, info.title, info.channel, info.upload_date)
-        path = ids.video_path("downloads", video)
-        return Document("youtube", path, sha256(text), prose, modified_at, metadata, video)
+    def _candidates(self, name: str) -> list[Track]:
+        """The track to read, and after it those to try if it is broken."""
+        tracks = best_first(self._listing[name], self._config.youtube.languages)
+        if PREFIX + name not in self._begun:
+            return [track for track in tracks if track.language == tracks[0].language]
+        # Another track would be a new text, and cost the whole import again.
+        if begun := self._begun_track(name, tracks):
+            return [begun]
+        for track in tracks:
+            _read(track)  # if one cannot be read, it may be the one
+        return tracks[:1]
 
-    def _track(self, download: _Download) -> _Track:
-        spoken = download.info and download.info.language
-        wanted = [*self._config.youtube.languages, *([spoken] if spoken else [])]
-        return min(download.tracks, key=lambda track: _preference(track, wanted))
+    def _begun_track(self, name: str, tracks: list[Track]) -> Track | None:
+        for track in tracks if PREFIX + name in self._begun else ():
+            with suppress(Unreadable):
+                if sha256(_read(track)[0]) == self._begun[PREFIX + name]:
+                    return track
+        return None
 
-    def _read_index(self, inventory: Inventory) -> dict[str, _Download]:
-        files.require_files(self._root)
+    def _recognise(self, name: str, sizes: Mapping[str, int]) -> Found | Exclusion | None:
+        for track in self._candidates(name)[:1]:
+            with suppress(Unreadable):
+                text, modified_at = _read(track)
+                if size := sizes.get(sha256(text)):
+                    known = replace(Found.of(self._unparsed(name, text, modified_at)), size=size)
+                    return scope.short_content(size, self._config.min_chars) or known
+        return None
 
-        def skip(name: str, cause: str) -> None:
-            inventory.unreadable[_PREFIX + name] = cause
-            inventory.unseen_prefixes.append(_PREFIX)  # there is no telling which video it was
-
-        by_stem: dict[str, _Download] = defaultdict(_Download)
-        broken = set()
-        for name, entry in files.walk(self._root, skip):
-            if files.is_hidden(name) or name.endswith(".live_chat.json"):
-                continue
-            if name.endswith(_INFO_SUFFIX):
-                stem = name.removesuffix(_INFO_SUFFIX)
-                try:
-                    by_stem[stem].info = _read_info(Path(entry.path))
-                except Unreadable as problem:
-                    skip(name, str(problem))
-                    broken.add(stem)
-            elif match := _CAPTION_NAME.fullmatch(name):
-                track = _Track(Path(entry.path), match["language"] or "", match["format"].lower())
-                by_stem[match["stem"]].tracks.append(track)
-
-        index: dict[str, _Download] = {}
-        for stem, download in by_stem.items():
-            if stem in broken or (download.info and download.info.kind != "video"):
-                continue
-            stated = download.info and ids.id_in_value(download.info.id)
-            if video := stated or ids.id_in_file_name(stem.rpartition("/")[2]):
-                merged = index.setdefault(video, _Download())
-                merged.info = merged.info or download.info
-                merged.tracks += download.tracks
+    def _judge(self, name: str) -> Document | Exclusion:
+        problems = []
+        for track in self._candidates(name):
+            try:
+                document = self._document(name, track)
+            except Unreadable as problem:
+                problems.append(problem)
             else:
-                inventory.unreadable[_PREFIX + stem] = "no video id in its name or an info.json"
-        return index
+                return scope.unwanted_content(document.prose, self._config.min_chars) or document
+        if problems:
+            raise problems[0]
+        return NO_CAPTIONS
+
+    def _document(self, name: str, track: Track) -> Document:
+        text, modified_at = _read(track)
+        info = self._listing[name].info or Info()
+        chapters = [Chapter(c.start_time or 0, c.title or "") for c in info.chapters or ()]
+        with _naming(track):
+            prose, timeline = (read_any if track.format == "txt" else transcript)(text, chapters)
+        return replace(self._unparsed(name, text, modified_at), prose=prose, timeline=timeline)
+
+    def _unparsed(self, name: str, text: str, modified_at: float) -> Document:
+        download = self._listing[name]
+        video, info = download.youtube_id, download.info or Info()
+        title = info.title or (None if video else name.rpartition("/")[2])
+        metadata = video_metadata(name, title, info.channel, info.upload_date)
+        return Document("youtube", PREFIX + name, sha256(text), "", modified_at, metadata, video)
 
 
 def video_metadata(
@@ -173,26 +130,14 @@ def video_metadata(
     return {"title": whole_characters(full_title), "date": date or ""}
 
 
-def _preference(track: _Track, wanted: Sequence[str]) -> tuple[int, bool, int, str, int]:
-    """Wanted languages in order, then the original one; `de` before `de-en`, a translation."""
-    bases = [language.lower().partition("-")[0] for language in wanted]
-    base = track.language.lower().partition("-")[0]
-    rank = bases.index(base) if base in bases else len(bases)
-    original = base in bases or track.language.endswith("-orig")
-    return rank, not original, len(track.language), track.language, _FORMATS.index(track.format)
-
-
-def _read_track(track: _Track) -> tuple[str, float]:
-    try:
+def _read(track: Track) -> tuple[str, float]:
+    with _naming(track):
         return files.read_text(track.file)
+
+
+@contextmanager
+def _naming(track: Track) -> Iterator[None]:
+    try:
+        yield
     except Unreadable as problem:
         raise Unreadable(f"{files.normalise(track.file.name)} {problem}") from None
-
-
-def _read_info(file: Path) -> _Info:
-    try:
-        return _Info.model_validate(json.loads(files.read_text(file)[0]))
-    except ValidationError as error:
-        raise Unreadable(f"is not an info.json of yt-dlp: {describe_invalid(error)}") from None
-    except (ValueError, RecursionError) as error:
-        raise Unreadable(f"is not valid JSON: {error}") from None

@@ -15,7 +15,7 @@ _URL = re.compile(
 _BARE = re.compile(_ID)
 _IN_BRACKETS = re.compile(rf"\[{_ID}\]")
 _AT_THE_END = re.compile(rf"(?:^|[ _-]){_ID}$")
-_VIDEO_PATH = re.compile(rf"(downloads|database):{_ID}")
+_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]++|\d++)(?:[-_]|$))++")
 
 
 def id_in_url(text: str) -> str | None:
@@ -33,10 +33,15 @@ def id_in_file_name(stem: str) -> str | None:
     return match[1] if match else None
 
 
-def video_path(route: Route, youtube_id: str) -> str:
-    return f"{route}:{youtube_id}"
+def looks_like_words(youtube_id: str) -> bool:
+    """`Besprechung` and `lecture-001` have the form of an id, but real ids are random."""
+    return bool(_WORDS.fullmatch(youtube_id))
+
+
+def video_path(route: Route, name: str) -> str:
+    """`name` is the video's id, or the file name of a recording that has none."""
+    return f"{route}:{name}"
 
 
 def route_of(path: str) -> Route:
-    match = _VIDEO_PATH.fullmatch(path)
-    return next((route for route in ROUTES if match and match[1] == route), "notes")
+    return next((route for route in ROUTES if path.startswith(f"{route}:")), "notes")

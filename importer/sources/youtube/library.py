@@ -1,20 +1,20 @@
 """All routes together, with each video arriving by only one of them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from importer.config import Config
+from importer.documents.document import Document
 from importer.errors import Unreadable
 from importer.sources import files
 from importer.sources.inventory import Found, Inventory, Sighting
-from importer.sources.scope import Exclusion
+from importer.sources.scope import Exclusion, OptOut
 from importer.sources.youtube.database import VideoDatabase
 from importer.sources.youtube.downloads import Downloads
-from importer.sources.youtube.ids import ROUTES, Route, route_of
+from importer.sources.youtube.ids import ROUTES, Route, route_of, video_path
 from importer.sources.youtube.notes import VideoNotes
 
-_OPTED_OUT = Exclusion("content", "a note about this video opts out", opted_out=True)
 _OTHER_ROUTE = Exclusion("content", "this video arrives by another route")
 
 
@@ -29,18 +29,23 @@ class KnownVideo(NamedTuple):
     is_begun: bool
     is_completed: bool
     forgotten: bool
+    relative_path: str = ""
 
 
 class VideoLibrary:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, known: Callable[[], Sequence[KnownVideo]] = tuple) -> None:
         notes, downloads = config.youtube.notes, config.youtube.downloads
         database = config.youtube.database
         self.notes = VideoNotes(config, notes) if notes else None
-        self._downloads = Downloads(config, downloads) if downloads else None
+        self._downloads = Downloads(config, downloads, self._begun_hashes) if downloads else None
         self._database = VideoDatabase(database, config.min_chars) if database else None
+        self._known = known
         self._notes_read_at: object = None  # the notes' stamps when their opt-outs were read
 
-    def scan(self, records: Sequence[KnownVideo]) -> Inventory:
+    def scan(self, records: Sequence[KnownVideo] | None = None) -> Inventory:
+        if records is not None:
+            self._known = lambda: records or ()
+        records = self._known()
         inventory = self._scan_notes()
         if inventory.outages:
             inventory.unseen_prefixes.append("")  # the notes hold the opt-outs for every route
@@ -58,6 +63,10 @@ class VideoLibrary:
             if found.youtube_id and route_of(path) != chosen[found.youtube_id]:
                 del inventory.found[path]
                 inventory.add(path, _OTHER_ROUTE)
+        self._withhold_doubtful(inventory)
+        # Also where the file or row is gone by now: what it once held may be in the graph.
+        for video, opt_out in self._opt_outs.items():
+            inventory.opted_out |= {video_path(route, video): opt_out for route in ROUTES[1:]}
         return inventory
 
     def look(self, path: str) -> Sighting:
@@ -66,10 +75,20 @@ class VideoLibrary:
         source = reader[route]
         if source is None:
             return Exclusion("not-allowlisted", f"youtube.{route} is not configured")
-        stale = route != "notes" and self._notes_read_at != self._stamps()
-        if stale and (outages := self._scan_notes().outages):
+        if route == "notes":
+            return source.look(path)
+        if self._notes_read_at != self._stamps() and (outages := self._scan_notes().outages):
             raise Unreadable(outages[0])
-        return _OPTED_OUT if self._opted_out(path) else source.look(path)
+        if opt_out := self._opt_outs.get(path.partition(":")[2]):
+            return _kept_out_by(opt_out)
+        sighting = source.look(path)
+        if isinstance(sighting, Document) and (doubt := self._doubt(path, sighting.youtube_id)):
+            raise Unreadable(doubt)
+        return sighting
+
+    @property
+    def _opt_outs(self) -> Mapping[str, OptOut]:
+        return self.notes.opted_out if self.notes else {}
 
     def _scan_notes(self) -> Inventory:
         inventory, stamps = Inventory("youtube"), self._stamps()
@@ -88,12 +107,34 @@ class VideoLibrary:
         begun = {r.youtube_id for r in records if r.is_begun and r.route == route}
         offered = {found.youtube_id for found in so_far.found.values()}
         elsewhere = dict.fromkeys(filter(None, offered - begun), _OTHER_ROUTE)
-        return elsewhere | dict.fromkeys(self.notes.opted_out if self.notes else (), _OPTED_OUT)
+        return elsewhere | {video: _kept_out_by(note) for video, note in self._opt_outs.items()}
 
-    def _opted_out(self, path: str) -> bool:
-        if self.notes is None or route_of(path) == "notes":
-            return False
-        return path.partition(":")[2] in self.notes.opted_out
+    def _doubt(self, path: str, video: str | None) -> str | None:
+        if self.notes and video and route_of(path) != "notes":
+            return self.notes.doubt_about(video)
+        return None
+
+    def _withhold_doubtful(self, inventory: Inventory) -> None:
+        """Such a video is neither found nor gone, so its record stays as it is."""
+        waiting = Counter[str]()
+        for path, found in list(inventory.found.items()):
+            if doubt := self._doubt(path, found.youtube_id):
+                del inventory.found[path]
+                inventory.withheld.add(path)
+                waiting[doubt] += 1
+        inventory.warnings += [f"{why}; videos that wait for it: {n}" for why, n in waiting.items()]
+
+    def _begun_hashes(self) -> dict[str, str]:
+        """By path, the captions with which each download began to arrive."""
+        begun = (r for r in self._known() if r.is_begun and r.route == "downloads")
+        return {
+            r.relative_path or video_path("downloads", r.youtube_id or ""): r.seen_hash
+            for r in sorted(begun, key=lambda record: record.is_live)
+        }
+
+
+def _kept_out_by(note: OptOut) -> Exclusion:
+    return Exclusion("content", "a note about this video opts out", opted_out=True, opt_out=note)
 
 
 def _choose_routes(found: Iterable[Found], records: Sequence[KnownVideo]) -> dict[str, Route]:

@@ -1,14 +1,16 @@
 """Markdown notes about videos."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from importer.config import Config
 from importer.documents.document import Document
+from importer.errors import Unreadable
 from importer.sources import files, scope
 from importer.sources.folder import NO_PROSE, NoteFolder
 from importer.sources.inventory import Inventory
-from importer.sources.scope import Exclusion
+from importer.sources.scope import Exclusion, OptOut
 from importer.sources.vault import video_notes_in_vault
 from importer.sources.youtube import ids
 from importer.sources.youtube.captions import without_timestamps
@@ -25,20 +27,29 @@ class VideoNotes(NoteFolder):
     def __init__(self, config: Config, root: Path) -> None:
         prefix = video_notes_in_vault(config) or files.normalise(root.name) + "/"
         super().__init__(config, root, prefix)
-        self.opted_out: set[str] = set()
+        self.opted_out: dict[str, OptOut] = {}  # by video id
+        # Notes that cannot be read, by the id of their video. None: it may be any video.
+        self._unread: dict[str | None, str] = {}
         self._videos: set[str] = set()
 
     def scan_into(self, inventory: Inventory) -> None:
-        self.opted_out, self._videos = set(), inventory.videos
+        self.opted_out, self._videos = {}, inventory.videos
         super().scan_into(inventory)
+        self._unread = {self._video_of_unread(path): path for path in inventory.unreadable}
+
+    def doubt_about(self, video: str) -> str | None:
+        """Why this video has to wait: a note that cannot be read may hide its opt-out."""
+        path = self._unread.get(video) or self._unread.get(None)
+        return path and f"{path} cannot be read, and may opt out"
 
     def rules_against(self, path: str) -> list[Exclusion]:
         if not path.startswith(self.prefix):
             return [Exclusion("not-allowlisted", "it is not in youtube.notes")]
-        if files.is_hidden(path.removeprefix(self.prefix).rpartition("/")[0]):
+        name = path.removeprefix(self.prefix)
+        if files.is_hidden(name.rpartition("/")[0]):
             return [Exclusion("denylist", "it is in a hidden folder")]
-        wrong_suffix = scope.wrong_suffix(path, self.config)
-        return [wrong_suffix] if wrong_suffix else []
+        denial = scope.wrong_suffix(path, self.config) or scope.sync_copy(name)
+        return [denial] if denial else []
 
     def judge(self, path: str, text: str, modified_at: float) -> Document | Exclusion:
         verdict = super().judge(path, text, modified_at)
@@ -46,11 +57,22 @@ class VideoNotes(NoteFolder):
         if video:
             self._videos.add(video)
         if isinstance(verdict, Exclusion):
-            if video and verdict.opted_out:
-                self.opted_out.add(video)
+            if video and verdict.opt_out:
+                both = verdict.opt_out, self.opted_out.get(video, verdict.opt_out)
+                self.opted_out[video] = max(both, key=lambda opt_out: opt_out.modified_at)
             return verdict
-        prose = without_timestamps(verdict.prose)
-        return replace(verdict, prose=prose, youtube_id=video) if prose else NO_PROSE
+        prose, timeline = without_timestamps(verdict.prose)
+        if not prose:
+            return NO_PROSE
+        return replace(verdict, prose=prose, timeline=timeline, youtube_id=video)
+
+    def _video_of_unread(self, path: str) -> str | None:
+        """An id is ASCII, so it can be made out in a note that was saved in another encoding."""
+        with suppress(Unreadable):
+            if file := self.locate(path):
+                text, _ = files.read_text(file, errors="ignore")
+                return _video_of(path, text.replace("\0", ""))
+        return None
 
 
 def _video_of(path: str, text: str) -> str | None:

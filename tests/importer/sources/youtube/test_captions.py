@@ -20,31 +20,55 @@ JSON3 = {
     ]
 }
 
+SEGMENTS = [{"start": 1, "end": 2, "text": " ja"}, {"start": 9, "end": 10, "text": " ja"}]
+WHISPER_CPP = [{"offsets": {"from": t, "to": t + 1000}, "text": " ja"} for t in (1000, 9000)]
+CHUNKS = [{"timestamp": [1, 2], "text": " ja"}, {"timestamp": [9, None], "text": " ja"}]
+FORMATS = [
+    SRT,
+    *map(json.dumps, (JSON3, SNIPPETS, [SNIPPETS], {"snippets": SNIPPETS}, SEGMENTS)),
+    json.dumps({"text": " ja ja", "segments": SEGMENTS}),
+    *map(json.dumps, ({"transcription": WHISPER_CPP}, {"text": "ja ja", "chunks": CHUNKS})),
+    "WEBVTT\n\n00:01.000 --> 00:02.000\nja\n\nNOTE nein\n\nzwei\n00:09.000 --> 00:10.000\nja",
+    "0:00:01.000,0:00:02.000\nja\n\n0:00:09.000,0:00:10.000\nja",
+    "start\tend\ttext\n1000\t2000\tja\n9000\t10000\tja",
+    'start,end,speaker,text\n1000,2000,0," ja"\n9000,10000,1," ja"',
+    "[by:whisper.cpp]\n[00:01.00] ja\n[00:02.00]\n[00:09.00] ja",
+    '<transcript><text start="1" dur="1">&amp;#106;a</text><text start="9">ja</text></transcript>',
+    '<timedtext><window t="0"/><text t="1000" d="9">ja</text><text t="9000">ja</text></timedtext>',
+    '<?xml version="1.0" encoding="utf-8" ?><timedtext format="3"><body><w t="0"/>'
+    '<p t="1000" d="9"><s>j</s><s t="5">a</s></p><p t="2000" a="1">\n</p><p t="9000">ja</p>'
+    "</body></timedtext>",
+    '<tt xmlns="http://www.w3.org/ns/ttml"><body><div><p begin="1s" end="2s"><span>ja</span></p>'
+    '<p begin="00:00:09.000" end="00:00:10.000">ja<br/></p></div></body></tt>',
+    "[Script Info]\nScriptType: v4.00+\n\n[Events]\n"
+    "Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{\\i1}ja\n"
+    "Dialogue: 0,0:00:09.00,0:00:10.00,Default,,0,0,0,,ja",
+]
+
 
 def test_rolling_repeats_timestamps_and_markup_are_removed():
-    assert transcript(AUTOMATIC).split("\n") == [
+    assert transcript(AUTOMATIC).prose.split("\n") == [
         "heute bauen wir eine Wetterstation",
         "für Wind & Regen auf dem Dach",
         "der Sensor hängt an einem Raspberry Pi",
     ]
 
 
-@pytest.mark.parametrize(
-    "captions", [SRT, *map(json.dumps, (JSON3, SNIPPETS, [SNIPPETS], {"snippets": SNIPPETS}))]
-)
+@pytest.mark.parametrize("captions", FORMATS)
 def test_every_format_keeps_a_line_that_is_really_said_twice(captions):
-    assert transcript(captions) == "ja\nja"
+    assert transcript(captions).prose == "ja\nja"
+    assert transcript(captions).timeline == [(0, 1), (3, 9)]
 
 
 def test_chapters_become_headings():
-    text = transcript(AUTOMATIC, [Chapter(5, "Sensor"), Chapter(0, "Plan")])
+    text = transcript(AUTOMATIC, [Chapter(5, "Sensor"), Chapter(0, "Plan")]).prose
     assert text.startswith("## Plan\n\nheute")
     assert "Dach\n\n## Sensor\n\nder Sensor" in text
 
 
 def test_clipped_lines_lose_their_times():
     clipped = "**0:00** · eins\n[1:02:03](https://youtu.be/x?t=3) zwei\num 14:30 drei"
-    assert without_timestamps(clipped) == "eins\nzwei\num 14:30 drei"
+    assert without_timestamps(clipped).prose == "eins\nzwei\num 14:30 drei"
 
 
 @pytest.mark.parametrize(
@@ -57,15 +81,45 @@ def test_a_broken_file_names_its_fault(text, cause):
 
 
 @given(
-    st.sampled_from([AUTOMATIC, SRT, json.dumps(JSON3), json.dumps(SNIPPETS)]),
+    st.sampled_from([AUTOMATIC, *FORMATS]),
     st.integers(0, 300),
     st.integers(0, 20),
     st.sampled_from(["\n\n", "-->", "99", "null", "[", "\\ud800", "1e999"]) | st.text(max_size=4),
 )
 def test_damaged_captions_give_text_or_a_clear_error(captions, start, length, filler):
     try:
-        text = transcript(captions[:start] + filler + captions[start + length :], [Chapter(2, "K")])
+        damaged = captions[:start] + filler + captions[start + length :]
+        text = transcript(damaged, [Chapter(2, "K")]).prose
     except Unreadable as problem:
         assert str(problem).startswith("is ")
     else:
         assert text.encode().decode() == text
+
+
+def test_a_chapters_heading_has_the_second_of_its_first_line():
+    prose, timeline = transcript(SRT, [Chapter(0, "Eins"), Chapter(8, "Zwei 😀")])
+    assert [(prose[offset:][:4], second) for offset, second in timeline] == [
+        *(("## E", 1), ("ja\n\n", 1), ("## Z", 9), ("ja", 9))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        *(
+            (stamp, "")
+            for stamp in ("**1:05** · ", "- [01:05](https://youtu.be/x?t=65) ", "1:05\n")
+        ),
+        *((stamp, "") for stamp in ("**[1:05](x)** ", "[00:01:05.200 --> 00:01:09.000]   ")),
+        *((stamp, stamp) for stamp in ("1:05 ", "## 1:05 ")),
+    ],
+)
+def test_a_clipped_line_keeps_its_second(line, kept):
+    prose, timeline = without_timestamps(f"\nVorwort\n{line}eins")
+    assert prose.split() == f"Vorwort {kept}eins".split()
+    assert timeline == [(prose.index(f"{kept}eins"), 65)]
+
+
+def test_xml_that_defines_entities_is_refused():
+    with pytest.raises(Unreadable):
+        transcript('<!DOCTYPE t [<!ENTITY a "ja">]><transcript><text start="1">&a;</text>')

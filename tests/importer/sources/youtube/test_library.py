@@ -5,7 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from importer.errors import Unreadable
 from importer.queue.scanner import Scanner
+from importer.sources.youtube.library import VideoLibrary
 from tests.importer.desk import OTHER_VIDEO, VIDEO, prose, snippets
 
 DOWNLOAD, ROW = f"downloads:{VIDEO}", f"database:{VIDEO}"
@@ -170,3 +172,54 @@ def test_an_opt_out_written_since_the_scan_stops_its_video(desk, three_routes, p
         assert scanner.look("youtube", path).opted_out
         write_note(desk)
         assert scanner.look("youtube", path).youtube_id == VIDEO
+
+
+def test_an_opt_out_lists_the_other_routes_of_its_video(desk, three_routes):
+    write_note(desk, extra="tags: [privat]\n")
+    opted_out = VideoLibrary(desk.config, tuple).scan().opted_out
+    by_note = desk.look("YouTube-Research/Video.md", "youtube").opt_out
+    assert opted_out == dict.fromkeys(["YouTube-Research/Video.md", DOWNLOAD, ROW], by_note)
+    assert desk.look(ROW, "youtube").opt_out == by_note
+
+
+def test_a_clipped_note_and_a_row_have_a_timeline(desk, routes):
+    routes("notes", "database")
+    write_note(desk)
+    write_database(desk, (VIDEO, "Wetter", snippets("Wind"), None))
+    assert desk.look("YouTube-Research/Video.md", "youtube").timeline == [(0, 0)]
+    assert [second for _, second in desk.look(ROW, "youtube").timeline] == [0, 9, 18, 27]
+
+
+@pytest.mark.parametrize(
+    ("note", "still_found"),
+    [
+        (f"youtu.be/{VIDEO}\nprivate: true\nGrüße".encode("latin-1"), 1),
+        (f"youtu.be/{VIDEO}\nprivate: true".encode("utf-16"), 1),
+        (b"\xff\x00 encrypted", 0),
+    ],
+)
+def test_a_video_waits_for_a_note_that_cannot_be_read(desk, three_routes, note, still_found):
+    desk.write("YouTube-Research/Bild.png", "so that the folder is not empty")
+    write_database(desk, (OTHER_VIDEO, "Regen", prose("Regen"), None))
+    desk.scan()
+    desk.write("YouTube-Research/Video.md", note)
+    scan = desk.scan()
+    assert (scan["allowed"], scan["changes"]) == (still_found, {})
+    assert "Video.md cannot be read, and may opt out" in scan["warnings"][0]
+    for path in (DOWNLOAD, ROW):
+        with pytest.raises(Unreadable, match="may opt out"):
+            desk.look(path, "youtube")
+
+
+@pytest.mark.parametrize(("column", "name"), [("transcript", "text"), ("name", "title")])
+def test_a_value_that_is_not_utf8_costs_only_its_own_row(desk, routes, column, name):
+    routes("database")
+    write_database(desk, *((v, "Wetter", prose(v), None) for v in (VIDEO, OTHER_VIDEO, "x")))
+    with closing(sqlite3.connect(desk.folder / "knowledge.db")) as database, database:
+        database.execute(f"UPDATE videos SET {column} = CAST(x'47fc' AS TEXT) WHERE rowid = 1")
+        database.execute("UPDATE videos SET url = CAST(x'47fc' AS TEXT) WHERE rowid = 3")
+    assert desk.scan()["unreadable"] == {
+        ROW: f"its {name} is not UTF-8",
+        "database:G\\xfc": "is not a video id",
+    }
+    assert desk.states() == [(f"database:{OTHER_VIDEO}", "queued")]

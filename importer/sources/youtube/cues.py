@@ -1,0 +1,162 @@
+"""Reads the caption formats of yt-dlp, youtube-transcript-api, Whisper and its relatives."""
+
+import csv
+import html
+import io
+import json
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, NamedTuple
+
+from importer.errors import Unreadable
+
+_FORMATTING = re.compile(r"</?(?:[biu]|em|strong|font)(?: [^<>]*+)?>")
+_LRC_LINE = re.compile(r"^\[(\d++):(\d\d\.\d++)\](.*+)", re.MULTILINE)
+# It admits no DOCTYPE, so a file cannot define entities.
+_XML_PROLOG = r"(?:<\?xml[^>]*+>\s*+)?(?:<!--[^>]*+>\s*+)*+"
+_MALFORMED = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
+
+
+class Cue(NamedTuple):
+    start: float
+    end: float
+    text: str
+
+
+class _Format(NamedTuple):
+    name: str
+    opening: str  # a pattern. The content tells the format, since a database has no suffixes.
+    read: Callable[[str], Iterable[Cue]]
+
+
+def is_captions(text: str) -> bool:
+    return _format_of(text.lstrip()) is not None
+
+
+def cues_of(text: str) -> list[Cue]:
+    if (found := _format_of(text)) is None:
+        raise Unreadable(f"is not {', '.join(known.name for known in _FORMATS)}")
+    try:
+        return list(found.read(text))
+    except (SyntaxError, json.JSONDecodeError, csv.Error) as error:
+        raise Unreadable(f"is not valid {found.name}: {error}") from None
+    except (*_MALFORMED, NotImplementedError):
+        raise Unreadable(f"is not {found.name} in a form that can be read") from None
+
+
+def _format_of(text: str) -> _Format | None:
+    return next((known for known in _FORMATS if re.match(known.opening, text)), None)
+
+
+def _with_webvtt(kind: str, text: str) -> list[Cue]:
+    """Not pysubs2, which takes the notes and cue names of a VTT file for speech."""
+    import webvtt
+    from webvtt.errors import MalformedCaptionError, MalformedFileError
+
+    if kind != "vtt":  # in VTT, a line of spaces is part of its cue
+        text = "\n".join(line.rstrip() for line in text.split("\n"))
+    try:
+        captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
+    except (MalformedFileError, MalformedCaptionError) as error:
+        raise SyntaxError(error) from None
+    return [
+        Cue(
+            caption.start_time.in_milliseconds() / 1000,
+            caption.end_time.in_milliseconds() / 1000,
+            html.unescape(caption.text),
+        )
+        for caption in captions
+    ]
+
+
+def _with_pysubs2(kind: str, text: str) -> list[Cue]:
+    import pysubs2
+
+    events = pysubs2.SSAFile.from_string(text, format_=kind).get_text_events()
+    return [Cue(event.start / 1000, event.end / 1000, event.plaintext) for event in events]
+
+
+def _youtube_xml(text: str) -> Iterable[Cue]:
+    """srv1 counts in seconds and escapes its text twice; srv2 and srv3 count in milliseconds."""
+    from xml.etree import ElementTree
+
+    for element in ElementTree.fromstring(text.replace("<br/>", "\n")).iter():
+        if element.tag in ("text", "p"):
+            times = element.attrib
+            start = float(times["start"]) if "start" in times else float(times["t"]) / 1000
+            length = float(times.get("dur", 0)) or float(times.get("d", 0)) / 1000
+            yield Cue(start, start + length, _plain("".join(element.itertext())))
+
+
+def _lrc(text: str) -> list[Cue]:
+    lines = [(int(m) * 60 + float(s), words) for m, s, words in _LRC_LINE.findall(text)]
+    ends = [start for start, _ in lines[1:] + lines[-1:]]
+    return [Cue(start, end, words) for (start, words), end in zip(lines, ends, strict=True)]
+
+
+def _table(text: str, **dialect: Any) -> Iterable[Cue]:
+    for row in csv.DictReader(io.StringIO(text), **dialect):
+        yield Cue(float(row["start"]) / 1000, float(row["end"]) / 1000, row["text"] or "")
+
+
+def _json(text: str) -> list[Cue]:
+    data = json.loads(text)
+    try:
+        if isinstance(data, list):
+            # The transcript API's command line writes a list of videos.
+            is_nested = len(data) == 1 and isinstance(data[0], list)
+            return list(map(_segment, data[0] if is_nested else data))
+        for key, read in _JSON_LISTS.items():
+            if key in data:
+                return list(map(read, data[key]))
+        return [Cue(0, 0, data["text"].strip())]  # Whisper behind an API, without timestamps
+    except _MALFORMED:
+        raise Unreadable("is neither json3, Whisper's JSON nor a list of {text, start}") from None
+
+
+def _json3_event(event: dict[str, Any]) -> Cue:
+    start = float(event.get("tStartMs", 0)) / 1000
+    text = "".join(segment.get("utf8", "") for segment in event.get("segs") or ())
+    return Cue(start, start + float(event.get("dDurationMs", 0)) / 1000, text)
+
+
+def _segment(segment: dict[str, Any]) -> Cue:
+    start = float(segment["start"])
+    end = float(segment.get("end") or start + float(segment.get("duration") or 0))
+    return Cue(start, end, _plain(segment["text"] or ""))
+
+
+def _whisper_cpp_segment(segment: dict[str, Any]) -> Cue:
+    offsets = segment["offsets"]
+    return Cue(offsets["from"] / 1000, offsets["to"] / 1000, segment["text"].strip())
+
+
+def _transformers_chunk(chunk: dict[str, Any]) -> Cue:
+    start, end = chunk["timestamp"]
+    return Cue(float(start or 0), float(end or start or 0), chunk["text"].strip())
+
+
+def _plain(text: str) -> str:
+    return html.unescape(_FORMATTING.sub("", text))
+
+
+_JSON_LISTS = {
+    "events": _json3_event,
+    "snippets": _segment,
+    "segments": _segment,
+    "transcription": _whisper_cpp_segment,
+    "chunks": _transformers_chunk,
+}
+_FORMATS = (
+    _Format("VTT", "WEBVTT", partial(_with_webvtt, "vtt")),
+    _Format("SRT", r"\d++[ \t]*+\n[\d:,. ]++-->", partial(_with_webvtt, "srt")),
+    _Format("SBV", r"\d++:\d\d:\d\d\.\d{3},\d++:", partial(_with_webvtt, "sbv")),
+    _Format("TTML", rf"{_XML_PROLOG}<(?:tt:)?tt\s", partial(_with_pysubs2, "ttml")),
+    _Format("ASS", r"\[Script Info\]", partial(_with_pysubs2, "ass")),
+    _Format("srv XML", rf"{_XML_PROLOG}<(?:timedtext|transcript)\b", _youtube_xml),
+    _Format("LRC", r"(?:\[[a-z]++:.*+\s*+)*+\[\d++:\d\d\.\d++\]", _lrc),
+    _Format("TSV", "start\tend\t", partial(_table, delimiter="\t", quoting=csv.QUOTE_NONE)),
+    _Format("CSV", "start,end,", partial(_table, skipinitialspace=True)),
+    _Format("JSON", r'\{\s*+"|\[\s*+[\[{\]]', _json),
+)
