@@ -7,6 +7,11 @@ from typing import Literal
 _PROVIDER_LIMITS = ("rate_limited", "quota_exhausted")
 _NEVER_THE_RECORD = (*_PROVIDER_LIMITS, "auth", "maintenance", "busy", "gateway_refused")
 _NEED_A_PERSON = ("auth", "misconfigured", "gateway_refused")
+# After these, the service has stopped working on the episode, or never began.
+_CONCLUSIVE = (
+    *(*_PROVIDER_LIMITS, *_NEED_A_PERSON, "maintenance"),
+    *("unavailable", "rejected", "bad_output", "invalid_request", "graphiti_error"),
+)
 _TEMPORARY_4XX = (408, 425, 429)
 
 
@@ -48,6 +53,7 @@ class Failure:
     retry_after: float | None = None
     cause: str | None = None
     provider_calls: int = 0
+    provider_tokens: int | None = None
     reply: str | None = None
 
     def __str__(self) -> str:
@@ -69,7 +75,24 @@ class Failure:
     def is_refusal(self) -> bool:
         """The record's own content was turned down, and waiting will not change that."""
         status = self.status or 0
-        return self.scope == "record" and 400 <= status < 500 and status not in _TEMPORARY_4XX
+        is_final = 400 <= status < 500 and status not in _TEMPORARY_4XX
+        return self.scope == "record" and is_final and self.cause != "unexplained"
+
+    @property
+    def wastes_calls(self) -> bool:
+        """The model failed on the record's text, and will probably do so again."""
+        on_the_text = self.is_refusal or self.kind == "bad_output" or self.cause == "unexplained"
+        return on_the_text and self.provider_calls > 0
+
+    @property
+    def is_whole_batch(self) -> bool:
+        """A batch failed for a reason that may be any one of its episodes'."""
+        return self.cause == "batch"
+
+    @property
+    def leaves_doubt(self) -> bool:
+        """Whether the episode may still land."""
+        return self.kind not in _CONCLUSIVE
 
 
 class GatewayError(ImporterError):

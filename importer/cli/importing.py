@@ -12,6 +12,7 @@ from importer.cli.output import show, warn
 from importer.cli.session import AsJson, Session, parse_duration
 from importer.clock import Clock
 from importer.errors import ExitCode, ImporterError, UsageError
+from importer.queue.locks import QueueLock
 from importer.queue.lookup import find_record
 from importer.queue.runs import Outcome, Run
 from importer.queue.store import Store
@@ -52,7 +53,8 @@ def run(
         int | None, typer.Option(min=1, metavar="N", help="Stop after N records.")
     ] = None,
     max_time: Annotated[
-        str | None, typer.Option(metavar="DURATION", help="Start no episode after this time.")
+        str | None,
+        typer.Option(metavar="DURATION", help="Start no episode or batch after this time."),
     ] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Stay until nothing is pending.")] = False,
     every: Annotated[
@@ -77,8 +79,9 @@ def run(
 
     def once() -> Run:
         session = replace(Session.of(context))  # each run reads the configuration afresh
-        with session.own_queue() as store:
-            return _run(session, store, options, as_json)
+        lock = QueueLock(session.config.queue_path, for_run=True)
+        with session.own_queue(lock) as store:
+            return _run(session, store, lock, options, as_json)
 
     if every is not None:
         repeat(once, parse_duration("--every", every), Session.of(context).clock)
@@ -111,21 +114,24 @@ def reconcile(
     from importer.delivery.runner import RunOptions
 
     session = Session.of(context)
-    with session.own_queue() as store:
+    lock = QueueLock(session.config.queue_path)
+    with session.own_queue(lock) as store:
         scanner = session.scanner(store)
         scanner.scan()
         named = [find_record(store, scanner, note) for note in notes or ()]
         queued = requeue.reconcile(store, named or store.records(), session.clock.now())
         warn(f"changed notes queued: {len(queued)}")
         options = RunOptions(ids=frozenset(record.id for record in queued))
-        if _run(session, store, options, as_json).needs_person:
+        if _run(session, store, lock, options, as_json).needs_person:
             raise typer.Exit(ExitCode.PERSON_NEEDED)
 
 
-def _run(session: Session, store: Store, options: "RunOptions", as_json: bool) -> Run:
+def _run(
+    session: Session, store: Store, lock: QueueLock, options: "RunOptions", as_json: bool
+) -> Run:
     from importer.delivery.runner import Runner
 
     with session.connect() as gateway:
-        result = Runner(session.config, store, gateway, session.clock, options, warn).run()
+        result = Runner(session.config, store, lock, gateway, session.clock, options, warn).run()
     show(asdict(result), as_json, views.run)
     return result

@@ -9,9 +9,9 @@ from importer.cli import views
 from importer.cli.output import show, warn
 from importer.cli.session import AsJson, Session
 from importer.errors import ExitCode, Failure, GatewayError, UsageError
+from importer.queue.locks import QueueLock
 from importer.queue.overview import Overview
 from importer.queue.records import State
-from importer.queue.runs import is_run_active
 from importer.reports import inspection
 from importer.sources.files import normalise
 
@@ -34,7 +34,7 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
             health: Health | Failure = gateway.health()
         except GatewayError as error:
             health = error.failure
-    active = is_run_active(session.config.queue_path)
+    active = QueueLock(session.config.queue_path).is_in_use()
     with session.read_queue() as store:
         report = summarise(session.config, store, health, session.clock.now(), run_active=active)
     show(report, as_json, views.status)

@@ -12,6 +12,7 @@ import typer
 from importer.clock import Clock, SystemClock
 from importer.config import Config, load_config
 from importer.errors import UsageError
+from importer.queue.locks import QueueLock
 from importer.queue.scanner import Scanner
 from importer.queue.store import Store, open_queue, own_queue
 
@@ -44,8 +45,8 @@ class Session:
     def read_queue(self) -> AbstractContextManager[Store]:
         return open_queue(self.config.queue_path)
 
-    def own_queue(self) -> AbstractContextManager[Store]:
-        return own_queue(self.config.queue_path, self.clock.now())
+    def own_queue(self, lock: QueueLock | None = None) -> AbstractContextManager[Store]:
+        return own_queue(self.config.queue_path, self.clock.now(), lock)
 
     def scanner(self, store: Store) -> Scanner:
         return Scanner(self.config, store, self.clock)

@@ -27,6 +27,8 @@ def scan(report: Report) -> Iterator[str]:
     yield _figures(report, ("scanned", "allowed", "excluded", "read_errors"))
     reasons = _figures(report["reasons"], report["reasons"])
     yield f"excluded by: {reasons} ({report['several_rules']:,} match several rules)"
+    if undated := report["dated_by_mtime"]:
+        yield f"{count(undated, 'note')} without a date fell back on the modification time"
     yield f"changes: {_figures(report['changes'], report['changes']) or 'none'}"
 
 
@@ -50,6 +52,9 @@ def status(report: Report) -> Iterator[str]:
     if report["waiting"]:
         yield f"waiting: {report['waiting']}"
     yield from _estimate(report["estimate"])
+    if report["next"]:
+        yield "next:"
+        yield from (f"  {path}" for path in report["next"])
     if report["chunks_owed"]:
         yield f"chunk graph: {count(report['chunks_owed'], 'document')} to update"
     if report["needs_person"]:
@@ -85,7 +90,9 @@ def records(listed: Iterable[Report]) -> Iterator[str]:
         if record["parts"] > 1:
             remarks.append(f"{record['parts_landed']} of {record['parts']} parts")
         if record["error_class"]:
-            remarks.append(f"{record['error_class']}: {record['error_message']}")
+            remarks.append(
+                ": ".join(filter(None, (record["error_class"], record["error_message"])))
+            )
         if record["state"] == "retry_wait" and record["next_attempt_at"]:
             remarks.append(f"next attempt {_time(record['next_attempt_at'])}")
         suffix = f"  ({'; '.join(remarks)})" if remarks else ""
@@ -95,6 +102,8 @@ def records(listed: Iterable[Report]) -> Iterator[str]:
 def explanation(report: Report) -> Iterator[str]:
     reason = f" as {report['reason']}" if report["reason"] else ""
     yield f"{report['relative_path']} is {report['verdict']}{reason}: {report['detail']}"
+    if report["date_source"]:
+        yield f"date: {report['reference_time']}, from the {report['date_source']}"
     yield from _warning(report)
     for record in report["records"]:
         yield from records([record])
@@ -137,8 +146,9 @@ def _estimate(estimate: Report) -> Iterator[str]:
         work = (
             f"{count(estimate['episodes'], 'episode')} at {estimate['calls_per_episode']:g} calls"
         )
-        finish = f", finished about {_time(estimate['finish_at'])}" if estimate["finish_at"] else ""
-        yield f"to do: {work} each ({basis}){finish}"
+        at = estimate["finish_at"]
+        finish = f"finished about {_time(at)}" if at else "finish date unknown"
+        yield f"to do: {work} each ({basis}), {finish}"
 
 
 def _with_causes(causes: Mapping[str, str]) -> list[str]:

@@ -1,7 +1,9 @@
 """The HTTP client. Whatever goes wrong leaves it as a `GatewayError`."""
 
 import socket
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
@@ -16,6 +18,8 @@ from importer.client.replies import (
     Passage,
     Passages,
     Removal,
+    Result,
+    Results,
     failure_from,
 )
 from importer.documents.parts import idempotency_key
@@ -62,9 +66,34 @@ class Gateway:
     def find_episodes(self, **criteria: str) -> list[Episode]:
         return self._call(Matches, "POST", "/episodes/check", json=criteria).episodes
 
-    def post_episode(self, body: Mapping[str, str]) -> Landing:
+    def post_episodes(self, bodies: Sequence[Mapping[str, str]]) -> list[Landing | Failure]:
+        """The result of each, in order. Several need a gateway that takes batches."""
+        try:
+            return [self._post_one(bodies[0])] if len(bodies) == 1 else self._post_batch(bodies)
+        except GatewayError as error:
+            failure = error.failure
+        if len(bodies) == 1:  # alone, it cannot be split any further
+            return [replace(failure, cause=None) if failure.is_whole_batch else failure]
+        if failure.scope == "record":  # such as a body too large for a proxy
+            failure = replace(failure, scope="global", cause="batch")
+        return [failure] * len(bodies)
+
+    def _post_one(self, body: Mapping[str, str]) -> Landing:
         key = {"Idempotency-Key": idempotency_key(body)}
         return self._call(Landing, "POST", "/episodes", json=body, headers=key, timeout=_UNBOUNDED)
+
+    def _post_batch(self, bodies: Sequence[Mapping[str, str]]) -> list[Landing | Failure]:
+        path, batch = "/episodes/batch", {"episodes": bodies}
+        results = self._call(Results, "POST", path, json=batch, timeout=_UNBOUNDED).results
+        with suppress(ValidationError):
+            if len(results) == len(bodies):
+                return list(map(self._read_result, results))
+        raise self._not_the_gateway(path, 200)
+
+    def _read_result(self, result: Result) -> Landing | Failure:
+        if httpx.codes.is_success(result.status):
+            return Landing.model_validate(result.model_extra)
+        return failure_from(result.status, self._redact(result.model_dump_json()))
 
     def remove_episode(self, uuid: str) -> Removal:
         path = f"/episodes/{quote(uuid, safe='')}"
@@ -96,9 +125,11 @@ class Gateway:
         try:
             return shape.model_validate_json(response.content)
         except ValidationError:
-            message = f"{self.url}{path} does not answer as graphiti-gateway does; check the URL"
-            failure = Failure("gateway_refused", message, status=response.status_code)
-            raise GatewayError(failure) from None
+            raise self._not_the_gateway(path, response.status_code) from None
+
+    def _not_the_gateway(self, path: str, status: int) -> GatewayError:
+        message = f"{self.url}{path} does not answer as graphiti-gateway does; check the URL"
+        return GatewayError(Failure("gateway_refused", message, status=status))
 
     def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
         try:

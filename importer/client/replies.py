@@ -1,7 +1,7 @@
 """The gateway's replies, as far as the importer relies on them."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -11,20 +11,32 @@ _REPLY_CHARS = 500
 _LONGEST_WAIT_SECONDS = 24 * 3600
 
 
-class Limits(BaseModel):
+class Quota(BaseModel):
+    """What episodes may use of one provider, or of all together."""
+
     calls: int = Field(gt=0)
     window_seconds: float
     calls_per_day: int | None = None
     calls_left_today: int | None = None
 
-    @property
-    def seconds_per_call(self) -> float:
-        return self.window_seconds / self.calls
+
+class ProviderQuota(Quota):
+    name: str = "default"
+    tokens_per_minute: int | None = None
+    tokens_per_day: int | None = None
+    tokens_left_today: int | None = None
+    renews_at: float | None = None
+
+
+class Limits(Quota):
+    providers: list[ProviderQuota] | None = None  # None from a gateway that has no pool
 
 
 class Health(BaseModel):
     ready: bool
     neo4j: bool
+    graphiti: bool = True
+    batches: bool = False
     provider_rate_limited: bool
     paused_until: str | None
     blocked_by: str | None = None
@@ -33,11 +45,12 @@ class Health(BaseModel):
     packing: str | None = None
     warnings: list[str] = []
     limits: Limits
+    providers: list[dict[str, Any]] = []  # only shown
 
     def obstacle(self) -> Failure | None:
         """Why an episode would be turned away now."""
         reason = self.reason or "The gateway is not ready."
-        if self.provider_rate_limited:
+        if self.provider_rate_limited and self.blocked_by != "misconfigured":
             kind = "quota_exhausted" if self.blocked_by == "quota_exhausted" else "rate_limited"
             reason = f"Paused until {self.paused_until}. {reason}"
         elif self.ready:
@@ -66,7 +79,18 @@ class Landing(BaseModel):
     episode_uuid: str = Field(min_length=1)  # the gateway has seen this node in Neo4j
     duplicate: bool = False
     provider_calls: int = 0
+    provider_tokens: int | None = None
     degraded: bool = False
+
+
+class Result(BaseModel, extra="allow"):
+    """What `POST /episodes` would have answered."""
+
+    status: int
+
+
+class Results(BaseModel):
+    results: list[Result]
 
 
 class Removal(BaseModel):
@@ -99,6 +123,7 @@ class _Error(BaseModel):
 class _Verdict(BaseModel):
     error: _Error
     provider_calls: int = 0
+    provider_tokens: int | None = None
 
 
 def failure_from(status: int, text: str, retry_after_header: str = "") -> Failure:
@@ -109,7 +134,9 @@ def failure_from(status: int, text: str, retry_after_header: str = "") -> Failur
     except ValidationError:
         failure = _from_status(status)
     else:
-        failure = Failure(**verdict.error.model_dump(), provider_calls=verdict.provider_calls)
+        failure = Failure(**verdict.error.model_dump(), **verdict.model_dump(exclude={"error"}))
+    if failure.cause == "unexplained":  # the provider is up, and refuses this text
+        failure = replace(failure, scope="record")
     if status in (401, 403, 404, 405) or 300 <= status < 400:
         advice = "check the gateway's URL and GATEWAY_TOKEN"
         failure = Failure("gateway_refused", f"{failure.message.rstrip('.')}; {advice}")

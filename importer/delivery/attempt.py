@@ -1,16 +1,17 @@
-"""One attempt to bring one record into Neo4j, part by part."""
+"""One record's share of a batch: getting its parts ready, and booking what became of them."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from importer.client import preflight
 from importer.client.gateway import Gateway
+from importer.client.replies import Landing
 from importer.clock import Clock
 from importer.config import Config
 from importer.documents.document import Document
 from importer.documents.parts import Part, halve
-from importer.errors import Failure, GatewayError
+from importer.documents.revision import is_stale, revise
+from importer.errors import Failure
 from importer.queue import retry
 from importer.queue.records import PENDING, Change, Phase, Record, State
 from importer.queue.scanner import Scanner
@@ -20,12 +21,21 @@ from importer.queue.store import Store
 @dataclass
 class Attempt:
     record: Record
-    failure: Failure | None = None
-    posting: bool = False  # it ended inside a POST /episodes
+    document: Document
+    state_before: State
+    parts: list[Part] = field(default_factory=list)  # those in the batch
+    failures: list[Failure] = field(default_factory=list)
     landed: int = 0  # episodes that this attempt had extracted
 
+    @property
+    def failure(self) -> Failure | None:
+        """The record's own failure if it had one, with the calls of all its failed parts."""
+        if own := [failure for failure in self.failures if failure.scope == "record"]:
+            return replace(own[0], provider_calls=sum(f.provider_calls for f in own))
+        return next(iter(self.failures), None)
 
-class Delivery:
+
+class Attempts:
     """Each step is on disk before the next begins, so the process may die between any two."""
 
     def __init__(
@@ -37,112 +47,116 @@ class Delivery:
         self._gateway = gateway
         self._clock = clock
 
-    def attempt(self, record: Record, should_stop: Callable[[], object]) -> Attempt:
-        """Raises `Unreadable` if there is no telling whether the record is still in scope."""
-        attempt = Attempt(record)
-        document = self._recheck(attempt)
-        if document is None:
-            return attempt
-
-        state_before, started = attempt.record.state, self._clock.now()
-        self._update(
-            attempt, state=State.PROCESSING, phase=Phase.PREFLIGHT, last_attempt_at=started
-        )
-        try:
-            if not attempt.record.frozen:
-                self._freeze(attempt, document)
-            complete = self._land_parts(attempt, should_stop)
-        except GatewayError as error:
-            attempt.failure, complete = error.failure, False
-
-        if attempt.record.is_live:
-            duration = self._clock.now() - started
-            record = replace(attempt.record, state=state_before, duration_s=duration)
-            change = self._verdict(record, attempt.failure, complete)
-            [attempt.record] = self._store.apply([change], self._clock.now())
-        return attempt
-
-    def _verdict(self, record: Record, failure: Failure | None, complete: bool) -> Change:
+    def begin(self, record: Record) -> Attempt | None:
+        """None if the note was deleted, opted out or superseded just now. Raises `Unreadable`."""
+        current = self._scanner.refresh(record.source, record.relative_path)
+        if current is None or current[0].id != record.id or current[0].state not in PENDING:
+            return None
+        record, document = current
         now = self._clock.now()
-        if complete:
-            return Change("done", record.completed(now))
-        if failure is None:
-            return Change("released", record, "the run stopped between two parts")
-        if failure.scope == "global":
-            return Change("deferred", retry.deferred(record, failure, now), str(failure))
-        failed = retry.failed(record, failure, now, self._config.max_attempts)
-        return Change("failed", failed, str(failure))
+        busy = replace(record, state=State.PROCESSING, phase=Phase.PREFLIGHT, last_attempt_at=now)
+        return Attempt(self._store.save(busy), document, record.state)
 
-    def _recheck(self, attempt: Attempt) -> Document | None:
-        """The record's document, unless it was deleted, opted out or superseded just now."""
+    def open_parts(self, attempt: Attempt) -> Iterator[Part]:
+        """The parts that Neo4j lacks, each looked up as it is taken. Raises `GatewayError`."""
+        if attempt.record.frozen:
+            self._unfreeze_if_edited(attempt)
+        if not attempt.record.frozen:
+            self._freeze(attempt)
+        parts = self._store.parts(attempt.record)
+        if (revised := revise(parts, attempt.document, self._config.episode_chars)) != parts:
+            self._set_parts(attempt, revised, "revised", "the note's text has changed")
+        return (part for part in revised if not self._has_landed(attempt, part))
+
+    def is_current(self, attempt: Attempt) -> bool:
+        """Whether the note is still in scope, and as it was read. Raises `Unreadable`."""
         record = attempt.record
         current = self._scanner.refresh(record.source, record.relative_path)
         attempt.record = self._store.record(record.id) or record
-        return current[1] if current and attempt.record.state in PENDING else None
+        is_same = current and current[1].content_hash == attempt.document.content_hash
+        return bool(is_same) and attempt.record.state is State.PROCESSING
 
-    def _freeze(self, attempt: Attempt, document: Document) -> None:
+    def mark_sent(self, attempt: Attempt) -> None:
+        for part in attempt.parts:
+            self._store.save_part(attempt.record, replace(part, sent=True, may_land=True))
+
+    def book(self, attempt: Attempt, part: Part, result: Landing | Failure) -> None:
+        """`part` is as it was before the post."""
+        if isinstance(result, Landing):
+            landed = replace(part.landed_as(result.episode_uuid), degraded=result.degraded)
+            self._store.save_part(attempt.record, landed)
+            attempt.record = replace(attempt.record, phase=Phase.GRAPHITI_CREATED)
+            attempt.landed += not result.duplicate
+            return
+        # An earlier post without a verdict may be at work behind a gateway that turns this away.
+        may_land = result.leaves_doubt or (part.may_land and result.scope == "global")
+        cut_offs = part.cut_offs + (result.cause == "cut_off")
+        part = replace(part, sent=True, may_land=may_land, cut_offs=cut_offs)
+        self._store.save_part(attempt.record, part)
+        # A request that is too large fails at once, so its halves need not wait.
+        if not (self._halve_if_due(attempt, part, result) and result.cause == "too_large"):
+            attempt.failures.append(result)
+
+    def end(self, attempt: Attempt, *, batches: bool) -> None:
+        """Gives the record its verdict. With parts left and no failure, it is queued again."""
+        if attempt.record.state is not State.PROCESSING:
+            return
+        now, failure = self._clock.now(), attempt.failure
+        duration = now - (attempt.record.last_attempt_at or now)
+        record = replace(attempt.record, state=attempt.state_before, duration_s=duration)
+        if attempt.landed:
+            record = replace(record, wasted_calls=0, failing_since=None)
+        if failure is None:
+            if not (record.frozen and self._store.has_all_parts_landed(record)):
+                attempt.record = self._store.save(replace(record, next_attempt_at=None))
+                return
+            change = Change("done", record.completed(now))
+        elif failure.is_whole_batch:
+            singly = replace(record, singly=True, next_attempt_at=None)
+            change = Change("split", singly, "its batch failed as a whole, so it goes singly")
+        elif failure.scope == "global":
+            change = Change("deferred", retry.deferred(record, failure, now), str(failure))
+        else:
+            failed = retry.failed(record, failure, now, self._config.max_attempts, batches=batches)
+            change = Change("failed", failed, str(failure))
+        [attempt.record] = self._store.apply([change], now)
+
+    def _unfreeze_if_edited(self, attempt: Attempt) -> None:
+        """If nothing of the old text is or will be in Neo4j, the new text simply replaces it."""
+        record, document = attempt.record, attempt.document
+        parts = self._store.parts(record)
+        if not record.is_changed and not any(is_stale(part, document) for part in parts):
+            return
+        landed = [self._has_landed(attempt, part) for part in parts if part.sent or not part.text]
+        if not any(landed) and not any(part.may_land for part in parts):
+            attempt.record = replace(record, content_hash=document.content_hash)
+            self._set_parts(attempt, [], "edited", "queued with the new text")
+
+    def _freeze(self, attempt: Attempt) -> None:
         parts = preflight.find_imported(
             self._gateway, attempt.record, self._config.group_id, self._store.claimants
-        ) or self._scanner.parts_for(document)
+        ) or self._scanner.parts_for(attempt.document)
         attempt.record = self._store.set_parts(attempt.record, parts)
-        if document.warning:
-            self._note(attempt, "warning", document.warning)
+        if warning := attempt.document.warning:
+            self._store.apply([Change("warning", attempt.record, warning)], self._clock.now())
 
-    def _land_parts(self, attempt: Attempt, should_stop: Callable[[], object]) -> bool:
-        while part := self._next_part(attempt.record):
-            if uuid := preflight.find_part(self._gateway, part):
-                self._store.save_part(attempt.record, replace(part, sent=True, episode_uuid=uuid))
-            elif (attempt.landed and should_stop()) or not self._recheck(attempt):
-                return False
-            else:
-                self._post(attempt, replace(part, sent=True))
-        return True
-
-    def _next_part(self, record: Record) -> Part | None:
-        return next((part for part in self._store.parts(record) if not part.episode_uuid), None)
-
-    def _post(self, attempt: Attempt, part: Part) -> None:
-        self._store.save_part(attempt.record, part)
-        started = self._clock.now()
-        try:
-            landing = self._gateway.post_episode(part.body(self._config.episode_fields))
-        except GatewayError as error:
-            failure = error.failure
-            if failure.provider_calls:
-                self._store.add_post(failure.provider_calls, self._since(started), landed=False)
-            # A request that is too large fails at once, so its halves need not wait.
-            if self._halve_if_due(attempt, part, failure) and failure.cause == "too_large":
-                return
-            attempt.posting = True
-            raise
-
-        landed = replace(part, episode_uuid=landing.episode_uuid, degraded=landing.degraded)
-        with self._store.transaction():
-            self._store.save_part(attempt.record, landed)
-            self._update(attempt, phase=Phase.GRAPHITI_CREATED)
-            if not landing.duplicate:
-                self._store.add_post(landing.provider_calls, self._since(started), landed=True)
-                attempt.landed += 1
+    def _has_landed(self, attempt: Attempt, part: Part) -> bool:
+        if not part.episode_uuid and (uuid := preflight.find_part(self._gateway, part)):
+            self._store.save_part(attempt.record, part.landed_as(uuid))
+            return True
+        return bool(part.episode_uuid)
 
     def _halve_if_due(self, attempt: Attempt, part: Part, failure: Failure) -> bool:
-        if failure.cause == "cut_off":
-            part = replace(part, cut_offs=part.cut_offs + 1)
-            self._store.save_part(attempt.record, part)
         halves = halve(part) if retry.calls_for_halving(failure, part.cut_offs) else None
         if halves is None:
             return False
         parts = self._store.parts(attempt.record)
         index = parts.index(part)
-        with self._store.transaction():
-            self._store.set_parts(attempt.record, [*parts[:index], *halves, *parts[index + 1 :]])
-            self._note(attempt, "halved", f"part {part.label}: {failure}")
+        parts[index : index + 1] = halves
+        self._set_parts(attempt, parts, "halved", f"part {part.label} ({failure.cause})")
         return True
 
-    def _update(self, attempt: Attempt, **fields: Any) -> None:
-        attempt.record = self._store.save(replace(attempt.record, **fields))
-
-    def _note(self, attempt: Attempt, event: str, detail: str) -> None:
-        self._store.apply([Change(event, attempt.record, detail)], self._clock.now())
-
-    def _since(self, started: float) -> float:
-        return max(self._clock.now() - started, 0)
+    def _set_parts(self, attempt: Attempt, parts: Sequence[Part], event: str, why: str) -> None:
+        with self._store.transaction():
+            attempt.record = self._store.set_parts(attempt.record, parts)
+            self._store.apply([Change(event, attempt.record, why)], self._clock.now())

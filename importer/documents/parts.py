@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Self
 from urllib.parse import quote
 
 from importer.config import RenamableField
@@ -28,9 +29,17 @@ class Part:
     reference_time: str = ""
     origin: str = ""  # the markers that follow `part` in the source description
     sent: bool = False
+    may_land: bool = False  # it was posted, and no verdict has ruled that out
     cut_offs: int = 0
     episode_uuid: str | None = None
     degraded: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(_titled(self.title, self.text))
+
+    def landed_as(self, episode_uuid: str) -> Self:
+        return replace(self, sent=True, may_land=False, episode_uuid=episode_uuid)
 
     def body(self, renamed: Mapping[RenamableField, str]) -> dict[str, str]:
         fields: dict[RenamableField, str] = {
@@ -44,8 +53,8 @@ class Part:
 
 
 def idempotency_key(body: Mapping[str, str]) -> str:
-    # The body names the part. A key that outlived a change of body (a lost queue, renamed fields)
-    # would be refused for ever; across such a change, the markers keep the episode unique.
+    # The gateway refuses a key that comes with another body, so the key follows the body.
+    # When a part's body changes, its markers keep it from landing twice.
     return sha256(json.dumps(body, sort_keys=True))
 
 
@@ -82,8 +91,9 @@ def halve(part: Part) -> list[Part] | None:
     if len(part.text) < MIN_HALVABLE_CHARS:
         return None
     number, total = part.label.split("/")
+    unsent = replace(part, sent=False, may_land=False, cut_offs=0)
     return [
-        replace(part, label=f"{number}.{n}/{total}", text=text, sent=False, cut_offs=0)
+        replace(unsent, label=f"{number}.{n}/{total}", text=text)
         for n, text in enumerate(halves(part.text), start=1)
     ]
 

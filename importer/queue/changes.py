@@ -108,7 +108,9 @@ def _revisited(
     elif not record.is_live:
         yield Change("changed", seen.revived(), "it returned with a new text")
     elif record.seen_hash != found.content_hash:
-        yield Change("changed", seen, "kept until `reconcile`")
+        if record.state is State.RETRY_WAIT and record.attempts:
+            seen = seen.requeued()  # the edit may be the remedy
+        yield Change("changed", seen, "what has landed is kept until `reconcile`")
 
 
 def _must_not_resume(record: Record) -> bool:

@@ -102,6 +102,25 @@ MIGRATIONS = (
     -- Small JSON values, such as the run block and the last scan.
     CREATE TABLE memos (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     """,
+    """
+    ALTER TABLE records ADD COLUMN wasted_calls INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE records ADD COLUMN failing_since REAL;
+    ALTER TABLE records ADD COLUMN singly INTEGER NOT NULL DEFAULT 0;
+
+    ALTER TABLE parts ADD COLUMN may_land INTEGER NOT NULL DEFAULT 0;
+    UPDATE parts SET may_land = 1 WHERE sent AND episode_uuid IS NULL;
+
+    ALTER TABLE posts ADD COLUMN provider_tokens INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE posts ADD COLUMN chars INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE posts ADD COLUMN batches INTEGER NOT NULL DEFAULT 0;
+
+    -- The interrupted record becomes an interrupted batch of one.
+    UPDATE memos SET name = 'interrupted', value = json_object(
+        'record_ids', json_array(json_extract(value, '$.record_id')),
+        'outages', json_extract(value, '$.stalls')
+    ) WHERE name = 'front' AND value != 'null';
+    DELETE FROM memos WHERE name = 'front';
+    """,
 )
 
 

@@ -9,6 +9,7 @@ from importer.text import keys
 UNSAVED = 0
 # The error class of a record that a previous importer called done, but that is not in Neo4j.
 ADOPTED_MISSING = "adopted_missing"
+MODEL_SET_ASIDE = "misconfigured"
 
 
 class State(StrEnum):
@@ -52,6 +53,9 @@ class Record:
     forgotten: bool = False  # taken out of the graph on request, while still in scope
     attempts: int = 0  # those that failed through the record's own fault
     refusals: int = 0  # those among them that count towards max_attempts
+    wasted_calls: int = 0  # spent on failures of its text, since a part last landed
+    failing_since: float | None = None  # when the first of those was
+    singly: bool = False  # its parts that failed stay out of batches
     error_class: str | None = None
     error_message: str | None = None
     http_status: int | None = None
@@ -78,15 +82,20 @@ class Record:
         """Whether Neo4j holds, may hold or once held something of it."""
         return self.frozen or self.forgotten or self.error_class in (ADOPTED_MISSING, "duplicate")
 
+    @property
+    def has_failed(self) -> bool:
+        return self.attempts > 0 or self.error_class == MODEL_SET_ASIDE
+
     def released(self) -> Self:
-        """Back in line after an attempt that ended without a verdict."""
+        """Waiting again after an attempt that ended without a verdict."""
         if self.state is not State.PROCESSING:
             return self
         return replace(self, state=State.RETRY_WAIT if self.attempts else State.QUEUED)
 
     def retired(self, state: State) -> Self:
         former = self.released().state if self.is_live else self.former_state
-        return replace(self, state=state, former_state=former)
+        # An error's words may quote the note, which may have been taken back.
+        return replace(self, state=state, former_state=former, error_message=None, reply=None)
 
     def revived(self) -> Self:
         return replace(self, state=self.former_state or State.QUEUED, former_state=None)
@@ -111,6 +120,9 @@ class Record:
             forgotten=False,
             attempts=0,
             refusals=0,
+            wasted_calls=0,
+            failing_since=None,
+            singly=False,
         )
 
     def completed(self, now: float) -> Self:

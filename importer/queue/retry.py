@@ -1,25 +1,15 @@
 """What a failure means for a record. Waiting is not failing, and only a refusal is final."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from importer.errors import Failure
-from importer.queue.records import Phase, Record, State
+from importer.queue.records import MODEL_SET_ASIDE, Phase, Record, State
 
 BACKOFF_SECONDS = (60, 5 * 60, 15 * 60, 3600, 4 * 3600, 12 * 3600)
-STALLS_BEFORE_PROBE = 3
 CUT_OFFS_BEFORE_HALVING = 2
-
-
-@dataclass(frozen=True)
-class Front:
-    """The record that a global failure stopped. It goes first, while the journal still fits it."""
-
-    record_id: int
-    stalls: int = 0  # failures in a row that the record itself might be causing
-
-    @property
-    def is_suspect(self) -> bool:
-        return self.stalls >= STALLS_BEFORE_PROBE
+WASTED_CALLS_A_DAY = 10
+LONGEST_WAIT_DAYS = 14
 
 
 def deferred(record: Record, failure: Failure, now: float) -> Record:
@@ -34,8 +24,10 @@ def deferred(record: Record, failure: Failure, now: float) -> Record:
     )
 
 
-def failed(record: Record, failure: Failure, now: float, max_attempts: int) -> Record:
-    """After a failure of the record's own."""
+def failed(
+    record: Record, failure: Failure, now: float, max_attempts: int, *, batches: bool = False
+) -> Record:
+    """After a failure of the record's own. `batches`: the service extracts in batches."""
     refusals = record.refusals + failure.is_refusal
     record = replace(_noting(record, failure), refusals=refusals)
     if failure.kind == "duplicate":
@@ -45,6 +37,8 @@ def failed(record: Record, failure: Failure, now: float, max_attempts: int) -> R
         return replace(
             record, state=State.FAILED_PERMANENT, attempts=attempts, next_attempt_at=None
         )
+    if failure.wastes_calls:
+        return _rationed(backed_off(record, now), failure.provider_calls, now, batches)
     return backed_off(record, now)
 
 
@@ -55,20 +49,37 @@ def backed_off(record: Record, now: float) -> Record:
     )
 
 
+def _rationed(record: Record, calls: int, now: float, batches: bool) -> Record:
+    """Spaces the attempts of a note that the model fails on, by the calls that they waste."""
+    since = now if record.failing_since is None else record.failing_since
+    # Graphiti's own pipeline makes many good calls before the bad one, and a retry replays them.
+    is_replayed = not record.wasted_calls and not batches
+    wasted = record.wasted_calls + calls
+    record = replace(record, wasted_calls=wasted, failing_since=since, singly=True)
+    # No attempt costs more than all before it, so half of the allowance leaves room for one more.
+    if is_replayed or wasted <= WASTED_CALLS_A_DAY / 2:
+        return record
+    day = 2 * BACKOFF_SECONDS[-1]  # benchmarks scale the backoff to their own clock
+    # A wait in proportion to the failure's age makes each day cheaper than the one before.
+    wait = min((now - since) * max(calls / 3, 0.5), LONGEST_WAIT_DAYS * day)
+    due = max(now + wait, since + day, record.next_attempt_at or now)
+    return replace(record, next_attempt_at=due)
+
+
+def excused(waiting: Sequence[Record], last_landing_at: float, why: str) -> list[Record]:
+    """A fresh start for records that a model failed on since it last worked; it is set aside."""
+    return [
+        replace(record.requeued(), error_class=MODEL_SET_ASIDE, error_message=why)
+        for record in waiting
+        if record.failing_since is not None
+        and record.failing_since >= last_landing_at
+        and not record.refusals
+    ]
+
+
 def calls_for_halving(failure: Failure, cut_offs: int) -> bool:
     keeps_being_cut_off = failure.cause == "cut_off" and cut_offs >= CUT_OFFS_BEFORE_HALVING
     return failure.scope == "record" and (failure.cause == "too_large" or keeps_being_cut_off)
-
-
-def front_after(front: Front | None, record_id: int, failure: Failure, *, posted: bool) -> Front:
-    """Who goes first after `record_id` met a global failure."""
-    stalled = posted and failure.may_be_caused_by_record
-    if front and front.record_id == record_id:
-        return Front(record_id, front.stalls + 1 if stalled else front.stalls)
-    if front and front.is_suspect:
-        # The probe fared no better, which clears the suspect for now.
-        return Front(front.record_id) if stalled else front
-    return Front(record_id, int(stalled))
 
 
 def _noting(record: Record, failure: Failure) -> Record:

@@ -9,7 +9,9 @@ from importer.clock import Clock
 from importer.config import Config
 from importer.documents.document import Document
 from importer.documents.parts import Part, plan_parts
+from importer.documents.revision import revise
 from importer.queue.changes import current_version, follow
+from importer.queue.order import priority_warnings
 from importer.queue.records import Change, Record
 from importer.queue.store import Store
 from importer.sources.inventory import Inventory, Sighting
@@ -69,6 +71,8 @@ class Scanner:
         """Read every source, and work out the changes without making them."""
         notes, videos = self._store.records("obsidian"), self._store.records("youtube")
         vault, youtube = self.vault.scan(), self.videos.scan(list(map(_known_video, videos)))
+        found = [(each.source, path) for each in (vault, youtube) for path in each.found]
+        vault.warnings += priority_warnings(self._config.priorities, found)
         return Scan(vault, youtube, self._follow(notes, vault) + self._follow(videos, youtube))
 
     def commit(self, scan: Scan) -> None:
@@ -109,7 +113,7 @@ class Scanner:
         earlier: list[Part] = []
         for version in self._store.versions(document.relative_path, document.source):
             if version.frozen and version.content_hash == document.content_hash:
-                return self._store.parts(version)
+                return revise(self._store.parts(version), document, self._config.episode_chars)
             earlier += self._store.parts(version)
         return plan_parts(document, self._config.group_id, self._config.episode_chars, earlier)
 
@@ -132,12 +136,13 @@ def _known_video(record: Record) -> KnownVideo:
 
 def _counts(inventories: Iterable[Inventory]) -> dict[str, Any]:
     reasons = Counter[str](dict.fromkeys(REASONS, 0))
-    allowed = read_errors = several_rules = 0
+    allowed = read_errors = several_rules = undated = 0
     for inventory in inventories:
         reasons.update(inventory.reasons.elements())
         allowed += len(inventory.found)
         read_errors += len(inventory.unreadable)
         several_rules += inventory.several_rules
+        undated += inventory.undated
     return {
         "scanned": allowed + reasons.total() + read_errors,
         "allowed": allowed,
@@ -145,4 +150,5 @@ def _counts(inventories: Iterable[Inventory]) -> dict[str, Any]:
         "reasons": dict(reasons),
         "read_errors": read_errors,
         "several_rules": several_rules,
+        "dated_by_mtime": undated,
     }

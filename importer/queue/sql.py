@@ -4,11 +4,12 @@ from dataclasses import fields
 
 from importer.documents.parts import Part
 from importer.queue.records import Record
-from importer.queue.runs import Run
+from importer.queue.runs import Post, Run
 
 _RECORD = [field.name for field in fields(Record) if field.name != "id"]
 _RUN = [field.name for field in fields(Run) if field.name != "id"]
 _PART = [field.name for field in fields(Part)]
+_POST = [field.name for field in fields(Post)]
 
 
 def _insert(table: str, columns: list[str]) -> str:
@@ -29,33 +30,21 @@ RECORDS_AT = """
     ORDER BY id
 """
 PROCESSING = "SELECT * FROM records WHERE state = 'processing'"
-
-_WAITING = """
-    state IN ('queued', 'retry_wait')
+WAITING = """
+    SELECT * FROM records WHERE state IN ('queued', 'retry_wait')
     AND (:only IS NULL OR id IN (SELECT value FROM json_each(:only)))
-    AND id NOT IN (SELECT value FROM json_each(:skip))
 """
-_DUE_AT = "CASE WHEN id = :front THEN 0 ELSE coalesce(next_attempt_at, 0) END"
-NEXT_DUE = f"""
-    SELECT * FROM records WHERE {_WAITING} AND {_DUE_AT} <= :now
-    ORDER BY id IS NOT :front, source IS :last_source, attempts > 0, id
-    LIMIT 1
-"""
-SMALLEST_OTHER_DUE = f"""
-    SELECT * FROM records WHERE {_WAITING} AND {_DUE_AT} <= :now AND id != :front
-    ORDER BY attempts > 0, size, id
-    LIMIT 1
-"""
-EARLIEST_DUE_TIME = f"SELECT min({_DUE_AT}) FROM records WHERE {_WAITING}"
+LAST_COMPLETED_AT = "SELECT max(completed_at) FROM records"
 
 INSERT_PART = _insert("parts", ["record_id", "position", *_PART])
 UPDATE_PART = _update(
     "parts",
-    ["sent", "cut_offs", "episode_uuid", "degraded"],
+    ["sent", "may_land", "cut_offs", "episode_uuid", "degraded"],
     "record_id = :record_id AND import_key = :import_key AND label = :label",
 )
 DELETE_PARTS = "DELETE FROM parts WHERE record_id = :record_id"
 PARTS = f"SELECT {', '.join(_PART)} FROM parts WHERE record_id = :record_id ORDER BY position"
+OPEN_PART = "SELECT 1 FROM parts WHERE record_id = :record_id AND episode_uuid IS NULL LIMIT 1"
 PART_COUNTS = """
     SELECT record_id, count(*), sum(sent), count(episode_uuid), sum(degraded)
     FROM parts GROUP BY record_id
@@ -64,9 +53,9 @@ CLAIMANTS = """
     SELECT * FROM records WHERE id IN (SELECT record_id FROM parts WHERE episode_uuid = :uuid)
 """
 
-INSERT_POST = _insert("posts", ["provider_calls", "duration_s", "landed"])
+INSERT_POST = _insert("posts", _POST)
 TRIM_POSTS = "DELETE FROM posts WHERE id <= (SELECT max(id) FROM posts) - :keep"
-POST_TOTALS = "SELECT total(landed), total(provider_calls), total(duration_s) FROM posts"
+POSTS = f"SELECT {', '.join(_POST)} FROM posts ORDER BY id"
 
 # Each live note, with the landed episodes of all its versions.
 LIVE_NOTES = """
@@ -93,13 +82,20 @@ TRIM_EVENTS = """
         SELECT id FROM events WHERE record_id = :record_id ORDER BY id DESC LIMIT 1 OFFSET :keep
     )
 """
+# These events quote an error as "class: message", and a message may quote the note.
+DROP_ERROR_MESSAGES = """
+    UPDATE events SET detail = substr(detail, 1, instr(detail, ': ') - 1)
+    WHERE record_id = :record_id AND event IN ('failed', 'deferred', 'halved')
+    AND instr(detail, ': ')
+"""
 EVENTS = "SELECT at, event, detail FROM events WHERE record_id = :record_id ORDER BY id"
 
 INSERT_RUN = _insert("runs", _RUN)
 UPDATE_RUN = _update("runs", _RUN, "id = :id")
 TRIM_RUNS = "DELETE FROM runs WHERE id <= (SELECT max(id) FROM runs) - :keep"
 CLOSE_DEAD_RUNS = "UPDATE runs SET outcome = 'crashed' WHERE outcome = 'running'"
-LAST_RUN = "SELECT * FROM runs ORDER BY id DESC LIMIT 1"
+DROP_OLD_REASONS = "UPDATE runs SET reason = NULL WHERE reason IS NOT NULL"
+LAST_RUN = "SELECT * FROM runs ORDER BY outcome = 'running' DESC, id DESC LIMIT 1"
 
 MEMO = "SELECT value FROM memos WHERE name = :name"
 SAVE_MEMO = "REPLACE INTO memos (name, value) VALUES (:name, :value)"

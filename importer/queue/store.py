@@ -11,12 +11,15 @@ from typing import Any, Literal, NamedTuple
 from importer.documents.parts import Part
 from importer.errors import ImporterError
 from importer.queue import sql
+from importer.queue.locks import QueueLock
 from importer.queue.migrations import migrate, refuse_foreign_file
 from importer.queue.records import UNSAVED, Change, Phase, Record, State
-from importer.queue.runs import Outcome, Run, run_lock
+from importer.queue.runs import Outcome, Post, Run
 from importer.text.keys import Source
 
-Memo = Literal["block", "front", "last_source", "last_scan", "videos", "limits", "removals"]
+Memo = Literal[
+    "block", "interrupted", "last_source", "last_scan", "videos", "limits", "batches", "removals"
+]
 
 _EVENTS_PER_RECORD = 50
 _RUNS_KEPT = 10_000
@@ -42,19 +45,6 @@ class StoredDocument(NamedTuple):
     refusal: str | None = None
 
 
-class Selection(NamedTuple):
-    """The waiting records that a run considers, and who goes first among them."""
-
-    only: Collection[int] | None = None
-    skip: Collection[int] = ()
-    front: int | None = None
-    last_source: Source | None = None
-
-    def parameters(self) -> dict[str, Any]:
-        only = None if self.only is None else json.dumps(list(self.only))
-        return self._asdict() | {"only": only, "skip": json.dumps(list(self.skip))}
-
-
 @contextmanager
 def open_queue(path: Path, *, create: bool = False) -> Iterator["Store"]:
     """Without `create`, a missing file reads as an empty queue and stays missing."""
@@ -74,11 +64,14 @@ def open_queue(path: Path, *, create: bool = False) -> Iterator["Store"]:
 
 
 @contextmanager
-def own_queue(path: Path, now: float) -> Iterator["Store"]:
-    """The queue for its one writer. Whatever is `processing` now belongs to a dead run."""
+def own_queue(path: Path, now: float, lock: QueueLock | None = None) -> Iterator["Store"]:
+    """The queue for its one writer. A run passes the lock that it lends out while it sleeps."""
     refuse_foreign_file(path)  # before a lock file appears beside it
-    with run_lock(path), open_queue(path, create=True) as store:
-        store.release_abandoned(now)
+    lock = lock or QueueLock(path)
+    with lock.held(), open_queue(path, create=True) as store:
+        store.release_abandoned(now)  # a run has nothing `processing` while it sleeps
+        if not lock.is_another_run_alive():
+            store.close_dead_runs()
         yield store
 
 
@@ -108,15 +101,12 @@ class Store:
     def versions(self, path: str, source: Source | None = None) -> list[Record]:
         return list(self._records(sql.RECORDS_AT, path=path, source=source))
 
-    def next_due(self, selection: Selection, now: float) -> Record | None:
-        return next(self._records(sql.NEXT_DUE, now=now, **selection.parameters()), None)
+    def waiting(self, only: Collection[int] | None = None) -> list[Record]:
+        ids = None if only is None else json.dumps(list(only))
+        return list(self._records(sql.WAITING, only=ids))
 
-    def smallest_other_due(self, selection: Selection, now: float) -> Record | None:
-        return next(self._records(sql.SMALLEST_OTHER_DUE, now=now, **selection.parameters()), None)
-
-    def earliest_due_time(self, selection: Selection) -> float | None:
-        [(time,)] = self._rows(sql.EARLIEST_DUE_TIME, **selection.parameters())
-        return None if time is None else float(time)
+    def last_completed_at(self) -> float:
+        return float(self._rows(sql.LAST_COMPLETED_AT)[0][0] or 0)
 
     def save(self, record: Record) -> Record:
         if record.id == UNSAVED:
@@ -130,6 +120,8 @@ class Store:
         with self.transaction():
             for change in changes:
                 record = self.save(change.record)
+                if record.error_message is None:
+                    self._execute(sql.DROP_ERROR_MESSAGES, record_id=record.id)
                 event = {"at": now, "event": change.event, "detail": change.detail}
                 self._execute(sql.INSERT_EVENT, record_id=record.id, **event)
                 self._execute(sql.TRIM_EVENTS, record_id=record.id, keep=_EVENTS_PER_RECORD)
@@ -141,7 +133,6 @@ class Store:
 
     def release_abandoned(self, now: float) -> None:
         with self.transaction():
-            self._execute(sql.CLOSE_DEAD_RUNS)
             abandoned = self._records(sql.PROCESSING)
             self.apply([Change("released", r.released(), "its run ended") for r in abandoned], now)
 
@@ -149,7 +140,7 @@ class Store:
 
     def parts(self, record: Record) -> list[Part]:
         rows = self._rows(sql.PARTS, record_id=record.id)
-        return [Part(**_typed(row, sent=bool, degraded=bool)) for row in rows]
+        return [Part(**_typed(row, sent=bool, may_land=bool, degraded=bool)) for row in rows]
 
     def set_parts(self, record: Record, parts: Sequence[Part]) -> Record:
         with self.transaction():
@@ -162,6 +153,9 @@ class Store:
     def save_part(self, record: Record, part: Part) -> None:
         self._execute(sql.UPDATE_PART, record_id=record.id, **asdict(part))
 
+    def has_all_parts_landed(self, record: Record) -> bool:
+        return not self._rows(sql.OPEN_PART, record_id=record.id)
+
     def part_counts(self) -> dict[int, PartCounts]:
         return {row[0]: PartCounts(*row[1:]) for row in self._rows(sql.PART_COUNTS)}
 
@@ -171,23 +165,24 @@ class Store:
 
     # Costs
 
-    def add_post(self, provider_calls: int, duration_s: float, *, landed: bool) -> None:
-        cost = {"provider_calls": provider_calls, "duration_s": duration_s}
-        with self.transaction():
-            self._execute(sql.INSERT_POST, landed=landed, **cost)
-            self._execute(sql.TRIM_POSTS, keep=_POSTS_KEPT)
+    def add_post(self, post: Post) -> None:
+        if post.landed or post.provider_calls:
+            with self.transaction():
+                self._execute(sql.INSERT_POST, **asdict(post))
+                self._execute(sql.TRIM_POSTS, keep=_POSTS_KEPT)
 
-    def cost_per_episode(self) -> tuple[float, float] | None:
-        """Provider calls and seconds for each landed episode of late, failed posts included."""
-        [(landed, calls, seconds)] = self._rows(sql.POST_TOTALS)
-        return (calls / landed, seconds / landed) if landed else None
+    def posts(self) -> list[Post]:
+        return [Post(**_typed(row, batches=bool)) for row in self._rows(sql.POSTS)]
 
     # The chunk graph
 
     def live_notes(self) -> list[tuple[Source, str, str, list[str]]]:
         """Source, path, the hash of the current text, and the uuids of the landed episodes."""
         rows = self._rows(sql.LIVE_NOTES)
-        return [(*row[:3], row[3].split("\n") if row[3] else []) for row in rows]
+        return [
+            (source, path, seen, uuids.split("\n") if uuids else [])
+            for source, path, seen, uuids in rows
+        ]
 
     def documents(self) -> dict[DocumentKey, StoredDocument]:
         rows = self._rows(sql.DOCUMENTS)
@@ -204,10 +199,14 @@ class Store:
     def save_run(self, run: Run) -> None:
         with self.transaction():
             if run.id == UNSAVED:
+                self._execute(sql.DROP_OLD_REASONS)  # they may quote a note
                 run.id = self._execute(sql.INSERT_RUN, **asdict(run))
                 self._execute(sql.TRIM_RUNS, keep=_RUNS_KEPT)
             else:
                 self._execute(sql.UPDATE_RUN, **asdict(run))
+
+    def close_dead_runs(self) -> None:
+        self._execute(sql.CLOSE_DEAD_RUNS)
 
     def last_run(self) -> Run | None:
         rows = self._rows(sql.LAST_RUN)
@@ -234,7 +233,15 @@ class Store:
 
 def _record(row: sqlite3.Row) -> Record:
     return Record(
-        **_typed(row, state=State, former_state=State, phase=Phase, frozen=bool, forgotten=bool)
+        **_typed(
+            row,
+            state=State,
+            former_state=State,
+            phase=Phase,
+            frozen=bool,
+            forgotten=bool,
+            singly=bool,
+        )
     )
 
 

@@ -1,13 +1,15 @@
-"""When the backlog will be through, from what episodes have cost and what the quota allows."""
+"""When the backlog will be through, from its cost and what the providers allow together."""
 
 import math
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from importer.client.replies import Limits
+from importer.client.replies import Health, Limits, ProviderQuota
+from importer.reports.cost import Cost
 
 DAY_SECONDS = 86_400
-# The median for Markdown notes with graphiti-core, used until an episode has landed.
-TYPICAL_CALLS_PER_EPISODE = 10.0
+_HORIZON_SECONDS = 100 * 365 * DAY_SECONDS
 
 
 @dataclass(frozen=True)
@@ -16,37 +18,57 @@ class Estimate:
     calls_per_episode: float
     measured: bool
     calls: int
-    finish_at: float | None
+    finish_at: float | None  # None: unknown
+
+
+def quotas_in(limits: Limits) -> list[ProviderQuota]:
+    if limits.providers is None:
+        return [ProviderQuota(**limits.model_dump(exclude={"providers"}))]
+    return limits.providers
+
+
+def known_quotas(health: Health) -> list[ProviderQuota]:
+    """The quotas to count on. One that is used up, but of unknown size, supports no date."""
+    obstacle, quotas = health.obstacle(), quotas_in(health.limits)
+    if obstacle and obstacle.needs_person:
+        return []
+    if obstacle and obstacle.kind == "quota_exhausted":
+        return [quota for quota in quotas if quota.calls_per_day or quota.tokens_per_day]
+    return quotas
 
 
 def estimate(
-    episodes: int,
-    cost: tuple[float, float] | None,
-    limits: Limits | None,
-    now: float,
-    paused_for: float = 0,
+    episodes: int, cost: Cost, quotas: Sequence[ProviderQuota], now: float, paused_for: float = 0
 ) -> Estimate:
-    """`cost` is the measured calls and seconds per episode."""
-    calls_each, seconds_each = cost or (TYPICAL_CALLS_PER_EPISODE, 0.0)
-    calls = math.ceil(episodes * calls_each)
+    calls, start = math.ceil(round(cost.calls, 6)), now + paused_for
+    tokens_per_call = max(cost.tokens / max(cost.calls, 1), 1)
+
+    def is_enough(seconds: int) -> bool:
+        allowed = (_calls_allowed(q, tokens_per_call, now, start, start + seconds) for q in quotas)
+        return sum(allowed) >= calls
+
     finish_at = None
-    if episodes and limits and limits.calls_per_day != 0:
-        finish_at = max(
-            now + paused_for + episodes * seconds_each,
-            now + paused_for + calls * limits.seconds_per_call,
-            _after_day_quota(calls, limits, now, paused_for),
-        )
-    return Estimate(episodes, round(calls_each, 1), cost is not None, calls, finish_at)
+    if episodes and quotas and is_enough(_HORIZON_SECONDS):
+        seconds = bisect_left(range(_HORIZON_SECONDS), True, key=is_enough)
+        finish_at = start + max(seconds, cost.seconds)
+    calls_each = round(cost.calls / episodes, 2) if episodes else 0
+    return Estimate(episodes, calls_each, cost.measured, calls, finish_at)
 
 
-def _after_day_quota(calls: int, limits: Limits, now: float, paused_for: float) -> float:
-    if not limits.calls_per_day:
-        return now
-    left_today = limits.calls_left_today
-    later = calls - (limits.calls_per_day if left_today is None else left_today)
-    if later <= 0:
-        return now
-    full_days, on_the_last_day = divmod(later - 1, limits.calls_per_day)
-    # A provider's day ends at midnight UTC, but the gateway's own cap slides, and can end later.
-    renewal = max((now // DAY_SECONDS + 1) * DAY_SECONDS, now + paused_for)
-    return renewal + full_days * DAY_SECONDS + (on_the_last_day + 1) * limits.seconds_per_call
+def _calls_allowed(
+    quota: ProviderQuota, tokens_per_call: float, now: float, start: float, end: float
+) -> float:
+    """How many calls a provider takes between `start` and `end`."""
+
+    def tighter(calls: float | None, tokens: int | None) -> float:
+        by_tokens = math.inf if tokens is None else tokens / tokens_per_call
+        return min(math.inf if calls is None else calls, by_tokens)
+
+    a_minute = tighter(60 * quota.calls / quota.window_seconds, quota.tokens_per_minute)
+    a_day = min(tighter(quota.calls_per_day, quota.tokens_per_day), a_minute * 24 * 60)
+    today = min(tighter(quota.calls_left_today, quota.tokens_left_today), a_day)
+    # Most providers' days end at midnight UTC.
+    renewal = max(quota.renews_at or (now // DAY_SECONDS + 1) * DAY_SECONDS, start)
+    days, rest = divmod(max(end - renewal, 0), DAY_SECONDS)
+    before_renewal = min(today, a_minute * (min(end, renewal) - start) / 60)
+    return before_renewal + days * a_day + min(a_day, a_minute * rest / 60)

@@ -43,8 +43,8 @@ def explain(store: Store, scanner: Scanner, typed_path: str) -> dict[str, Any]:
         }
         for record in versions
     ]
-    blank = {"source": source, "relative_path": path, "reason": None, "warning": None}
-    return blank | verdict | {"records": records}
+    blank = dict.fromkeys(("reason", "warning", "reference_time", "date_source"))
+    return {"source": source, "relative_path": path, **blank} | verdict | {"records": records}
 
 
 def preview(config: Config, store: Store, scanner: Scanner, typed_path: str) -> dict[str, Any]:
@@ -63,12 +63,19 @@ def preview(config: Config, store: Store, scanner: Scanner, typed_path: str) -> 
         "chunk_count": len(chunk_graph["chunks"]),
         "episodes": [part.body(config.episode_fields) for part in parts if part.text],
         "warning": document.warning,
+        "date_source": document.date_source,
     }
 
 
 def _verdict(sighting: Sighting) -> dict[str, Any]:
     if isinstance(sighting, Document):
-        return {"verdict": "allowed", "detail": "no rule excludes it", "warning": sighting.warning}
+        return {
+            "verdict": "allowed",
+            "detail": "no rule excludes it",
+            "warning": sighting.warning,
+            "reference_time": sighting.reference_time,
+            "date_source": sighting.date_source,
+        }
     if sighting is None:
         return {"verdict": "missing", "detail": "there is no such file"}
     return {"verdict": "excluded", "reason": sighting.reason, "detail": sighting.detail}

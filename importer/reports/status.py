@@ -11,14 +11,18 @@ from importer.clock import iso
 from importer.config import Config
 from importer.errors import Failure
 from importer.queue.chunk_backlog import chunks_owed
+from importer.queue.interruption import Interrupted
+from importer.queue.order import due_in_order, priority_warnings
 from importer.queue.overview import Overview
 from importer.queue.records import NEEDS_PERSON, PENDING, Record, State
 from importer.queue.runs import Outcome
 from importer.queue.store import Store
-from importer.reports.estimate import DAY_SECONDS, Estimate, estimate
+from importer.reports.cost import Work, cost_of
+from importer.reports.estimate import DAY_SECONDS, Estimate, estimate, known_quotas, quotas_in
 from importer.text.keys import SOURCES
 
 LONG_BACKLOG_CALLS = 1_000
+NEXT_SHOWN = 5
 
 
 def report_for_gateway(config: Config, store: Store, health: Health, now: float) -> dict[str, Any]:
@@ -45,11 +49,13 @@ def status(
     health = gateway if isinstance(gateway, Health) else None
     forecast = _estimate(config, store, queue, health, now)
     documents = store.documents().items()
+    live = [(record.source, record.relative_path) for record in queue.records if record.is_live]
     return {
         "states": _states(queue.records),
         "sources": _states_by_source(queue.records),
         "due": _count_due(pending, now),
         "needs_person": len(queue.in_states(NEEDS_PERSON)),
+        "next": _next(config, store, pending, now),
         "changed": _paths(queue.changed()),
         "left_in_graph": _paths(queue.left_in_graph()),
         "degraded": _paths(queue.degraded()),
@@ -61,7 +67,7 @@ def status(
         "waiting": _reason_for_waiting(store, pending, gateway, now, run_active),
         "estimate": asdict(forecast),
         "gateway": health and health.model_dump(),
-        "hints": _hints(health, forecast, now),
+        "hints": _hints(health, forecast, now) + priority_warnings(config.priorities, live),
         "last_run": last_run and asdict(last_run),
         "last_scan": store.recall("last_scan"),
     }
@@ -104,15 +110,24 @@ def _videos(records: list[Record], seen_in_last_scan: list[str]) -> dict[str, An
 def _estimate(
     config: Config, store: Store, queue: Overview, health: Health | None, now: float
 ) -> Estimate:
-    episodes = 0
+    episodes, chars = 0, 0.0
     for record in queue.in_states(PENDING):
         parts = queue.parts(record)
-        planned = parts.total or math.ceil(record.size / config.episode_chars)
+        planned = parts.total or math.ceil(record.size / config.episode_chars) or 1
         episodes += planned - parts.landed
+        chars += record.size * (1 - parts.landed / planned)
+    batches = health.batches if health and health.graphiti else bool(store.recall("batches"))
+    cost = cost_of(Work(episodes, chars), store.posts(), config.batch_chars if batches else None)
+    if health:
+        return estimate(episodes, cost, known_quotas(health), now, health.retry_after or 0)
     remembered = store.recall("limits")
-    limits = health.limits if health else remembered and Limits(**remembered)
-    paused_for = (health.retry_after if health else None) or 0
-    return estimate(episodes, store.cost_per_episode(), limits, now, paused_for)
+    return estimate(episodes, cost, quotas_in(Limits(**remembered)) if remembered else [], now)
+
+
+def _next(config: Config, store: Store, pending: list[Record], now: float) -> list[str]:
+    first = Interrupted(**store.recall("interrupted") or {}).record_ids
+    due = due_in_order(pending, now, config.priorities, first, store.recall("last_source"))
+    return _paths(due[:NEXT_SHOWN])
 
 
 def _reason_for_waiting(
@@ -135,7 +150,8 @@ def _hints(health: Health | None, forecast: Estimate, now: float) -> list[str]:
         return []
     hints = list(health.warnings)
     takes_days = (forecast.finish_at or now) - now > DAY_SECONDS
-    if health.packing == "off" and (takes_days or forecast.calls > LONG_BACKLOG_CALLS):
+    is_long = takes_days or forecast.calls > LONG_BACKLOG_CALLS
+    if is_long and health.packing == "off" and not health.batches:
         hints.append(
             "The backlog is long and packing is off. `graphiti-gateway pack-check` shows "
             "whether your model can answer several calls in one request."

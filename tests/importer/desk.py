@@ -10,6 +10,7 @@ from importer.client.gateway import Gateway
 from importer.config import load_config
 from importer.delivery.runner import Runner, RunOptions
 from importer.errors import ImporterError
+from importer.queue.locks import QueueLock
 from importer.queue.scanner import Scanner
 from importer.queue.store import open_queue, own_queue
 
@@ -93,8 +94,8 @@ class Desk:
     def read_queue(self):
         return open_queue(self.config.queue_path)
 
-    def own_queue(self):
-        return own_queue(self.config.queue_path, self.clock.now())
+    def own_queue(self, lock=None):
+        return own_queue(self.config.queue_path, self.clock.now(), lock)
 
     def scan(self):
         with self.own_queue() as store:
@@ -102,9 +103,13 @@ class Desk:
 
     def run(self, token="", **options):
         self.said = []
-        with self.own_queue() as store, Gateway(self.config.graphiti_url, token) as gateway:
-            options = RunOptions(**options)
-            return Runner(self.config, store, gateway, self.clock, options, self.said.append).run()
+        lock = QueueLock(self.config.queue_path, for_run=True)
+        with self.own_queue(lock) as store, self.connect(token) as gateway:
+            options, say = RunOptions(**options), self.said.append
+            return Runner(self.config, store, lock, gateway, self.clock, options, say).run()
+
+    def connect(self, token=""):
+        return Gateway(self.config.graphiti_url, token)
 
     def cli(self, *arguments):
         """Runs a command in this process. Its error, if any, ends up as `main` would leave it."""

@@ -29,6 +29,9 @@ class ForeignService:
         self.calls_per_episode = 2
         self.health = JSONResponse({"status": "healthy"})
         self.posts = []
+        self.batches = []  # the episodes of each post to the batch route
+        self.batch_script = deque()
+        self.removal = None  # an async function of the request, to answer a DELETE instead
         self.requests = []
         self.llm_url = None
         self.llm_headers = {}
@@ -40,6 +43,7 @@ class ForeignService:
             routes=[
                 Route("/health", self._health),
                 Route("/episodes", self._post, methods=["POST"]),
+                Route("/episodes/batch", self._post_batch, methods=["POST"]),
                 Route("/episodes/{uuid}", self._remove, methods=["DELETE"]),
                 Route("/{path:path}", self._other, methods=["GET", "POST"]),
             ]
@@ -61,6 +65,31 @@ class ForeignService:
                 return JSONResponse({"detail": "Internal Server Error"}, 500)
         return JSONResponse({"uuid": await asyncio.to_thread(self.store, body)})
 
+    def take_batches(self):
+        """Say so in /health. A batch of one still arrives at /episodes."""
+        self.health = JSONResponse({"status": "healthy", "batches": True})
+
+    async def work_batch(self, episodes):
+        """As the bundled service does: an episode fails alone, and a global failure stops all."""
+        errors = {}
+        for index, body in enumerate(episodes):
+            for number in range(self.calls_per_episode):
+                reply = await self.call_llm(f"{number}: {body.get('content')}")
+                if reply.is_error:
+                    errors[index] = {"status": reply.status_code, "error": reply.json()["error"]}
+                    break
+            error = errors.get(index, {}).get("error")
+            if error and error["scope"] == "global" and error["cause"] != "unexplained":
+                return JSONResponse({"results": [errors[index]] * len(episodes)})
+
+        def land(body):
+            return {"status": 201, "episode_uuid": self.store(body), "degraded": False}
+
+        def land_all():
+            return [errors.get(index) or land(body) for index, body in enumerate(episodes)]
+
+        return JSONResponse({"results": await asyncio.to_thread(land_all)})
+
     async def _health(self, _):
         return self.health
 
@@ -70,7 +99,16 @@ class ForeignService:
         step = self.script.popleft() if self.script else self.work
         return step if hasattr(step, "status_code") else await step(body)
 
+    async def _post_batch(self, request):
+        self.requests.append(request)
+        self.batches.append(episodes := (await request.json())["episodes"])
+        self.posts += episodes
+        step = self.batch_script.popleft() if self.batch_script else self.work_batch
+        return step if hasattr(step, "status_code") else await step(episodes)
+
     async def _remove(self, request):
+        if self.removal:
+            return await self.removal(request)
         self._cypher("MATCH (e:Episodic {uuid: $uuid}) DETACH DELETE e", **request.path_params)
         return JSONResponse({"removed": True})
 

@@ -6,7 +6,9 @@ from tests.importer.desk import long_note, note
 from tests.support.scripted_provider import cut_off, error, too_large
 
 
-def test_a_long_note_resumes_at_the_part_that_failed_with_its_frozen_text(online, rig):
+def test_a_long_note_resumes_at_the_part_that_failed_and_sends_no_text_that_has_left_it(
+    online, rig
+):
     online.write("a.md", long_note("Eins", "Zwei", "Drei"))
     rig.provider.script.extend([None, error(429, retry_after=5)])
     online.run()
@@ -14,7 +16,9 @@ def test_a_long_note_resumes_at_the_part_that_failed_with_its_frozen_text(online
     online.write("a.md", long_note("Eins", "Neu", "Drei"))
     online.run(wait=True)
     assert rig.episode_names() == ["a (1/3)", "a (2/3)", "a (3/3)"]
-    assert rig.service.posts == [previewed[n] for n in (0, 1, 1, 2)]
+    first, _, third = previewed
+    second = previewed[1] | {"content": previewed[1]["content"].replace("Zwei", "Neu")}
+    assert rig.service.posts == [first, previewed[1], second, third]
     assert online.ask("status")["changed"] == ["a.md"]
 
 

@@ -22,7 +22,7 @@ def test_each_note_lands_once_and_a_second_run_sends_nothing(online, rig):
     assert 'source="obsidian",state="done"} 2.0' in rig.http.get("/metrics").text
 
 
-def test_a_pause_ends_the_run_costs_no_attempt_and_allows_no_scan(online, rig):
+def test_a_pause_ends_the_run_and_costs_no_attempt(online, rig):
     write_notes(online, "A", "B")
     rig.provider.script.append(error(429, retry_after=50))
     stopped = online.run()
@@ -31,7 +31,7 @@ def test_a_pause_ends_the_run_costs_no_attempt_and_allows_no_scan(online, rig):
     record = online.record("A.md")
     assert (stopped.outcome, stopped.errors, stopped.needs_person) == ("deferred", 0, False)
     assert (record.state, record.phase, record.attempts) == ("retry_wait", "provider_limited", 0)
-    assert (paused.outcome, paused.scanned, len(online.records())) == ("deferred", 0, 2)
+    assert (paused.outcome, paused.scanned, len(online.records())) == ("deferred", 4, 3)
 
 
 def test_waiting_follows_the_gateways_retry_after_and_resends_the_same_body(online, rig):

@@ -4,7 +4,6 @@ from contextlib import closing
 
 import pytest
 
-from importer.queue.migrations import MIGRATIONS
 from tests.importer.desk import DATA, long_note
 
 
@@ -18,9 +17,9 @@ def schema_of(desk):
         return sorted(database.execute("SELECT name, sql FROM sqlite_master"))
 
 
-@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+@pytest.fixture(params=sorted(file.name for file in (DATA / "importer").glob("queue-*.sql")))
 def stored_queue(request, desk):
-    write_database(desk, (DATA / "importer" / f"queue-{request.param}.sql").read_text())
+    write_database(desk, (DATA / "importer" / request.param).read_text())
     return desk
 
 
@@ -65,3 +64,19 @@ def test_a_newer_format_is_refused_and_never_written(desk):
     result = desk.cli("scan")
     assert (result.exit_code, "has format 99" in result.stderr) == (2, True)
     assert desk.config.queue_path.read_bytes() == before
+
+
+def test_format_1_opens_whole(desk):
+    def rows(columns):
+        with closing(sqlite3.connect(desk.config.queue_path)) as database:
+            database.row_factory = sqlite3.Row
+            select = "SELECT {} FROM {} ORDER BY rowid".format
+            return {t: list(map(dict, database.execute(select(c, t)))) for t, c in columns.items()}
+
+    write_database(desk, (DATA / "importer" / "queue-1.sql").read_text())
+    before = rows(dict.fromkeys(("records", "parts", "posts", "documents", "events", "runs"), "*"))
+    with desk.read_queue() as store:
+        assert store.recall("interrupted") == {"record_ids": [4], "outages": 0}
+        assert [part.may_land for part in store.parts(store.record(4))] == [False, True]
+    assert rows({table: ", ".join(old[0]) for table, old in before.items()}) == before
+    assert desk.ask("status")["next"][0] == "half.md"

@@ -1,11 +1,19 @@
-from importer.client.replies import Limits
-from importer.reports.estimate import DAY_SECONDS, estimate
+from importer.client.replies import ProviderQuota
+from importer.reports import estimate as estimating
+from importer.reports.cost import Cost, Work, cost_of
+from importer.reports.estimate import DAY_SECONDS
 
 NOON = 100.5 * DAY_SECONDS
 
 
 def limits(**daily):
-    return Limits(calls=12, window_seconds=60, **daily)
+    return [ProviderQuota(calls=12, window_seconds=60, **daily)]
+
+
+def estimate(episodes, each, quotas, now, paused_for=0):
+    calls, seconds = (episodes * figure for figure in each)
+    cost = Cost(calls, 1_000 * calls, seconds, measured=True)
+    return estimating.estimate(episodes, cost, quotas, now, paused_for)
 
 
 def test_without_a_day_quota_the_window_sets_the_pace():
@@ -28,5 +36,5 @@ def test_a_day_cap_that_is_renewed_after_midnight_shifts_every_later_day():
 
 
 def test_an_estimate_says_when_it_rests_on_an_assumption():
-    forecast = estimate(3, None, None, NOON)
+    forecast = estimating.estimate(3, cost_of(Work(3, 9_000), [], None), [], NOON)
     assert (forecast.measured, forecast.calls, forecast.finish_at) == (False, 30, None)
