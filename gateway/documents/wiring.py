@@ -3,7 +3,10 @@
 from starlette.routing import Route
 
 from gateway.common.tasks import Job
+from gateway.documents.library import Library
 from gateway.documents.routes import document_routes
+from gateway.documents.search import Searcher
+from gateway.documents.vectors import Vectors
 from gateway.episodes.graphiti import Graphiti
 from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
@@ -11,12 +14,13 @@ from gateway.graph.indexes import Indexes
 
 class Documents:
     def __init__(self, graph: Graph, graphiti: Graphiti) -> None:
-        self._graph = graph
-        self._graphiti = graphiti
-        self._indexes = Indexes(graph)
+        self._indexes = indexes = Indexes(graph)
+        self.library = Library(graph, indexes)
+        self.vectors = Vectors(graph, indexes, graphiti, self.library.changed)
+        self.searcher = Searcher(graph, indexes, graphiti, self.vectors)
 
     def routes(self) -> list[Route]:
-        return document_routes(self._graph, self._indexes)
+        return document_routes(self.library, self.searcher)
 
     def jobs(self) -> list[Job]:
-        return [self._indexes.keep]
+        return [self._indexes.keep, self.library.keep_terms_complete, self.vectors.keep_filled]

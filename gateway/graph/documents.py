@@ -1,34 +1,48 @@
-"""The chunk graph: a note's passages under labels of our own, searchable without an LLM call."""
+"""The chunk graph: a note's passages under labels of our own, joined to its links and episodes."""
 
 import hashlib
 import json
-import unicodedata
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import BaseModel, Field
 
-from gateway.graph.connection import Graph, Query
+from gateway.graph import links
+from gateway.graph.connection import Query, Rows
 
-FORMAT = 1
-MAX_CHUNKS = 20_000
-MAX_SEARCH_WORDS = 32
+FORMAT = 2
 
 INDEXES = (
     "CREATE CONSTRAINT gateway_document_key IF NOT EXISTS"
     " FOR (d:GatewayDocument) REQUIRE d.key IS UNIQUE",
-    "CREATE FULLTEXT INDEX gateway_chunk_text IF NOT EXISTS FOR (c:GatewayChunk) ON EACH [c.text]"
-    " OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-folding'}}",
+    "CREATE TEXT INDEX gateway_document_path IF NOT EXISTS"
+    " FOR (d:GatewayDocument) ON (d.relative_path)",
+    # Graphiti has the same one, in which case this does nothing.
+    "CREATE INDEX gateway_episode_uuid IF NOT EXISTS FOR (e:Episodic) ON (e.uuid)",
 )
-# The first SET takes the node's lock, so two writers of one document run one after the other.
-_STORE = """
-MERGE (d:GatewayDocument {key: $key}) SET d.format = $format
-WITH d WHERE d.fingerprint IS NULL OR d.fingerprint <> $properties.fingerprint
-SET d += $properties
-WITH d
-CALL (d) { MATCH (d)-[:HAS_CHUNK]->(old:GatewayChunk) DETACH DELETE old }
+_STORED = """
+MATCH (d:GatewayDocument {key: $key})
+RETURN d {.format, .fingerprint, .passages_hash, .link_key, .link_terms} AS stored
+"""
+_WRITE = """
+MERGE (d:GatewayDocument {key: $key}) SET d += $properties
+WITH d WHERE $episodes IS NOT NULL
+CALL (d) { MATCH (d)-[old:HAS_EPISODE]->() DELETE old }
+UNWIND $episodes AS uuid
+MATCH (e:Episodic {uuid: uuid})
+CREATE (d)-[:HAS_EPISODE]->(e)
+"""
+_VECTORS = """
+MATCH (:GatewayDocument {key: $key})-[:HAS_CHUNK]->(c) WHERE c.embedder <> ''
+RETURN c.vector_key AS vector_key, elementId(c) AS id
+"""
+_REPLACE_CHUNKS = """
+MATCH (d:GatewayDocument {key: $key})
+WITH d, [(d)-[:HAS_CHUNK]->(old) | old] AS outdated
 CALL (d) {
-    UNWIND $chunks AS fields
-    CREATE (d)-[:HAS_CHUNK]->(c:GatewayChunk) SET c = fields
+    UNWIND $chunks AS chunk
+    OPTIONAL MATCH (twin:GatewayChunk) WHERE elementId(twin) = chunk.twin
+    CREATE (d)-[:HAS_CHUNK]->(c:GatewayChunk)
+    SET c = chunk.properties, c.vector = twin.vector, c.embedder = coalesce(twin.embedder, '')
     WITH c ORDER BY c.chunk_index
     RETURN collect(c) AS chunks
 }
@@ -36,33 +50,46 @@ CALL (chunks) {
     UNWIND range(1, size(chunks) - 1) AS i
     WITH chunks[i - 1] AS previous, chunks[i] AS next
     CREATE (previous)-[:NEXT_CHUNK]->(next)
-    RETURN count(*) AS links
 }
-RETURN size(chunks) + 1 AS created_nodes, size(chunks) + links AS created_relationships
+FOREACH (old IN outdated | DETACH DELETE old)
 """
 _REMOVE = """
-MATCH (d:GatewayDocument {key: $key})-[:HAS_CHUNK*0..1]->(node)
-WITH collect(node) AS nodes
+MATCH (d:GatewayDocument {key: $key})
+WITH d, d.link_key AS link_key, [(other)-[:LINKS_TO]->(d) | other.key] AS backlinks,
+     [d] + [(d)-[:HAS_CHUNK]->(c) | c] AS nodes
 FOREACH (node IN nodes | DETACH DELETE node)
-RETURN size(nodes) AS removed
+RETURN size(nodes) AS removed, link_key, backlinks
 """
-_SEARCH = """
-CALL db.index.fulltext.queryNodes('gateway_chunk_text', $words) YIELD node AS c, score
-MATCH (d:GatewayDocument)-[:HAS_CHUNK]->(c) WHERE $group_id IS NULL OR d.group_id = $group_id
-RETURN d.source AS source, d.relative_path AS relative_path, d.title AS title,
-       c.heading AS heading, c.chunk_index AS chunk_index, c.text AS text, score
-ORDER BY score DESC LIMIT $limit
+_READ = """
+MATCH (d:GatewayDocument) WHERE d.relative_path = $relative_path
+AND ($group_id IS NULL OR d.group_id = $group_id) AND ($source IS NULL OR d.source = $source)
+RETURN d {.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id,
+          tags: coalesce(d.tags, []), aliases: coalesce(d.aliases, [])} AS document,
+    COLLECT {
+        MATCH (d)-[:HAS_CHUNK]->(c) RETURN c {.text, .gap} AS chunk ORDER BY c.chunk_index
+    } AS chunks,
+    COLLECT { MATCH (d)-[:LINKS_TO]->(t) RETURN t.relative_path AS path ORDER BY path } AS links,
+    COLLECT { MATCH (d)<-[:LINKS_TO]-(t) RETURN t.relative_path AS path ORDER BY path } AS backlinks
 """
-
-Int64 = Annotated[int, Field(ge=0, lt=2**63)]
-
-
-class Chunk(BaseModel):
-    chunk_key: str
-    chunk_index: Int64
-    heading: str | None = None
-    text: str
-    text_hash: str
+_WITHOUT_TERMS = """
+MATCH (d:GatewayDocument) WHERE d.format < $format OR d.lacks_terms
+RETURN d.key AS key LIMIT 1000
+"""
+_CHUNKS = """
+MATCH (d:GatewayDocument {key: $key})
+RETURN d.relative_path AS relative_path, d.title AS title, coalesce(d.aliases, []) AS aliases,
+    COLLECT {
+        MATCH (d)-[:HAS_CHUNK]->(c)
+        RETURN c {.heading, .text, id: elementId(c), has_terms: c.stems IS NOT NULL} AS chunk
+        ORDER BY c.chunk_index
+    } AS chunks
+"""
+_ADD_TERMS = """
+UNWIND $chunks AS chunk
+MATCH (c:GatewayChunk) WHERE elementId(c) = chunk.id AND c.text = chunk.text
+SET c += chunk.properties, c.embedder = coalesce(c.embedder, '')
+"""
+_HAS_TERMS = "MATCH (d:GatewayDocument {key: $key}) SET d.format = $format REMOVE d.lacks_terms"
 
 
 class Address(BaseModel):
@@ -74,50 +101,63 @@ class Address(BaseModel):
 
     @property
     def key(self) -> str:
-        return _digest(json.dumps([self.source, self.group_id or "", self.relative_path]))
+        address = json.dumps([self.source, self.group_id or "", self.relative_path])
+        return hashlib.sha256(address.encode()).hexdigest()
 
 
-class Document(Address):
-    queue_id: Int64 | None = None
-    title: str
-    import_key: str = Field(min_length=1)
-    chunks: list[Chunk] = Field(max_length=MAX_CHUNKS)
+async def stored(query: Query, key: str) -> dict[str, Any]:
+    """What tells whether a document has changed. Empty if there is none."""
+    rows = await query(_STORED, key=key)
+    return dict(rows[0]["stored"]) if rows else {}
 
 
-class Search(BaseModel):
-    q: str = Field(min_length=1, max_length=2000)
-    group_id: str | None = None
-    limit: int = Field(default=10, ge=1, le=100)
+async def write(
+    query: Query,
+    key: str,
+    before: dict[str, Any],
+    properties: dict[str, Any],
+    episodes: list[str] | None,
+) -> None:
+    """Write a document's own node and edges. With `episodes` None, it keeps those it has."""
+    link_key = properties["link_key"]
+    awaiting = [] if before.get("link_key") else await links.awaiting(query, link_key)
+    await query(_WRITE, key=key, properties=properties | {"format": FORMAT}, episodes=episodes)
+    await links.resolve(query, awaiting, named_like=link_key)
+    if properties["link_terms"] != (before.get("link_terms") or ""):
+        await links.resolve(query, [key])
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-async def store(graph: Graph, document: Document) -> dict[str, int]:
-    """Write a document, and count what was created: nothing, if it was there already."""
-    fingerprint = _digest(document.model_dump_json(exclude={"queue_id"}))
-    rows = await graph.query(
-        _STORE,
-        key=document.key,
-        format=FORMAT,
-        properties={**document.model_dump(exclude={"chunks"}), "fingerprint": fingerprint},
-        chunks=[chunk.model_dump() for chunk in document.chunks],
-    )
-    return rows[0] if rows else {"created_nodes": 0, "created_relationships": 0}
+async def replace_chunks(query: Query, key: str, chunks: Rows) -> None:
+    """A chunk takes over the vector of an old one with the same `vector_key`."""
+    twins = {row["vector_key"]: row["id"] for row in await query(_VECTORS, key=key)}
+    rows = [{"properties": chunk, "twin": twins.get(chunk["vector_key"])} for chunk in chunks]
+    await query(_REPLACE_CHUNKS, key=key, chunks=rows)
 
 
 async def remove(query: Query, address: Address) -> int:
-    return int((await query(_REMOVE, key=address.key))[0]["removed"])
+    """Returns the number of nodes removed. Links to it go to a namesake, if there is one."""
+    for row in await query(_REMOVE, key=address.key):
+        await links.resolve(query, row["backlinks"], named_like=row["link_key"] or "")
+        return int(row["removed"])
+    return 0
 
 
-def _quoted_words(text: str) -> str:
-    """Each word in quotes, so that nothing a user types is Lucene syntax."""
-    plain = unicodedata.normalize("NFC", text).replace("\\", " ").replace('"', " ")
-    return " ".join(f'"{word}"' for word in plain.split()[:MAX_SEARCH_WORDS])
+async def read(query: Query, relative_path: str, group_id: str | None, source: str | None) -> Rows:
+    return await query(_READ, relative_path=relative_path, group_id=group_id, source=source)
 
 
-async def search(graph: Graph, wanted: Search) -> list[dict[str, Any]]:
-    if not (words := _quoted_words(wanted.q)):
-        return []
-    return await graph.query(_SEARCH, words=words, group_id=wanted.group_id, limit=wanted.limit)
+async def without_terms(query: Query) -> list[str]:
+    """The keys of some documents whose chunks are not all in the word index yet."""
+    return [row["key"] for row in await query(_WITHOUT_TERMS, format=FORMAT)]
+
+
+async def with_chunks(query: Query, key: str) -> Rows:
+    return await query(_CHUNKS, key=key)
+
+
+async def add_terms(query: Query, chunks: Rows) -> None:
+    await query(_ADD_TERMS, chunks=chunks)
+
+
+async def mark_complete(query: Query, key: str) -> None:
+    await query(_HAS_TERMS, key=key, format=FORMAT)

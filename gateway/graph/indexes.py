@@ -4,11 +4,13 @@ import asyncio
 from contextlib import suppress
 
 from gateway.failure import Failure
-from gateway.graph import documents, episodes
+from gateway.graph import citations, documents, episodes, links, passages
 from gateway.graph.connection import Graph
 
 _RETRY_SECONDS = 5
 _RENEW_SECONDS = 300
+# Links are resolved with a hint that names this index, which fails while it is being built.
+_AWAIT_LINK_INDEX = "CALL db.awaitIndex('gateway_document_link_key')"
 
 
 class Indexes:
@@ -20,8 +22,10 @@ class Indexes:
     async def ensure(self) -> None:
         async with self._creating:
             if not self.exist:
-                for statement in (*episodes.INDEXES, *documents.INDEXES):
-                    await self._graph.query(statement)
+                for module in (episodes, documents, links, passages, citations):
+                    for statement in module.INDEXES:
+                        await self._graph.query(statement)
+                await self._graph.query(_AWAIT_LINK_INDEX)
                 self.exist = True
 
     async def keep(self) -> None:

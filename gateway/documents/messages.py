@@ -1,0 +1,107 @@
+"""What the routes for documents and search are asked."""
+
+import unicodedata
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, Field, model_validator
+
+from gateway.graph.documents import Address
+
+MAX_CHUNKS = 20_000
+MAX_LINKS = 20_000
+
+
+def _day(text: str) -> str:
+    try:
+        return datetime.fromisoformat(text).date().isoformat()
+    except ValueError:
+        raise ValueError("must be a date such as 2026-03-01") from None
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _tag(text: str) -> str:
+    if not (tag := _composed(text).strip().removeprefix("#").rstrip("/")):
+        raise ValueError("must name a tag")
+    return tag
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
+
+
+Int64 = Annotated[int, Field(ge=0, lt=2**63)]
+Day = Annotated[str, AfterValidator(_day)]
+Tag = Annotated[str, AfterValidator(_tag)]
+Path = Annotated[str, AfterValidator(_composed)]
+
+
+class Chunk(BaseModel):
+    chunk_key: str
+    chunk_index: Int64
+    heading: str | None = None
+    text: str
+    text_hash: str
+
+
+class PlacedChunk(Chunk):
+    gap: str | None = None  # the white space that parts it from the chunk before
+    second: Int64 | None = None  # where it begins in a video
+
+
+class Passages(Address):
+    """The fields of format 1, which the reply repeats."""
+
+    queue_id: Int64 | None = None
+    title: str
+    import_key: str = Field(min_length=1)
+    chunks: list[Chunk]
+
+
+class Document(Passages):
+    chunks: list[PlacedChunk] = Field(max_length=MAX_CHUNKS)  # type: ignore[assignment]
+    content_hash: str | None = None
+    date: Day | None = None
+    tags: list[Tag] = Field(default=[])
+    aliases: list[str] = Field(default=[])
+    links: list[str] = Field(default=[], max_length=MAX_LINKS)
+    episodes: list[str] | None = None
+    vault: str | None = None
+    youtube_id: str | None = None
+
+
+class NoteAddress(BaseModel, extra="forbid"):
+    relative_path: Path = Field(min_length=1)
+    group_id: str | None = None
+    source: str | None = None
+
+
+class Words(BaseModel):
+    """The parameters that `GET /documents/search` has always had."""
+
+    q: str = Field(min_length=1, max_length=2000)
+    group_id: str | None = None
+    limit: int = Field(default=10, ge=1, le=100)
+
+
+class Search(Words, extra="forbid"):
+    source: Literal["obsidian", "youtube"] | None = None
+    path: Path | None = None
+    tag: Tag | None = None
+    since: Day | None = None
+    until: Day | None = None
+
+    @model_validator(mode="after")
+    def _spans_some_time(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is later than until")
+        return self
+
+
+class Question(Search):
+    q: Annotated[str, AfterValidator(_not_blank)] = Field(max_length=2000)

@@ -1,0 +1,112 @@
+"""Answers a query with passages and facts. Only Neo4j has to be up."""
+
+import asyncio
+from typing import Any
+
+from gateway.documents.facts import find_facts
+from gateway.documents.lucene import lucene_query, search_terms
+from gateway.documents.messages import Search
+from gateway.documents.ranking import fuse, spread
+from gateway.documents.snippets import snippet
+from gateway.documents.urls import url_of
+from gateway.documents.vectors import Vectors
+from gateway.episodes.graphiti import Graphiti
+from gateway.failure import Failure
+from gateway.graph import citations, passages
+from gateway.graph.connection import Graph
+from gateway.graph.indexes import Indexes
+from gateway.graph.passages import Filters, Hit
+
+Json = dict[str, Any]
+
+
+class Searcher:
+    def __init__(
+        self, graph: Graph, indexes: Indexes, graphiti: Graphiti, vectors: Vectors
+    ) -> None:
+        self._query = graph.query
+        self._indexes = indexes
+        self._graphiti = graphiti
+        self._vectors = vectors
+
+    async def everything(self, search: Search) -> Json:
+        await self._indexes.ensure()
+        answer, (facts, errors) = await asyncio.gather(self.passages(search), self._facts(search))
+        if search.group_id is not None and not (facts or answer["other_groups"]):
+            others = await citations.groups_with_episodes_instead(self._query, search.group_id)
+            _name_other_groups(answer, search.group_id, "episodes, and so no facts", others)
+        return {**answer, "facts": facts, "errors": errors}
+
+    async def passages(self, search: Search) -> Json:
+        await self._indexes.ensure()
+        filters = _filters(search)
+        by_words, (by_vector, warnings) = await asyncio.gather(
+            passages.by_words(self._query, lucene_query(search.q), filters, search.limit),
+            self._by_vector(search),
+        )
+        scores = {
+            hit.id: hit.score for hit in spread(fuse(by_words, by_vector or []), search.limit)
+        }
+        rows = await passages.fetch(self._query, list(scores), filters)
+        terms = search_terms(search.q)
+        answer = {
+            "passages": [_passage(r["note"], r["chunk"], scores[r["id"]], terms) for r in rows],
+            "ranked_by": ["words"] if by_vector is None else ["words", "vectors"],
+            "warnings": warnings,
+            "other_groups": [],
+        }
+        if search.group_id is not None and not rows:
+            others = await citations.groups_with_notes_instead(self._query, search.group_id)
+            _name_other_groups(answer, search.group_id, "notes", others)
+        return answer
+
+    async def _by_vector(self, search: Search) -> tuple[list[Hit] | None, list[str]]:
+        if not search_terms(search.q):
+            return None, []
+        try:
+            embedder, vector = await self._vectors.of_query(search.q)
+        except Failure as failure:
+            return None, [f"Found by words alone, without vectors. {failure.message}"]
+        if vector is None:
+            return None, []
+        hits = await passages.by_vector(
+            self._query, vector, embedder, _filters(search), search.limit
+        )
+        progress = self._vectors.progress
+        if (owed := progress.passages - progress.embedded) > 0:
+            return hits, [f"{owed:,} of {progress.passages:,} passages have no vector yet."]
+        return hits, []
+
+    async def _facts(self, search: Search) -> tuple[list[Any], dict[str, str]]:
+        try:
+            filters = _filters(search)
+            return await find_facts(
+                self._graphiti, self._query, search.q, filters, search.limit
+            ), {}
+        except Failure as failure:
+            return [], {"facts": failure.message}
+
+
+def _filters(search: Search) -> Filters:
+    return Filters(**search.model_dump(exclude={"q", "limit"}))
+
+
+def _passage(note: Json, chunk: Json, score: float, terms: list[str]) -> Json:
+    shown = snippet(chunk["text"][chunk["overlap"] or 0 :], terms)
+    return {
+        **{name: note[name] for name in ("source", "group_id", "relative_path", "title", "date")},
+        **{name: chunk[name] for name in ("heading", "chunk_index", "text", "second")},
+        "score": score,
+        "url": url_of(note, chunk["heading"], chunk["second"]),
+        "snippet": shown.text,
+        "marks": shown.marks,
+    }
+
+
+def _name_other_groups(answer: Json, group_id: str, missing: str, others: list[str]) -> None:
+    if others:
+        answer["other_groups"] = others
+        answer["warnings"].append(
+            f"The group {group_id!r} holds no {missing}, unlike {', '.join(map(repr, others))}. "
+            "If group_id was changed, search that group or change it back."
+        )

@@ -1,0 +1,128 @@
+"""Gives each passage its vector, in the background, and a query its own."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from gateway.common.logs import log
+from gateway.documents.embedder import Embedded, Vector, embed
+from gateway.documents.windows import direction, windows
+from gateway.episodes.graphiti import Graphiti
+from gateway.failure import Failure, Kind
+from gateway.graph import vectors
+from gateway.graph.connection import Graph, Rows
+from gateway.graph.indexes import Indexes
+
+# Few, so that an episode or a query never waits long for the embedder.
+PASSAGES_A_REQUEST = 16
+REST_SHARE = 0.25  # of a request's time, left to the others before the next
+QUERY_SECONDS = 5
+_REQUEST_SECONDS = 120
+_FIRST_RETRY_SECONDS = 1
+_LONGEST_WAIT_SECONDS = 300
+_COUNT_EVERY_SECONDS = 5
+_PROBE = "probe"
+
+
+@dataclass
+class Progress:
+    passages: int = 0
+    embedded: int = 0
+    embedder: str | None = None
+    problem: str | None = None  # why no vectors are being added
+
+
+class Vectors:
+    def __init__(
+        self, graph: Graph, indexes: Indexes, graphiti: Graphiti, changed: asyncio.Event
+    ) -> None:
+        self.progress = Progress()
+        self._graph = graph
+        self._indexes = indexes
+        self._graphiti = graphiti
+        self._changed = changed
+        self._embedder_answers = asyncio.Event()
+
+    async def of_query(self, text: str) -> tuple[str, Vector | None]:
+        embedded = await self._embed([text], QUERY_SECONDS)
+        self._embedder_answers.set()
+        return embedded.embedder, direction(embedded.vectors)
+
+    async def keep_filled(self) -> None:
+        retry = _FIRST_RETRY_SECONDS
+        while True:
+            self._changed.clear()
+            try:
+                await self._fill()
+            except Failure as failure:
+                if failure.message != self.progress.problem:
+                    log("vectors_wait", logging.INFO, reason=failure.message)
+                self.progress.problem = failure.message
+                self._embedder_answers.clear()
+                # A service that has no embedder does not grow one in a second.
+                retry = _LONGEST_WAIT_SECONDS if failure.kind is Kind.NOT_FOUND else retry
+                await _wait(self._embedder_answers, retry)
+                retry = min(2 * retry, _LONGEST_WAIT_SECONDS)
+            else:
+                self.progress.problem, retry = None, _FIRST_RETRY_SECONDS
+                await _wait(self._changed, _LONGEST_WAIT_SECONDS)
+
+    async def _fill(self) -> None:
+        await self._indexes.ensure()
+        if self.progress.embedder is None:
+            await self._count()
+            if not self.progress.passages:
+                return
+            await self._embed([_PROBE])  # no note goes to a service before it has shown an embedder
+        counted_at, singly = time.monotonic(), 0
+        while batch := await self._owed(1 if singly else PASSAGES_A_REQUEST):
+            started = time.monotonic()
+            singly = max(singly - 1, 0) if await self._add(batch) else len(batch)
+            self.progress.problem = None
+            await asyncio.sleep(REST_SHARE * (time.monotonic() - started))
+            if started - counted_at > _COUNT_EVERY_SECONDS:
+                counted_at = started
+                await self._count()
+        await self._count()
+
+    async def _owed(self, limit: int) -> Rows:
+        """Read just before each request, so that the text of a removed note is never sent."""
+        return await vectors.owed(self._graph.query, self.progress.embedder or "", limit)
+
+    async def _add(self, batch: Rows) -> bool:
+        """False if the embedder refuses one of several texts, and it is not known which."""
+        texts = [windows(row.pop("title"), row.pop("heading"), row.pop("body")) for row in batch]
+        try:
+            embedded = await self._embed([window for own in texts for window in own])
+            answers = iter(embedded.vectors)
+            for row, own in zip(batch, texts, strict=True):
+                row["vector"] = direction(list(islice(answers, len(own))))
+        except Failure as failure:
+            if failure.is_global:
+                await self._count()
+                raise
+            embedded = await self._embed([_PROBE])  # raises if it refuses every text
+            if len(batch) > 1:
+                return False
+        await vectors.save(self._graph.query, embedded.embedder, batch)
+        return True
+
+    async def _embed(self, texts: list[str], seconds: float = _REQUEST_SECONDS) -> Embedded:
+        embedded = await embed(self._graphiti, texts, seconds)
+        if embedded.embedder != self.progress.embedder:
+            self.progress.embedder, self.progress.embedded = embedded.embedder, 0
+            self._changed.set()
+        return embedded
+
+    async def _count(self) -> None:
+        query, progress = self._graph.query, self.progress
+        done = await vectors.count_done(query, progress.embedder) if progress.embedder else 0
+        progress.passages, progress.embedded = await vectors.count_passages(query), done
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)

@@ -1,0 +1,70 @@
+"""Turns text into the terms of the word index. Passages and queries go through the same rules."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import Stemmer  # type: ignore[import-not-found]
+
+GRAM_LETTERS = 4
+COMPOUND_LETTERS = 6  # a shorter word is not searched for parts
+_LONGEST_WORD = 60
+
+# Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no blank marks the end of a word or its stem.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
+    "\uf900-\ufaff\U00020000-\U000323af"
+)
+UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])++")
+_SPELLED_UMLAUT = re.compile("(?<=[aou])e")
+# A vault mixes languages, and a query is too short to tell its own. So each word gets both stems.
+_STEMMERS = [Stemmer.Stemmer(language, maxCacheSize=0) for language in ("german", "english")]
+
+
+@lru_cache(maxsize=4096)
+def fold(word: str) -> str:
+    """Without case and accents."""
+    letters = unicodedata.normalize("NFKD", word.casefold())
+    return unicodedata.normalize("NFC", "".join(filter(str.isalnum, letters))).lower()
+
+
+def plain(word: str) -> str:
+    """One spelling for Müller, Mueller and Muller."""
+    return _SPELLED_UMLAUT.sub("", fold(word))
+
+
+@lru_cache(maxsize=4096)
+def stems(word: str) -> tuple[str, ...]:
+    found = (plain(stemmer.stemWord(fold(word))) for stemmer in _STEMMERS)
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def words_of(text: str) -> Iterator[str]:
+    """Each character of an unspaced script is a word of its own."""
+    composed = unicodedata.normalize("NFKC", text)
+    return (match[0][:_LONGEST_WORD] for match in WORD.finditer(composed))
+
+
+def grams(letters: str) -> str:
+    """Every run of four letters, in order. As a phrase, they find a word inside a longer one."""
+    starts = range(len(letters) - GRAM_LETTERS + 1)
+    return " ".join(letters[start : start + GRAM_LETTERS] for start in starts)
+
+
+def stem_terms(text: str) -> str:
+    return " ".join(stem for word in words_of(text) for stem in stems(word))
+
+
+def gram_terms(texts: Iterable[str]) -> str:
+    distinct = dict.fromkeys(plain(word) for text in texts for word in words_of(text))
+    long_words = (word for word in distinct if len(word) >= COMPOUND_LETTERS and word.isalpha())
+    return " ".join(grams(f"_{word}_") for word in long_words)
+
+
+def whole_name(name: str) -> str:
+    """One term for all of a name, so that a query which is that name puts its note first."""
+    letters = " ".join(map(plain, words_of(name))) or name.strip()
+    return hashlib.sha256(letters.encode()).hexdigest()[:20]

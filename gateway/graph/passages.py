@@ -1,0 +1,112 @@
+"""Finds passages by words and by vectors, in Neo4j's own indexes."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from gateway.graph.connection import Query, Rows
+
+WORD_HITS = 2000  # so many that the longest note leaves room for others
+NEAREST = 200
+CANDIDATE_NOTES = 100
+
+INDEXES = (
+    "CREATE FULLTEXT INDEX gateway_chunk_words IF NOT EXISTS FOR (c:GatewayChunk)"
+    " ON EACH [c.text, c.stems, c.grams, c.heading_stems, c.names, c.whole_names]"
+    " OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-no-stop-words'}}",
+    "DROP INDEX gateway_chunk_text IF EXISTS",  # its predecessor in format 1
+    # With no dimensions given, it outlives a change of the embedding model.
+    "CREATE VECTOR INDEX gateway_chunk_vector IF NOT EXISTS FOR (c:GatewayChunk) ON (c.vector)"
+    " OPTIONS {indexConfig: {`vector.similarity_function`: 'cosine'}}",
+    "CREATE INDEX gateway_chunk_embedder IF NOT EXISTS FOR (c:GatewayChunk) ON (c.embedder)",
+)
+# Whether the document `d` passes the filters other than the group. A tag stands for those below it.
+IS_WANTED = """
+($source IS NULL OR d.source = $source)
+AND ($path IS NULL OR d.relative_path STARTS WITH $path)
+AND ($tag IS NULL OR any(tag IN d.tags WHERE toLower(tag) + '/' STARTS WITH toLower($tag) + '/'))
+AND ($since IS NULL OR d.date >= $since) AND ($until IS NULL OR d.date <= $until)
+"""
+_IN_SCOPE = f"($group_id IS NULL OR d.group_id = $group_id) AND {IS_WANTED}"
+_BEST_OF_EACH_NOTE = """
+WITH d, collect({id: elementId(c), score: score})[..$each] AS best, max(score) AS top
+ORDER BY top DESC LIMIT $notes
+UNWIND best AS hit
+RETURN hit.id AS id, d.key AS note, hit.score AS score
+"""
+# The index yields its hits best first, so the limit comes after the filters and costs no sorting.
+_BY_WORDS = f"""
+CALL db.index.fulltext.queryNodes('gateway_chunk_words', $words) YIELD node AS c, score
+MATCH (d)-[:HAS_CHUNK]->(c) WHERE {_IN_SCOPE}
+WITH d, c, score LIMIT $hits
+{_BEST_OF_EACH_NOTE}
+"""
+# Neo4j maps a cosine to the range from 0 to 1.
+_BY_VECTOR_INDEX = f"""
+CALL db.index.vector.queryNodes('gateway_chunk_vector', $nearest, $vector) YIELD node AS c, score
+MATCH (d)-[:HAS_CHUNK]->(c) WHERE c.embedder = $embedder AND {_IN_SCOPE}
+WITH d, c, 2 * score - 1 AS score
+{_BEST_OF_EACH_NOTE}
+"""
+_BY_VECTOR_SCAN = f"""
+MATCH (d:GatewayDocument) WHERE {_IN_SCOPE}
+CALL (d) {{
+    MATCH (d)-[:HAS_CHUNK]->(c) WHERE c.embedder = $embedder AND c.vector IS NOT NULL
+    RETURN c, 2 * vector.similarity.cosine(c.vector, $vector) - 1 AS score
+}}
+WITH d, c, score ORDER BY score DESC LIMIT $nearest
+{_BEST_OF_EACH_NOTE}
+"""
+# The scope is checked again, since Neo4j gives the id of a removed node to a new one.
+_FETCH = f"""
+UNWIND $ids AS id
+MATCH (d)-[:HAS_CHUNK]->(c) WHERE elementId(c) = id AND {_IN_SCOPE}
+RETURN id, d {{.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id}} AS note,
+       c {{.heading, .chunk_index, .text, .overlap, .second}} AS chunk
+"""
+
+
+@dataclass(frozen=True)
+class Filters:
+    group_id: str | None = None
+    source: str | None = None
+    path: str | None = None
+    tag: str | None = None
+    since: str | None = None
+    until: str | None = None
+
+    @property
+    def narrow_the_group(self) -> bool:
+        return any((self.source, self.path, self.tag, self.since, self.until))
+
+
+class Hit(NamedTuple):
+    id: str
+    note: str
+    score: float
+
+
+async def by_words(query: Query, words: str, filters: Filters, limit: int) -> list[Hit]:
+    """`words` is a Lucene query."""
+    return _hits(await query(_BY_WORDS, words=words, hits=WORD_HITS, **_scope(filters, limit)))
+
+
+async def by_vector(
+    query: Query, vector: list[float], embedder: str, filters: Filters, limit: int
+) -> list[Hit]:
+    """The score is the cosine."""
+    asked = {"vector": vector, "embedder": embedder, "nearest": NEAREST, **_scope(filters, limit)}
+    hits = _hits(await query(_BY_VECTOR_INDEX, **asked))
+    # The index picks its nearest before the filters, which may then leave too few of them.
+    return hits if len(hits) >= limit else _hits(await query(_BY_VECTOR_SCAN, **asked))
+
+
+async def fetch(query: Query, ids: list[str], filters: Filters) -> Rows:
+    return await query(_FETCH, ids=ids, **asdict(filters))
+
+
+def _scope(filters: Filters, limit: int) -> dict[str, Any]:
+    return asdict(filters) | {"each": limit, "notes": CANDIDATE_NOTES}
+
+
+def _hits(rows: Rows) -> list[Hit]:
+    return [Hit(**row) for row in rows]
