@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection
 
 from importer.client.gateway import Gateway
+from importer.documents.passages import payload, vault_name
 from importer.errors import GatewayError, Unreadable
-from importer.queue.chunk_backlog import Backlog, chunks_owed
+from importer.queue.chunk_backlog import Backlog, chunks_owed, stamp
 from importer.queue.scanner import Scanner
 from importer.queue.store import DocumentKey, Store, StoredDocument
 
@@ -24,11 +25,12 @@ class ChunkGraph:
         self._scanner = scanner
         self._gateway = gateway
         self._group_id = group_id
+        self._vault = vault_name(scanner.vault.root)
         self._only_paths = only_paths
         self._set_aside: set[DocumentKey] = set()
 
     def owed(self) -> Backlog:
-        backlog = chunks_owed(self._store, self._group_id)
+        backlog = chunks_owed(self._store, self._group_id, self._vault)
         return Backlog(
             list(filter(self._concerns_us, backlog.to_remove)),
             list(filter(self._concerns_us, backlog.to_write)),
@@ -64,12 +66,16 @@ class ChunkGraph:
         if current is None:
             return
         record, document = current
+        versions = self._store.versions(key.relative_path, key.source)
+        parts = [part for version in versions for part in self._store.parts(version)]
+        episodes = sorted({part.episode_uuid for part in parts if part.episode_uuid})
+        written = stamp(document.import_key, episodes, self._vault)
         self._store.save_document(key, StoredDocument(import_key=None))
         try:
-            self._gateway.post_document(key, record.id, document.chunk_graph())
+            self._gateway.post_document(key, record.id, payload(document, episodes, self._vault))
         except GatewayError as error:
             if error.failure.is_refusal:
                 self._gateway.remove_document(key)  # an older version must not stand in for it
-                self._store.save_document(key, StoredDocument(document.import_key, str(error)))
+                self._store.save_document(key, StoredDocument(written, str(error)))
             raise
-        self._store.save_document(key, StoredDocument(document.import_key))
+        self._store.save_document(key, StoredDocument(written))

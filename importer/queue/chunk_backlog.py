@@ -1,7 +1,9 @@
 """Where the chunk graph differs from the notes, by the queue's own account."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from importer.documents.passages import FORMAT
 from importer.queue.store import DocumentKey, Store
 from importer.text import keys
 
@@ -15,20 +17,26 @@ class Backlog:
         return len(self.to_remove) + len(self.to_write)
 
 
-def chunks_owed(store: Store, group_id: str) -> Backlog:
+def stamp(import_key: str, episodes: Iterable[str], vault: str) -> str:
+    """What the queue keeps of a posted document. It is posted again when any of this changes."""
+    digest = keys.sha256(" ".join([str(FORMAT), *sorted(set(episodes))]))
+    return f"{import_key} {digest[:16]} {vault}"
+
+
+def chunks_owed(store: Store, group_id: str, vault: str = "") -> Backlog:
+    """With no `vault`, a change of the vault's name goes unnoticed."""
     stored = store.documents()
     wanted = {
-        DocumentKey(record.source, group_id, record.relative_path): keys.import_key(
-            record.source, record.relative_path, record.seen_hash
+        DocumentKey(source, group_id, path): stamp(
+            keys.import_key(source, path, seen), uuids, vault
         )
-        for record in store.records()
-        if record.is_live
+        for source, path, seen, uuids in store.live_notes()
     }
     return Backlog(
         to_remove=[key for key in stored if key not in wanted],
         to_write=[
             key
-            for key, import_key in wanted.items()
-            if key not in stored or stored[key].import_key != import_key
+            for key, current in wanted.items()
+            if key not in stored or not (stored[key].import_key or "").startswith(current)
         ],
     )

@@ -1,6 +1,8 @@
 """The overlapping passages that make a note searchable without any LLM call."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from importer.text import keys
 from importer.text.cutting import BLANK_LINES, LINES, WORDS, pack, sections
@@ -19,15 +21,26 @@ class Chunk:
     text_hash: str
 
 
+class Place(NamedTuple):
+    start: int  # in the prose, of the text that follows the chunk's overlap
+    gap: str  # the white space between the chunk before and this one
+
+
 def chunks_of(prose: str, import_key: str) -> list[Chunk]:
-    chunks: list[Chunk] = []
-    overlap = ""
+    return [chunk for chunk, _ in placed_chunks(prose, import_key)]
+
+
+def placed_chunks(prose: str, import_key: str) -> Iterator[tuple[Chunk, Place]]:
+    overlap, end = "", 0
+    for index, (heading, body) in enumerate(_bodies(prose)):
+        text, start = overlap + body, prose.index(body, end)
+        text_hash = keys.sha256(text)
+        key = keys.chunk_key(import_key, index, text_hash)
+        yield Chunk(key, index, heading, text, text_hash), Place(start, prose[end:start])
+        overlap, end = body[-OVERLAP_CHARS:] + "\n", start + len(body)
+
+
+def _bodies(prose: str) -> Iterator[tuple[str, str]]:
     for section in sections(prose):
-        heading = section.heading[:_HEADING_CHARS]
         for body in pack([section.text], CHUNK_CHARS, (BLANK_LINES, LINES, WORDS)):
-            index, text = len(chunks), overlap + body
-            text_hash = keys.sha256(text)
-            key = keys.chunk_key(import_key, index, text_hash)
-            chunks.append(Chunk(key, index, heading, text, text_hash))
-            overlap = body[-OVERLAP_CHARS:] + "\n"
-    return chunks
+            yield section.heading[:_HEADING_CHARS], body

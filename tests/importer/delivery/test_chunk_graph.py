@@ -1,3 +1,4 @@
+from importer.queue.store import StoredDocument
 from tests.importer.desk import SAMPLES, note
 from tests.support.scripted_provider import error
 
@@ -11,7 +12,7 @@ def test_the_sample_note_becomes_six_nodes_and_nine_relationships(online, rig):
     online.write("Runbooks/Wetterstation Störungen.md", (SAMPLES / "note.md").read_bytes())
     online.run()
     assert rig.cypher("MATCH (n) WHERE NOT n:Episodic RETURN count(n) AS n") == [{"n": 6}]
-    assert rig.cypher("MATCH ()-[r]->() RETURN count(r) AS n") == [{"n": 9}]
+    assert rig.cypher("MATCH ()-[r]->(:GatewayChunk) RETURN count(r) AS n") == [{"n": 9}]
     assert "Störungen.md > Störungen" in online.cli("search", "Windmesser").stdout
 
 
@@ -43,3 +44,53 @@ def test_chunks_follow_edits_renames_and_deletions_while_episodes_stay(online, r
     online.remove("b.md")
     online.run()
     assert (paths_with(online, "Barometer"), rig.episode_names()) == ([], ["Anemometer"])
+
+
+def episodes_by_path(rig):
+    rows = rig.cypher(
+        "MATCH (d)-[:HAS_EPISODE]->(e) RETURN d.relative_path AS path, e.name AS name"
+    )
+    return sorted((row["path"], row["name"]) for row in rows)
+
+
+def test_a_document_is_joined_to_the_episodes_of_all_its_versions_wherever_it_moves(online, rig):
+    online.configure(on_change="reconcile")
+    online.write("a.md", note("Anemometer"))
+    online.run()
+    assert episodes_by_path(rig) == [("a.md", "Anemometer")]
+    online.write("a.md", note("Barometer"))
+    online.run()
+    online.move("a.md", "b.md")
+    online.run()
+    assert episodes_by_path(rig) == [("b.md", "Anemometer"), ("b.md", "Barometer")]
+    assert online.ask("status")["chunks_owed"] == 0
+
+
+def test_a_document_that_the_last_release_wrote_is_posted_again_at_no_cost(online, rig):
+    online.write("a.md", note("Anemometer") + "#wind [[b]]")
+    online.write("b.md", note("Barometer"))
+    online.run()
+    rig.cypher("MATCH (d:GatewayDocument) DETACH DELETE d")
+    with online.own_queue() as store:
+        for key in store.documents():
+            store.save_document(key, StoredDocument(online.record(key.relative_path).import_key))
+    posts = len(rig.service.posts)
+
+    online.run()
+
+    stored = rig.http.get("/documents", params={"relative_path": "a.md"}).json()
+    assert (stored["tags"], stored["links"], len(rig.service.posts)) == (["wind"], ["b.md"], posts)
+    assert episodes_by_path(rig) == [("a.md", "Anemometer"), ("b.md", "Barometer")]
+
+
+def test_the_gateway_gives_back_a_notes_very_text(online, rig):
+    text = "# Kopf\n\n\n" + "Wort " * 700 + "\n- eins\n  - zwei\n## Kurz\n## Ende\n\n    code"
+    online.write("a.md", f"---\naliases: [Zweitname]\ndate: 2024-03-05\n---\n{text}\n")
+    online.run()
+    stored = rig.http.get("/documents", params={"relative_path": "a.md"}).json()
+    assert (stored["text"], stored["aliases"], stored["date"]) == (
+        text,
+        ["Zweitname"],
+        "2024-03-05",
+    )
+    assert stored["url"] == "obsidian://open?vault=vault&file=a.md"

@@ -1,0 +1,61 @@
+"""What the gateway is told of a document, so that search can find it and cite it."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from importer.documents.document import Document, Timeline
+from importer.text.chunks import chunks_of, placed_chunks
+from importer.text.front_matter import FrontMatter
+from importer.text.links import link_targets
+
+FORMAT = 2  # raise it when the payload gains something, and each document is posted again
+MAX_LINKS = 20_000  # that the gateway takes
+_WITHOUT_A_NOTE = ("downloads:", "database:")
+
+
+def vault_name(folder: Path) -> str:
+    """Obsidian calls a vault after its folder."""
+    return folder.resolve().name
+
+
+def passages_of(document: Document) -> dict[str, Any]:
+    """As `preview` shows them."""
+    chunks = chunks_of(document.prose, document.import_key)
+    return _identity(document) | {"chunks": list(map(asdict, chunks))}
+
+
+def payload(document: Document, episodes: Sequence[str], vault: str) -> dict[str, Any]:
+    """For `POST /documents`. `episodes` are the landed ones of all the document's versions."""
+    is_note = document.source == "obsidian" or not document.relative_path.startswith(
+        _WITHOUT_A_NOTE
+    )
+    properties = document.metadata.text if isinstance(document.metadata, FrontMatter) else ""
+    return _identity(document) | {
+        "content_hash": document.content_hash,
+        "date": document.reference_time,
+        "tags": document.tags,
+        "aliases": document.aliases,
+        "links": link_targets(document.prose, properties)[:MAX_LINKS] if is_note else [],
+        "episodes": list(episodes),
+        "vault": vault if is_note else None,
+        "youtube_id": document.youtube_id,
+        "chunks": [
+            asdict(chunk) | {"gap": place.gap, "second": _second(document.timeline, place.start)}
+            for chunk, place in placed_chunks(document.prose, document.import_key)
+        ],
+    }
+
+
+def _identity(document: Document) -> dict[str, Any]:
+    return {name: getattr(document, name) for name in ("relative_path", "title", "import_key")}
+
+
+def _second(timeline: Timeline, offset: int) -> int | None:
+    """When the caption that holds this offset begins, or the first, if the offset is before it."""
+    if not timeline:
+        return None
+    after = bisect_right(timeline, offset, key=lambda point: point[0])
+    return max(int(timeline[max(after - 1, 0)][1]), 0)
