@@ -60,7 +60,9 @@ class Scan:
 class Scanner:
     def __init__(self, config: Config, store: Store, clock: Clock) -> None:
         self.vault = Vault(config)
-        self.videos = VideoLibrary(config)
+        self.videos = VideoLibrary(
+            config, lambda: [_known_video(r) for r in store.records("youtube")]
+        )
         self.is_outdated = False  # a file differed from the last scan, so others may too
         self._reconcile = config.on_change == "reconcile"
         self._config = config
@@ -70,7 +72,7 @@ class Scanner:
     def survey(self) -> Scan:
         """Read every source, and work out the changes without making them."""
         notes, videos = self._store.records("obsidian"), self._store.records("youtube")
-        vault, youtube = self.vault.scan(), self.videos.scan(list(map(_known_video, videos)))
+        vault, youtube = self.vault.scan(), self.videos.scan()
         found = [(each.source, path) for each in (vault, youtube) for path in each.found]
         vault.warnings += priority_warnings(self._config.priorities, found)
         return Scan(vault, youtube, self._follow(notes, vault) + self._follow(videos, youtube))
@@ -131,6 +133,7 @@ def _known_video(record: Record) -> KnownVideo:
         is_begun=record.is_begun,
         is_completed=record.completed_at is not None,
         forgotten=record.forgotten,
+        relative_path=record.relative_path,
     )
 
 
