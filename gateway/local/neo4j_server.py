@@ -17,11 +17,15 @@ from gateway.settings import Neo4jSettings, SetupError, load
 OLDEST_JAVA = 17
 _OPEN_TO_ALL = (
     "NEO4J_PASSWORD is not set, so every program on this machine can read and change the graph. "
-    "That includes web pages, since Neo4j accepts WebSocket connections."
+    "Web pages cannot: without a password, WebSockets are refused, also those of Neo4j Browser."
 )
+# A web page can reach Bolt through a WebSocket, and Neo4j has no setting against that. So this
+# folder goes first on the class path, with an empty file in place of the class that accepts one.
+_NO_WEBSOCKETS = "no-websockets"
+_HANDSHAKE_CLASS = "io/netty/handler/codec/http/websocketx/WebSocketServerHandshakerFactory.class"
 _JAVA_OPTIONS = (
     "-Xmx1g",
-    "-XX:+ExitOnOutOfMemoryError",  # a dead server is restarted; a limping one is not
+    "-XX:+ExitOnOutOfMemoryError",  # so that it ends, and is restarted
     "-XX:+UseSerialGC",
     "-XX:TieredStopAtLevel=1",  # starts sooner, and the LLM sets the pace anyway
     "-Dfile.encoding=UTF-8",
@@ -32,12 +36,15 @@ def run(data: Path, port: int) -> NoReturn:
     """Become the Java process, so that every signal reaches Neo4j itself."""
     secret = load(Neo4jSettings).neo4j_password
     require_free(LOOPBACK, port, "--port")
-    java = java_command()
+    java = java_command(*([] if secret else [_NO_WEBSOCKETS]))
     home = data.expanduser().absolute()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         (home / "conf").mkdir(exist_ok=True)
         (home / "conf/neo4j.conf").write_text(configuration(port, with_password=bool(secret)))
+        (home / _NO_WEBSOCKETS / _HANDSHAKE_CLASS).parent.mkdir(parents=True, exist_ok=True)
+        (home / _NO_WEBSOCKETS / _HANDSHAKE_CLASS).touch()
+        os.chdir(home)  # a class path cannot name a folder with a colon in its path
     except OSError as error:
         raise SetupError(f"Cannot keep Neo4j's data in {home}: {error.strerror}") from None
     if not secret:
@@ -64,7 +71,7 @@ def configuration(port: int, *, with_password: bool) -> str:
     return "# Written by graphiti-gateway at every start.\n" + "".join(lines)
 
 
-def java_command() -> list[str]:
+def java_command(*before_neo4j: str) -> list[str]:
     """Java with Neo4j on its class path, which is downloaded if this is the first time."""
     java_home = os.environ.get("JAVA_HOME")
     java = (java_home and shutil.which("java", path=Path(java_home, "bin"))) or shutil.which("java")
@@ -73,7 +80,8 @@ def java_command() -> list[str]:
     banner = subprocess.run([java, "-version"], capture_output=True, text=True).stderr
     if not (version := re.search(r'version "(\d+)', banner)) or int(version[1]) < OLDEST_JAVA:
         raise SetupError(f"{java} is not Java {OLDEST_JAVA} or later. {HOW_TO_INSTALL}")
-    return [java, *_JAVA_OPTIONS, "-cp", str(fetch_jars() / "*")]
+    class_path = os.pathsep.join([*before_neo4j, str(fetch_jars().absolute() / "*")])
+    return [str(Path(java).absolute()), *_JAVA_OPTIONS, "-cp", class_path]
 
 
 def _set_first_password(java: list[str], home: Path, password: str) -> None:

@@ -1,4 +1,6 @@
 import socket
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from neo4j import GraphDatabase
@@ -9,14 +11,36 @@ from gateway.settings import SetupError
 from tests.support.neo4j_server import running_neo4j
 
 
-def test_a_password_is_required_once_it_is_set(tmp_path):
-    # That the right one is taken is shown by the server counting as started.
-    with (
-        running_neo4j(tmp_path, password='-a "quoted" pass\\word #ä') as uri,
-        GraphDatabase.driver(uri, auth=("neo4j", "neo4j")) as driver,
-        pytest.raises(AuthError),
-    ):
-        driver.verify_connectivity()
+def accepts_websockets(uri):
+    """Asks as a browser does on behalf of a web page."""
+    headers = {
+        "Connection": "Upgrade",
+        "Upgrade": "websocket",
+        "Origin": "https://example.org",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg==",
+    }
+    with closing(HTTPConnection(uri.removeprefix("bolt://"), timeout=30)) as connection:
+        connection.request("GET", "/", headers=headers)
+        try:
+            return connection.getresponse().status == 101
+        except ConnectionResetError:
+            return False
+
+
+def test_a_folder_is_closed_to_web_pages_without_a_password_and_can_get_one_later(tmp_path):
+    folder = tmp_path / "my:data"
+    with running_neo4j(folder) as uri, GraphDatabase.driver(uri) as driver:
+        assert not accepts_websockets(uri)
+        driver.execute_query("CREATE (:Note)")
+
+    password = '-a "quoted" pass\\word #ä'
+    with running_neo4j(folder, password) as uri:
+        assert accepts_websockets(uri)
+        with GraphDatabase.driver(uri, auth=("neo4j", password)) as driver:
+            assert len(driver.execute_query("MATCH (n:Note) RETURN n").records) == 1
+        with GraphDatabase.driver(uri, auth=("neo4j", "neo4j")) as driver, pytest.raises(AuthError):
+            driver.verify_connectivity()
 
 
 def test_without_java_the_message_names_both_ways_out(tmp_path, monkeypatch):
