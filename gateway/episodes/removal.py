@@ -16,9 +16,10 @@ from gateway.episodes.forwarding import Forwarder
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.ledger import Ledger
 from gateway.episodes.turns import Turns
+from gateway.episodes.vaults import Vaults
 from gateway.episodes.verdicts import failure_of, receipt_in
 from gateway.failure import Failure, Kind
-from gateway.graph import documents, episodes, inventory
+from gateway.graph import documents, episodes
 from gateway.graph.connection import Graph, Query
 from gateway.graph.forget import Removed, remove_episodes
 from gateway.providers.classify.replies import Reply
@@ -54,6 +55,7 @@ class Remover:
     admission: Admission
     turns: Turns
     forwarder: Forwarder
+    vaults: Vaults
 
     async def forget(self, note: Note, request_id: str) -> dict[str, Any]:
         """Needs neither the provider nor Graphiti. Repeating it finishes what a kill has left."""
@@ -64,12 +66,12 @@ class Remover:
             if uuids or self.ledger.knows(uuids, import_keys):
                 self.journal.clear()  # any other episode's answers may quote this note
             self._owe_purge(import_keys, uuids)
+            if note.tombstone:
+                self.vaults.add_tombstone(note.tombstone)
 
             async def remove_all(query: Query) -> Removed:
                 for address in note.addresses:
                     await documents.remove(query, address)
-                if note.tombstone:
-                    await inventory.remember_forgotten(query, note.tombstone)
                 return await remove_episodes(query, uuids)
 
             removed = await self.graph.transact(remove_all)

@@ -16,6 +16,7 @@ from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.removal import Note, Remover
 from gateway.episodes.submission import Post, Submission
+from gateway.episodes.vaults import Claim, Vaults
 from gateway.episodes.verdicts import Verdict
 from gateway.failure import Failure, Kind
 from gateway.graph import episodes, inventory
@@ -82,7 +83,7 @@ def lookup_routes(graph: Graph) -> list[Route]:
         found = await episodes.find(graph, lookup)
         listed = [{**asdict(episode), "tokens": episode.markers} for episode in found]
         for episode in listed if lookup.with_content else ():
-            episode["content"] = await episodes.content_of(graph, episode["uuid"])
+            episode |= await episodes.content_of(graph, episode["uuid"])
         return JSONResponse({"count": len(listed), "episodes": listed})
 
     async def count(request: Request) -> Response:
@@ -101,6 +102,20 @@ def lookup_routes(graph: Graph) -> list[Route]:
         Route("/episodes/count", count, methods=["GET"]),
         Route("/inventory", page, methods=["GET"]),
         Route("/inventory/missing", missing, methods=["POST"]),
+    ]
+
+
+def vault_routes(vaults: Vaults) -> list[Route]:
+    async def describe(_: Request) -> Response:
+        return JSONResponse(vaults.describe())
+
+    async def claim(request: Request) -> Response:
+        vaults.claim(await read_model(request, Claim))
+        return JSONResponse({"stored": True})
+
+    return [
+        Route("/importer/vaults", describe, methods=["GET"]),
+        Route("/importer/vaults", claim, methods=["POST"]),
     ]
 
 

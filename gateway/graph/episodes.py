@@ -28,7 +28,10 @@ UNION
 MATCH (e:Episodic) WHERE e.name CONTAINS $text {_FIELDS}
 """
 _EXISTS = "MATCH (e:Episodic {uuid: $uuid}) RETURN e.uuid LIMIT 1"
-_CONTENT = "MATCH (e:Episodic {uuid: $uuid}) RETURN toStringOrNull(e.content) AS content"
+_CONTENT = """
+MATCH (e:Episodic {uuid: $uuid})
+RETURN toStringOrNull(e.content) AS content, toStringOrNull(e.valid_at) AS reference_time
+"""
 _COUNT = "MATCH (e:Episodic) RETURN count(e) AS count"
 _COUNT_IN_GROUP = "MATCH (e:Episodic {group_id: $group_id}) RETURN count(e) AS count"
 
@@ -117,8 +120,9 @@ async def exists(graph: Graph, uuid: str) -> bool:
     return bool(await graph.query(_EXISTS, uuid=uuid))
 
 
-async def content_of(graph: Graph, uuid: str) -> str | None:
-    return next((row["content"] for row in await graph.query(_CONTENT, uuid=uuid)), None)
+async def content_of(graph: Graph, uuid: str) -> dict[str, str | None]:
+    """The `content` and `reference_time` that the episode was posted with, as far as stored."""
+    return next(iter(await graph.query(_CONTENT, uuid=uuid)), {})
 
 
 async def count(graph: Graph, group_id: str | None = None) -> int:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from gateway.graph.connection import Graph, Query
+from gateway.graph.connection import Graph
 from gateway.graph.documents import Address
 from gateway.graph.episode_markers import read_markers
 
@@ -27,10 +27,6 @@ _PAGES = {
                d.content_hash AS content_hash, EXISTS { (d)-[:HAS_CHUNK]->() } AS has_chunks,
                [(d)-[:HAS_EPISODE]->(e) | e.uuid] AS episodes
     """,
-    "forgotten": """
-        MATCH (f:GatewayForgotten) WHERE f.id > $after
-        RETURN f.id AS id ORDER BY id LIMIT $size
-    """,
 }
 _PRESENT = """
 RETURN COLLECT { MATCH (e:Episodic) WHERE e.uuid IN $uuids RETURN e.uuid }
@@ -38,11 +34,10 @@ RETURN COLLECT { MATCH (e:Episodic) WHERE e.uuid IN $uuids RETURN e.uuid }
        COLLECT { MATCH (d:GatewayDocument)
                  WHERE d.key IN $keys AND EXISTS { (d)-[:HAS_CHUNK]->() } RETURN d.key } AS keys
 """
-_REMEMBER_FORGOTTEN = "MERGE (f:GatewayForgotten {id: $id}) SET f.format = 1"
 
 
 class Page(BaseModel):
-    of: Literal["episodes", "documents", "forgotten"]
+    of: Literal["episodes", "documents"]
     after: str = ""
 
 
@@ -66,8 +61,3 @@ async def missing(graph: Graph, expected: Expected) -> Expected:
         episode_uuids=[uuid for uuid in expected.episode_uuids if uuid not in found],
         documents=[address for address in expected.documents if address.key not in found],
     )
-
-
-async def remember_forgotten(query: Query, digest: str) -> None:
-    """So that a forgotten note stays out, even if the importer's queue is lost."""
-    await query(_REMEMBER_FORGOTTEN, id=digest)

@@ -1,0 +1,102 @@
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from starlette.responses import JSONResponse
+
+from tests.support.rig import held_back
+from tests.support.scripted_provider import error
+from tests.support.threads import wait_until
+
+MARKERS = "import_key=k1 part=1/1"
+VERSION = {"import_key": "k1", "group_id": "g"}
+BUNDLED = JSONResponse({"ready": True, "names_calls": True})
+
+
+def post_note(rig, name="Zorbex"):
+    return rig.post(name, source_description=MARKERS, group_id="g")
+
+
+def forget(rig, **note):
+    return rig.http.post("/forget", json={"versions": [VERSION], **note})
+
+
+def purges(rig):
+    return [request for request in rig.service.requests if request.url.path == "/forget"]
+
+
+def test_a_note_is_forgotten_in_a_pause_with_no_call_and_no_byte_left_in_the_state(rig):
+    post_note(rig)
+    rig.provider.script.extend([None, error(429, retry_after=600)])
+    rig.post("Unfinished", content="It quotes Zorbex.")
+    calls = len(rig.provider.calls)
+    files = list(rig.settings["gateway_state_dir"].iterdir())
+    assert any(b"Zorbex" in file.read_bytes() for file in files)
+
+    reply = forget(rig).json()
+
+    assert (reply["episodes"], reply["cache_pending"], rig.episode_names()) == (1, False, [])
+    assert not any(b"Zorbex" in file.read_bytes() for file in files)
+    assert (len(rig.provider.calls), purges(rig)) == (calls, [])
+    assert forget(rig).json()["episodes"] == 0
+
+
+def test_forgetting_a_note_that_was_never_sent_keeps_the_answers_of_others(rig):
+    rig.provider.script.extend([None, error(502)])
+    rig.post("Unfinished")
+
+    forget(rig)
+
+    assert rig.post("Unfinished").json()["replayed_calls"] == 1
+
+
+def test_an_episode_that_is_under_way_is_forgotten_once_it_has_landed(rig):
+    release = held_back(rig)
+    with ThreadPoolExecutor() as pool:
+        pool.submit(post_note, rig)
+        wait_until(lambda: rig.service.posts)
+        forgetting = pool.submit(forget, rig)
+        wait_until(lambda: "waiting_episodes 1.0" in rig.http.get("/metrics").text)
+        release.set()
+
+    assert (forgetting.result().json()["episodes"], rig.episode_names()) == (1, [])
+
+
+def test_an_episode_that_proves_another_note_stays(rig):
+    uuid = post_note(rig).json()["episode_uuid"]
+
+    assert forget(rig, shared_uuids=[uuid]).json()["episodes"] == 0
+
+
+def test_the_services_cache_is_purged_when_it_is_back_also_after_a_restart(rig):
+    post_note(rig)
+    rig.service.health = JSONResponse({}, 503)
+    assert forget(rig).json()["cache_pending"]
+
+    rig.service.health = BUNDLED
+    rig.restart()
+
+    assert wait_until(lambda: purges(rig))
+
+
+def test_a_removal_passes_on_the_services_fields_and_a_shutdown_waits_for_it(rig):
+    uuid = rig.post().json()["episode_uuid"]
+    began, release = threading.Event(), threading.Event()
+
+    async def remove(_):
+        began.set()
+        await asyncio.to_thread(release.wait, 30)
+        rig.cypher("MATCH (e:Episodic) DELETE e")
+        return JSONResponse({"removed": True, "blank_summaries": 2})
+
+    rig.service.removal = remove
+    with ThreadPoolExecutor() as pool:
+        removal = pool.submit(rig.http.delete, f"/episodes/{uuid}")
+        began.wait(30)
+        draining = rig.drain()
+        wait_until(lambda: rig.health()["blocked_by"] == "busy")
+        assert not draining.done()
+        release.set()
+
+    assert removal.result().json() == {"removed": True, "blank_summaries": 2, "provider_calls": 0}
+    assert draining.result(30) is None
