@@ -24,9 +24,13 @@ class Switch(StrEnum):
     OFF = "off"
 
 
+def _require_extra(extra: str, module: str) -> None:
+    if not find_spec(module):
+        raise SetupError(f"This command needs the extra: pip install 'graphiti-gateway[{extra}]'")
+
+
 def _require_graphiti_extra() -> None:
-    if not find_spec("graphiti_core"):
-        raise SetupError("This command needs the extra: pip install 'graphiti-gateway[graphiti]'")
+    _require_extra("graphiti", "graphiti_core")
 
 
 @app.command()
@@ -111,6 +115,19 @@ def pack_check(
     from gateway.pack_check.command import run
 
     raise typer.Exit(run(model, tasks, size, confirmed=yes))
+
+
+@app.command()
+def mcp(
+    group: Annotated[
+        str | None, typer.Option(metavar="ID", help="Read this group alone. Default: all.")
+    ] = None,
+) -> None:
+    """Let an agent search and read the notes, over MCP on stdio. Needs a running gateway."""
+    _require_extra("mcp", "mcp")
+    from gateway.documents.mcp_server import create_server
+
+    create_server(load(ClientSettings), group).run()
 
 
 @app.command()

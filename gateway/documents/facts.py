@@ -42,10 +42,13 @@ class _Episode:
 
 async def find_facts(
     graphiti: Graphiti, query: Query, text: str, filters: Filters, limit: int
-) -> list[Any]:
+) -> Any:
+    """A list, unless another service than the bundled one answers in a shape of its own."""
     # More than wanted, since the service knows neither the filters nor which notes are gone.
     asked = _MOST_FACTS if filters.narrow_the_group else min(2 * limit, _MOST_FACTS)
     facts = await _ask(graphiti, text, filters.group_id, asked)
+    if not isinstance(facts, list):
+        return [] if filters.narrow_the_group else facts
     untraced = [dig(fact, "uuid") for fact in facts if not _episodes_named(fact)]
     traced = await citations.episodes_of_facts(query, _strings(untraced))
     sources = [_episodes_named(f) or _strings(traced.get(str(dig(f, "uuid")))) for f in facts]
@@ -61,7 +64,7 @@ async def find_facts(
     return shown[:limit]
 
 
-async def _ask(graphiti: Graphiti, text: str, group_id: str | None, limit: int) -> list[Any]:
+async def _ask(graphiti: Graphiti, text: str, group_id: str | None, limit: int) -> Any:
     # Graphiti's own server knows the group and the limit by other names.
     body: Json = {"query": text[:_QUERY_CHARS], "limit": limit, "max_facts": limit}
     if group_id is not None:
@@ -75,15 +78,7 @@ async def _ask(graphiti: Graphiti, text: str, group_id: str | None, limit: int) 
     if not reply.is_success or answer is None:
         message = f"Graphiti answers {reply.status} at /search, with no facts. See its log."
         raise Failure(Kind.GRAPHITI_ERROR, message)
-    return _listed(answer)
-
-
-def _listed(answer: Any) -> list[Any]:
-    """Another service may put its facts in a bare list, or under a name of its own."""
-    if isinstance(answer, dict):
-        lists = [value for value in answer.values() if isinstance(value, list)]
-        answer = answer.get("facts", lists[0] if len(lists) == 1 else answer)
-    return answer if isinstance(answer, list) else [answer] * bool(answer)
+    return answer.get("facts", answer) if isinstance(answer, dict) else answer
 
 
 def _strings(values: Any) -> list[str]:

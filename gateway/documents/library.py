@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -23,10 +23,10 @@ _LOOK_AGAIN_SECONDS = 300
 
 
 class Library:
-    def __init__(self, graph: Graph, indexes: Indexes) -> None:
-        self.changed = asyncio.Event()  # there may be passages that lack a vector
+    def __init__(self, graph: Graph, indexes: Indexes, on_change: Callable[[], None]) -> None:
         self._graph = graph
         self._indexes = indexes
+        self._on_change = on_change
         self._terms_owed = asyncio.Event()
         # Two notes that arrived at once would not see each other, and their link would be lost.
         self._writing = asyncio.Lock()
@@ -58,7 +58,7 @@ class Library:
         await self._indexes.ensure()
         async with self._writing:
             is_new = await self._graph.transact(write)
-        self.changed.set()
+        self._on_change()
         if count > TERMS_A_WRITE:
             self._terms_owed.set()
         return repeated.model_dump() | {
@@ -71,7 +71,7 @@ class Library:
         await self._indexes.ensure()
         async with self._writing:
             removed = await self._graph.transact(lambda query: documents.remove(query, address))
-        self.changed.set()
+        self._on_change()
         return removed
 
     async def read(self, address: NoteAddress) -> dict[str, Any]:
@@ -121,7 +121,7 @@ class Library:
                 while batch := list(islice(lacking, TERMS_A_WRITE)):
                     await documents.add_terms(query, batch)
                 await documents.mark_complete(query, key)
-        self.changed.set()
+        self._on_change()
 
 
 def _chunks(document: Document) -> Iterator[dict[str, Any]]:

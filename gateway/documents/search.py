@@ -77,7 +77,7 @@ class Searcher:
             return hits, [f"{owed:,} of {progress.passages:,} passages have no vector yet."]
         return hits, []
 
-    async def _facts(self, search: Search) -> tuple[list[Any], dict[str, str]]:
+    async def _facts(self, search: Search) -> tuple[Any, dict[str, str]]:
         try:
             filters = _filters(search)
             return await find_facts(

@@ -23,7 +23,8 @@ QUERY_SECONDS = 5
 _REQUEST_SECONDS = 120
 _FIRST_RETRY_SECONDS = 1
 _LONGEST_WAIT_SECONDS = 300
-_COUNT_EVERY_SECONDS = 5
+_COUNT_AT_MOST_EVERY_SECONDS = 1
+_COUNT_AT_LEAST_EVERY_SECONDS = 60
 _PROBE = "probe"
 
 
@@ -36,15 +37,19 @@ class Progress:
 
 
 class Vectors:
-    def __init__(
-        self, graph: Graph, indexes: Indexes, graphiti: Graphiti, changed: asyncio.Event
-    ) -> None:
+    def __init__(self, graph: Graph, indexes: Indexes, graphiti: Graphiti) -> None:
         self.progress = Progress()
         self._graph = graph
         self._indexes = indexes
         self._graphiti = graphiti
-        self._changed = changed
+        self._changed = asyncio.Event()
+        self._count_is_stale = asyncio.Event()
         self._embedder_answers = asyncio.Event()
+
+    def look_again(self) -> None:
+        """Passages have come or gone, or the embedder is another."""
+        self._changed.set()
+        self._count_is_stale.set()
 
     async def of_query(self, text: str) -> tuple[str, Vector | None]:
         embedded = await self._embed([text], QUERY_SECONDS)
@@ -70,23 +75,31 @@ class Vectors:
                 self.progress.problem, retry = None, _FIRST_RETRY_SECONDS
                 await _wait(self._changed, _LONGEST_WAIT_SECONDS)
 
+    async def keep_counted(self) -> None:
+        query, progress = self._graph.query, self.progress
+        while True:
+            self._count_is_stale.clear()
+            with suppress(Failure):
+                done = (
+                    await vectors.count_done(query, progress.embedder) if progress.embedder else 0
+                )
+                progress.passages, progress.embedded = await vectors.count_passages(query), done
+            await asyncio.sleep(_COUNT_AT_MOST_EVERY_SECONDS)
+            await _wait(self._count_is_stale, _COUNT_AT_LEAST_EVERY_SECONDS)
+
     async def _fill(self) -> None:
         await self._indexes.ensure()
         if self.progress.embedder is None:
-            await self._count()
-            if not self.progress.passages:
+            if not await vectors.count_passages(self._graph.query):
                 return
             await self._embed([_PROBE])  # no note goes to a service before it has shown an embedder
-        counted_at, singly = time.monotonic(), 0
+        singly = 0  # how many more passages go one at a time, to find the one that is refused
         while batch := await self._owed(1 if singly else PASSAGES_A_REQUEST):
             started = time.monotonic()
             singly = max(singly - 1, 0) if await self._add(batch) else len(batch)
             self.progress.problem = None
+            self._count_is_stale.set()
             await asyncio.sleep(REST_SHARE * (time.monotonic() - started))
-            if started - counted_at > _COUNT_EVERY_SECONDS:
-                counted_at = started
-                await self._count()
-        await self._count()
 
     async def _owed(self, limit: int) -> Rows:
         """Read just before each request, so that the text of a removed note is never sent."""
@@ -102,7 +115,6 @@ class Vectors:
                 row["vector"] = direction(list(islice(answers, len(own))))
         except Failure as failure:
             if failure.is_global:
-                await self._count()
                 raise
             embedded = await self._embed([_PROBE])  # raises if it refuses every text
             if len(batch) > 1:
@@ -114,13 +126,8 @@ class Vectors:
         embedded = await embed(self._graphiti, texts, seconds)
         if embedded.embedder != self.progress.embedder:
             self.progress.embedder, self.progress.embedded = embedded.embedder, 0
-            self._changed.set()
+            self.look_again()
         return embedded
-
-    async def _count(self) -> None:
-        query, progress = self._graph.query, self.progress
-        done = await vectors.count_done(query, progress.embedder) if progress.embedder else 0
-        progress.passages, progress.embedded = await vectors.count_passages(query), done
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

@@ -1,7 +1,5 @@
 """Posts documents to a rig's gateway and searches them."""
 
-import time
-
 from importer.documents.document import Document
 from importer.documents.passages import payload
 from importer.text.keys import sha256
@@ -31,10 +29,3 @@ def search(rig, q, **parameters):
 
 def paths(rig, q, **parameters):
     return [passage["relative_path"] for passage in search(rig, q, **parameters)["passages"]]
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
