@@ -29,11 +29,11 @@ class KnownVideo(NamedTuple):
     is_begun: bool
     is_completed: bool
     forgotten: bool
-    relative_path: str = ""
+    relative_path: str
 
 
 class VideoLibrary:
-    def __init__(self, config: Config, known: Callable[[], Sequence[KnownVideo]] = tuple) -> None:
+    def __init__(self, config: Config, known: Callable[[], Sequence[KnownVideo]]) -> None:
         notes, downloads = config.youtube.notes, config.youtube.downloads
         database = config.youtube.database
         self.notes = VideoNotes(config, notes) if notes else None
@@ -42,9 +42,7 @@ class VideoLibrary:
         self._known = known
         self._notes_read_at: object = None  # the notes' stamps when their opt-outs were read
 
-    def scan(self, records: Sequence[KnownVideo] | None = None) -> Inventory:
-        if records is not None:
-            self._known = lambda: records or ()
+    def scan(self) -> Inventory:
         records = self._known()
         inventory = self._scan_notes()
         if inventory.outages:
@@ -127,10 +125,7 @@ class VideoLibrary:
     def _begun_hashes(self) -> dict[str, str]:
         """By path, the captions with which each download began to arrive."""
         begun = (r for r in self._known() if r.is_begun and r.route == "downloads")
-        return {
-            r.relative_path or video_path("downloads", r.youtube_id or ""): r.seen_hash
-            for r in sorted(begun, key=lambda record: record.is_live)
-        }
+        return {r.relative_path: r.seen_hash for r in sorted(begun, key=lambda r: r.is_live)}
 
 
 def _kept_out_by(note: OptOut) -> Exclusion:

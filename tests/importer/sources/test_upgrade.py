@@ -54,3 +54,9 @@ def test_a_scan_queues_nothing_and_lists_what_a_new_rule_excludes(upgraded):
         (r.import_key, r.content_hash) for r in before
     ]
     assert {r.relative_path for r in after if r.state != "done"} == NOW_EXCLUDED
+
+
+def test_a_video_keeps_its_track_without_a_scan_too(upgraded):
+    for record in upgraded.records():
+        if record.source == "youtube":
+            assert upgraded.look(record.relative_path, "youtube").import_key == record.import_key
