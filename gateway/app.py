@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from itertools import filterfalse
+from urllib.parse import urlsplit
 
 import httpx
 from prometheus_client import disable_created_metrics
@@ -12,7 +13,6 @@ from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
-from gateway.calls.counters import CallCounters
 from gateway.calls.door import ProviderDoor
 from gateway.calls.journal import Journal
 from gateway.calls.routes import provider_routes
@@ -27,10 +27,7 @@ from gateway.failure import Failure, Kind
 from gateway.graph.connection import Graph
 from gateway.monitoring.readiness import Readiness
 from gateway.monitoring.routes import OPEN_PATHS, operator_routes
-from gateway.providers.key_probe import KeyProbe
-from gateway.providers.limiter import Limiter
 from gateway.providers.pool import Pool
-from gateway.providers.upstream import Upstream
 from gateway.settings import Settings, SetupError
 from gateway.storage.state import State
 from gateway.web.guards import Guard
@@ -49,6 +46,7 @@ YIELD_TO_PASS_ROUTES = {
     ("GET", "/inventory"),
     ("POST", "/episodes/batch"),
     ("POST", "/forget"),
+    ("POST", "/inventory/missing"),
 }
 
 
@@ -62,44 +60,35 @@ class Gateway:
         self.graph = graph = Graph(settings)
         self.graphiti = graphiti = Graphiti(settings)
 
-        self.counters = counters = CallCounters()
-        self.upstream = upstream = Upstream(settings, clock, transport)
-        self.limiter = limiter = Limiter(settings, state, clock)
+        self.pool = pool = Pool(settings.providers, state, clock, transport)
         self.journal = journal = Journal(state, clock)
-        self.key_probe = key_probe = KeyProbe(settings, upstream, limiter, clock)
-        self.provider = provider = ProviderDoor(
-            settings, upstream, limiter, journal, counters, clock
+        self.provider = door = ProviderDoor(
+            pool, journal, clock, max_hold=settings.max_hold_seconds, pack_size=settings.pack_size
         )
-        self.episodes = Episodes(
-            settings, state, graph, graphiti, Pool(limiter), provider, journal, clock
-        )
+        self.episodes = Episodes(settings, state, graph, graphiti, pool, door, journal, clock)
         self.documents = Documents(graph, graphiti)
         admission = self.episodes.admission
-        self.readiness = Readiness(
-            settings, state, graph, graphiti, limiter, key_probe, provider.packer, admission, clock
-        )
+        self.readiness = Readiness(state, graph, graphiti, pool, door.packer, admission, clock)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        own_jobs = (self.key_probe.keep_probing, self._keep_house)
+        jobs = [*self.episodes.jobs(), *self.documents.jobs(), *self.pool.jobs(), self._keep_house]
         try:
-            async with in_background(*self.episodes.jobs(), *self.documents.jobs(), *own_jobs):
+            async with in_background(*jobs):
                 yield
         finally:
             await self.episodes.cancel()
-            for send in (sends := list(self.provider.queue.sends)):
-                send.cancel()
-            await asyncio.gather(*sends, return_exceptions=True)
-            await asyncio.gather(self.upstream.close(), self.graphiti.close(), self.graph.close())
+            await self.provider.queue.cancel()
+            await asyncio.gather(self.pool.close(), self.graphiti.close(), self.graph.close())
             self.state.close()
 
     async def _keep_house(self) -> None:
         while True:
             with suppress(Failure):
                 self.state.check(self.clock())
-                self.limiter.store_pause()
+                self.pool.store_pauses()
                 self.journal.expire()
-            await asyncio.sleep(max(HOUSEKEEPING_SECONDS * self.settings.pace, 0.5))
+            await asyncio.sleep(HOUSEKEEPING_SECONDS)
 
     async def drain(self) -> None:
         """Give the running episode a moment, then abort it; the journal keeps its answers."""
@@ -111,8 +100,7 @@ class Gateway:
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SEND_SECONDS):
                 await self.episodes.until_idle()
-                while sends := self.provider.queue.sends:
-                    await asyncio.wait(sends)
+                await self.provider.queue.until_idle()
 
 
 def _in_order(own: list[Route], passed: list[Route]) -> list[Route]:
@@ -126,11 +114,19 @@ def _in_order(own: list[Route], passed: list[Route]) -> list[Route]:
 
 def create_app(gateway: Gateway) -> Starlette:
     settings = gateway.settings
+    hosts = ", ".join(urlsplit(provider.base_url).netloc for provider in settings.providers)
     own = [
         *provider_routes(gateway.provider),
         *gateway.episodes.routes(),
         *gateway.documents.routes(),
-        *operator_routes(gateway.readiness, gateway.provider, gateway.counters, gateway.episodes),
+        *operator_routes(
+            gateway.readiness,
+            gateway.state,
+            gateway.provider,
+            gateway.episodes,
+            hosts,
+            gateway.clock,
+        ),
     ]
     app = Starlette(
         routes=_in_order(own, pass_routes(settings, gateway.graphiti)),

@@ -1,8 +1,10 @@
 """What the provider door counts as it happens. Every label value comes from a fixed list."""
 
+from collections.abc import Sequence
+
 from gateway.common.counters import Counters
 from gateway.failure import Failure, Kind
-from gateway.providers.classify.outcomes import Outcome
+from gateway.providers.provider import Exchange
 
 _ROUTES = {"/embeddings": "embeddings", "/models": "models"}
 _PROVIDER_KINDS = (
@@ -17,7 +19,7 @@ _PROVIDER_KINDS = (
 
 
 class CallCounters(Counters):
-    def __init__(self) -> None:
+    def __init__(self, providers: Sequence[str]) -> None:
         super().__init__()
         self.provider_calls = self._counter(
             "provider_calls", "Requests sent to the provider.", "route", "outcome"
@@ -28,18 +30,36 @@ class CallCounters(Counters):
         self.wait_seconds = self._histogram(
             "call_wait_seconds", "Time from a call's arrival to its send.", 0.01, 0.1, 1, 5, 15
         )
+        self.mended_answers = self._counter("mended_answers", "Answers mended to fit the request.")
+        self.sends_by_provider = self._counter(
+            "provider_sends", "Requests sent to each provider.", "provider", "route", "outcome"
+        )
+        self.tokens_by_provider = self._counter(
+            "provider_tokens", "Tokens that each provider reported.", "provider", "kind"
+        )
         # Series that start at zero let `increase` see the first event.
-        for outcome in ("ok", *_PROVIDER_KINDS):
-            self.provider_calls.labels("chat", outcome)
-        for kind in ("prompt", "completion"):
-            self.tokens.labels(kind)
+        for provider in providers:
+            for outcome in ("ok", *_PROVIDER_KINDS):
+                self._add_sends(provider, "chat", outcome, 0)
+            self._add_tokens(provider, prompt=0, completion=0)
 
-    def count_send(self, path: str, outcome: Outcome | None) -> None:
+    def count_send(self, provider: str, path: str, exchange: Exchange | None) -> None:
         """None is a stream that was stopped because its caller left."""
-        label = "abandoned" if outcome is None else "ok"
-        if isinstance(outcome, Failure):
-            label = outcome.kind
-        elif outcome:
-            self.tokens.labels("prompt").inc(outcome.prompt_tokens)
-            self.tokens.labels("completion").inc(outcome.completion_tokens)
-        self.provider_calls.labels(_ROUTES.get(path, "chat"), label).inc()
+        label = "abandoned"
+        if exchange:
+            outcome = exchange.outcome
+            label = outcome.kind if isinstance(outcome, Failure) else "ok"
+            self.mended_answers.inc(not isinstance(outcome, Failure) and outcome.is_mended)
+            self._add_tokens(
+                provider, prompt=exchange.prompt_tokens, completion=exchange.completion_tokens
+            )
+        self._add_sends(provider, _ROUTES.get(path, "chat"), label, 1)
+
+    def _add_sends(self, provider: str, route: str, outcome: str, count: int) -> None:
+        self.provider_calls.labels(route, outcome).inc(count)
+        self.sends_by_provider.labels(provider, route, outcome).inc(count)
+
+    def _add_tokens(self, provider: str, **counts: int) -> None:
+        for kind, count in counts.items():
+            self.tokens.labels(kind).inc(count)
+            self.tokens_by_provider.labels(provider, kind).inc(count)

@@ -33,9 +33,11 @@ class EpisodeCalls:
     def note_send(self) -> None:
         self.provider_calls += 1
 
-    def note_reply(self, tokens: int, failure: Failure | None) -> None:
+    def note_tokens(self, tokens: int) -> None:
         self.provider_tokens += tokens
-        self.failed_calls += failure is not None and failure.may_be_the_records
+
+    def note_failed_send(self) -> None:
+        self.failed_calls += 1
 
     def note_failure(self, failure: Failure) -> None:
         """Keep the first failure, unless a later one would have stopped any record."""

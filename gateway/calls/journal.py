@@ -2,7 +2,8 @@
 
 from gateway.common.clock import Clock
 from gateway.providers.classify.replies import Reply
-from gateway.settings import DAY
+from gateway.providers.upstream import PROVIDER_HEADER
+from gateway.settings import DAY, DEFAULT_PROVIDER
 from gateway.storage.state import State
 
 KEEP_SECONDS = 7 * DAY
@@ -10,14 +11,11 @@ MAX_BYTES = 64 * 2**20
 
 _CLAIM = """
 UPDATE journal SET episode = ? WHERE request_hash = ? AND stored_at > ?
-RETURNING content_type, body
+RETURNING content_type, provider, body
 """
-_DROP_OLDEST_OVER_THE_LIMIT = """
-DELETE FROM journal WHERE rowid IN (
-    SELECT rowid FROM (
-        SELECT rowid, sum(length(body)) OVER (ORDER BY rowid DESC) AS kept FROM journal
-    ) WHERE kept > ?
-)
+_STORE = """
+INSERT INTO journal (request_hash, episode, stored_at, content_type, provider, body)
+VALUES (?, ?, ?, ?, ?, ?)
 """
 
 
@@ -26,29 +24,45 @@ class Journal:
         self._state = state
         self._clock = clock
         self._max_bytes = max_bytes
+        with state.transaction() as db:
+            # Kept up to date from here on, since adding it up reads the whole table.
+            self._bytes = int(db.execute("SELECT total(length(body)) FROM journal").fetchone()[0])
 
     def replay(self, request_hash: str, episode: str) -> Reply | None:
         """The stored answer. From here on it belongs to `episode`, and goes when that lands."""
         with self._state.transaction() as db:
             oldest = self._clock() - KEEP_SECONDS
             rows = db.execute(_CLAIM, (episode, request_hash, oldest)).fetchall()
-        return Reply(200, {"content-type": rows[0][0]}, rows[0][1]) if rows else None
+        if not rows:
+            return None
+        [(content_type, provider, body)] = rows
+        return Reply(200, {"content-type": content_type, PROVIDER_HEADER: provider}, body)
 
-    def store(self, request_hash: str, episode: str, reply: Reply) -> None:
+    def store(
+        self, request_hash: str, episode: str, reply: Reply, provider: str = DEFAULT_PROVIDER
+    ) -> None:
         content_type = reply.headers.get("content-type", "application/json")
+        self._delete("request_hash = ?", request_hash)
         with self._state.transaction() as db:
-            row = (request_hash, episode, self._clock(), content_type, reply.body)
-            db.execute("REPLACE INTO journal VALUES (?, ?, ?, ?, ?)", row)
-            db.execute(_DROP_OLDEST_OVER_THE_LIMIT, (self._max_bytes,))
+            row = (request_hash, episode, self._clock(), content_type, provider, reply.body)
+            db.execute(_STORE, row)
+        self._bytes += len(reply.body)
+        while self._bytes > self._max_bytes:
+            if not self._delete("rowid = (SELECT min(rowid) FROM journal)"):
+                self._bytes = 0
 
     def drop(self, episode: str) -> None:
-        with self._state.transaction() as db:
-            db.execute("DELETE FROM journal WHERE episode = ?", (episode,))
+        self._delete("episode = ?", episode)
 
     def clear(self) -> None:
-        with self._state.transaction() as db:
-            db.execute("DELETE FROM journal")
+        self._delete("true")
 
     def expire(self) -> None:
+        self._delete("stored_at <= ?", self._clock() - KEEP_SECONDS)
+
+    def _delete(self, condition: str, *values: object) -> int:
         with self._state.transaction() as db:
-            db.execute("DELETE FROM journal WHERE stored_at <= ?", (self._clock() - KEEP_SECONDS,))
+            statement = f"DELETE FROM journal WHERE {condition} RETURNING length(body)"
+            sizes = [size for (size,) in db.execute(statement, values)]
+        self._bytes -= sum(sizes)
+        return len(sizes)

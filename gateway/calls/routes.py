@@ -1,21 +1,20 @@
 """The OpenAI-compatible routes under `/v1`."""
 
-import asyncio
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from gateway.calls.call import Call
+from gateway.calls.call import Call, Result, loop_time
 from gateway.calls.door import ProviderDoor
-from gateway.calls.episode_calls import episode_of
+from gateway.calls.episode_calls import EpisodeCalls, episode_of
 from gateway.common.logs import log
-from gateway.failure import Failure
 from gateway.providers.classify.replies import Reply
 from gateway.providers.relay import Relay
-from gateway.providers.upstream import CHAT, EMBEDDINGS, MODELS, RESPONSES
+from gateway.providers.request import ProviderRequest
+from gateway.providers.upstream import CHAT, EMBEDDINGS, MODELS, PROVIDER_HEADER, RESPONSES
 from gateway.web.client import EPISODE_HEADER, STANDALONE_HEADER
 from gateway.web.messages import (
     failure_response,
@@ -39,59 +38,69 @@ def _reply_headers(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 class _RelayResponse(StreamingResponse):
-    def __init__(self, call: Call, relay: Relay) -> None:
+    def __init__(self, relay: Relay) -> None:
         super().__init__(relay.events(), headers=_reply_headers(relay.headers))
-        self._call = call
+        self._relay = relay
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await unless_caller_leaves(Request(scope, receive), self.stream_response(send))
         except ClientDisconnect:
-            self._call.abandon()
+            self._relay.abandon()
 
 
-def _response(call: Call, result: Reply | Relay | Failure) -> Response:
-    if isinstance(result, Relay):
-        return _RelayResponse(call, result)
-    if isinstance(result, Reply):
-        return Response(result.body, result.status, _reply_headers(result.headers))
-    # 503 is the one answer that neither the SDK nor Graphiti repeats. The importer gets the truth.
-    return failure_response(result, status=503 if call.episode_calls else None)
+def _response(call: Call, result: Result) -> Response:
+    response: Response
+    if isinstance(answer := result.answer, Relay):
+        response = _RelayResponse(answer)
+    elif isinstance(answer, Reply):
+        response = Response(answer.body, answer.status, _reply_headers(answer.headers))
+    else:
+        # Neither OpenAI's SDK nor Graphiti repeats a 503. The importer gets the true status.
+        response = failure_response(answer, status=503 if call.episode_calls else None)
+    if result.provider:
+        response.headers[PROVIDER_HEADER] = result.provider
+    return response
+
+
+async def _read_call(http: Request, running: Callable[[], EpisodeCalls | None]) -> Call:
+    path, headers = http.scope["path"].removeprefix("/v1"), http.headers
+    passed_on = {name: headers[name] for name in _TO_PROVIDER if name in headers}
+    if path == MODELS:
+        return Call(ProviderRequest(path, b"", {}, passed_on), None)
+    body = await read_body(http)
+    request = ProviderRequest(path, body, parse_object(body), passed_on)
+    if STANDALONE_HEADER in headers:
+        return Call(request, None, headers.get(PROVIDER_HEADER))
+    return Call(request, episode_of(running(), headers.get(EPISODE_HEADER)))
 
 
 def provider_routes(door: ProviderDoor) -> list[Route]:
-    async def answer(request: Request) -> Response:
+    def work(call: Call, http: Request) -> Awaitable[Result]:
+        if call.request.path == MODELS:
+            return door.list_models(call)
+        if call.request.path == EMBEDDINGS:
+            return unless_caller_leaves(http, door.embed(call, EPISODE_HEADER in http.headers))
+        return unless_caller_leaves(http, door.complete(call))
+
+    async def answer(http: Request) -> Response:
         with door.room_for_a_caller():
-            body = await read_body(request) if request.method == "POST" else b""
-            path = request.scope["path"].removeprefix("/v1")
-            call = Call(
-                path,
-                body,
-                {} if path == MODELS else parse_object(body),
-                {name: request.headers[name] for name in _TO_PROVIDER if name in request.headers},
-                request.state.request_id,
-                None
-                if path == MODELS or STANDALONE_HEADER in request.headers
-                else episode_of(door.episode_calls, request.headers.get(EPISODE_HEADER)),
-            )
-            outcome = "caller_left"
+            call = await _read_call(http, lambda: door.episode_calls)
+            outcome, result = "caller_left", None
             try:
-                if path in (EMBEDDINGS, MODELS):
-                    response = _response(call, await door.pass_through(call))
-                else:
-                    result = await unless_caller_leaves(request, door.complete(call))
-                    response = _response(call, result)
+                response = _response(call, result := await work(call, http))
                 outcome = response.headers["x-gateway-outcome"]
                 return response
             finally:
                 log(
                     "call",
-                    request_id=call.request_id,
+                    request_id=http.state.request_id,
                     episode_request_id=call.episode_calls and call.episode_calls.request_id,
-                    route=path,
+                    route=call.request.path,
                     outcome=outcome,
-                    sends=call.sends,
-                    seconds=round(asyncio.get_running_loop().time() - call.arrived_at, 3),
+                    provider=result and result.provider,
+                    sends=result and result.sends,
+                    seconds=round(loop_time() - call.arrived_at, 3),
                 )
 
     return [

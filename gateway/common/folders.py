@@ -1,20 +1,19 @@
-"""Where downloads, state and lasting data go, by the XDG convention."""
+"""Where downloads, state and lasting data go: by the XDG convention, on macOS too."""
 
-import os
 from pathlib import Path
+
+from platformdirs.unix import Unix
+
+_FOLDERS = Unix("graphiti-gateway")
 
 
 def cache_dir() -> Path:
-    return _ours(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
+    return _FOLDERS.user_cache_path
 
 
 def data_dir() -> Path:
-    return _ours(os.environ.get("XDG_DATA_HOME") or "~/.local/share")
+    return _FOLDERS.user_data_path
 
 
 def state_dir() -> Path:
-    return _ours(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
-
-
-def _ours(home: str) -> Path:
-    return Path(home, "graphiti-gateway").expanduser().absolute()
+    return _FOLDERS.user_state_path

@@ -13,7 +13,7 @@ _KEY_SHAPED = re.compile(
 
 
 def without_secrets(text: str, secrets: Iterable[str]) -> str:
-    for secret in secrets:
+    for secret in sorted(secrets, key=len, reverse=True):  # one may begin with another
         if len(secret) >= _SHORTEST_SECRET:
             # JSON may spell a slash with a backslash before it.
             text = text.replace(secret, MASK).replace(secret.replace("/", r"\/"), MASK)

@@ -3,9 +3,7 @@
 import asyncio
 import hashlib
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
 
 import httpx
 
@@ -14,55 +12,64 @@ from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
-from gateway.monitoring.readiness import ADVICE, BYPASSED
+from gateway.monitoring.findings import Finding
+from gateway.monitoring.model_check import check_model
+from gateway.monitoring.providers import advice
+from gateway.monitoring.readiness import BYPASSED
 from gateway.providers.classify.replies import dig, parse_json
-from gateway.providers.key_probe import ask_about_key, day_quota
+from gateway.providers.key_probe import ask_about_key, free_quota, is_free
 from gateway.providers.upstream import Upstream
-from gateway.settings import ClientSettings, Settings, SetupError, load
-from gateway.web.client import connect, error_message
-
-_LIVE_SCHEMA = {
-    "type": "object",
-    "properties": {"cities": {"type": "array", "items": {"type": "string"}}},
-    "required": ["cities"],
-    "additionalProperties": False,
-}
-
-
-class ModelSettings(ClientSettings):
-    model_name: str | None = None
+from gateway.settings import (
+    DEFAULT_PROVIDER,
+    ModelSettings,
+    ProviderConfig,
+    Settings,
+    SetupError,
+    load,
+)
+from gateway.web.client import connect
 
 
-@dataclass(frozen=True)
-class Finding:
-    verdict: Literal["ok", "note", "FAIL"]
-    subject: str
-    text: str
-
-    def __str__(self) -> str:
-        return f"{self.verdict:<5}{self.subject:<10}{self.text}"
+def _about(config: ProviderConfig) -> str:
+    return "" if config.name == DEFAULT_PROVIDER else f"{config.name}: "
 
 
-def _key(key: str) -> Finding:
+def _limits(config: ProviderConfig) -> Finding:
+    further = {
+        "calls a day": config.calls_per_day,
+        "tokens a minute": config.tokens_per_minute,
+        "tokens a day": config.tokens_per_day,
+    }
+    limits = [f"{config.calls} calls in {config.window_seconds:g} s"]
+    limits += [f"{limit} {unit}" for unit, limit in further.items() if limit]
+    return Finding("ok", "settings", f"{_about(config)}Valid. The limit is {', '.join(limits)}.")
+
+
+def _key(config: ProviderConfig) -> Finding:
+    key = config.key.get_secret_value()
     fingerprint = hashlib.sha256(key.encode()).hexdigest()[:8]
-    return Finding("ok", "key", f"Set, {len(key)} characters, SHA-256 starts with {fingerprint}.")
+    facts = f"Set, {len(key)} characters, SHA-256 starts with {fingerprint}."
+    return Finding("ok", "key", _about(config) + facts)
 
 
-async def _provider(settings: Settings) -> Finding:
-    upstream = Upstream(settings, time.time)
+async def _provider(config: ProviderConfig, keys: list[str], model: str) -> Finding:
+    upstream, about, now = Upstream(config, keys, time.time), _about(config), time.time()
+    check_url = f"Check {config.setting('base_url', 'PROVIDER_BASE_URL')}"
     try:
-        quota = day_quota(await ask_about_key(settings, upstream, time.time()))
+        quota = free_quota(await ask_about_key(config, upstream, now), now)
     except Failure as failure:
         if failure.kind is Kind.AUTH:
-            return Finding("FAIL", "provider", ADVICE[Kind.AUTH])
-        if failure.kind is Kind.UNAVAILABLE:
-            return Finding("FAIL", "provider", f"{failure.message} Check PROVIDER_BASE_URL.")
-        unsure = "Check PROVIDER_BASE_URL; if it is right, only --live can test the key."
-        return Finding("note", "provider", f"{failure.message} {unsure}")
+            return Finding("FAIL", "provider", about + advice(Kind.AUTH, config))
+        if failure.kind is Kind.UNAVAILABLE and failure.cause is None:
+            return Finding("FAIL", "provider", f"{about}{failure.message} {check_url}.")
+        unsure = f"{check_url}; if it is right, only --live can test the key."
+        return Finding("note", "provider", f"{about}{failure.message} {unsure}")
     finally:
         await upstream.close()
-    left = f" {quota[1]} of {quota[0]} calls are left today." if quota else ""
-    return Finding("ok", "provider", f"{settings.provider_base_url} takes the key.{left}")
+    left, model = "", config.model or model
+    if quota and (is_free(model) or not model):
+        left = f" {quota.left} of {quota.limit} calls are left today, for free models."
+    return Finding("ok", "provider", f"{about}{config.base_url} takes the key.{left}")
 
 
 async def _neo4j(settings: Settings) -> Finding:
@@ -105,6 +112,10 @@ def _gateway(gateway: httpx.Client) -> Iterator[Finding]:
         yield Finding("note" if health["ready"] else "FAIL", "gateway", excerpt(health["reason"]))
     else:
         yield Finding("ok", "gateway", f"{gateway.base_url} is ready.")
+    if len(providers := health.get("providers", [])) > 1:
+        for provider in filter(lambda provider: provider["blocked_by"], providers):
+            text = excerpt(f"{provider['name']}: {provider['reason']}")
+            yield Finding("note" if provider["usable"] else "FAIL", "pool", text)
     if health["limiter_bypassed"]:
         yield Finding("FAIL", "limiter", BYPASSED)
     elif health["last_landing_at"]:
@@ -113,47 +124,34 @@ def _gateway(gateway: httpx.Client) -> Iterator[Finding]:
         yield Finding("note", "limiter", "No episode has landed yet. Import one, and ask again.")
 
 
-def _live_request(model: str) -> dict[str, Any]:
-    task = "List the cities in this sentence as JSON: The night train runs from Vienna to Rome."
-    form = {"type": "json_schema", "json_schema": {"name": "Cities", "schema": _LIVE_SCHEMA}}
-    return {
-        "model": model,
-        "messages": [{"role": "user", "content": task}],
-        "response_format": form,
-    }
+async def _neighbours(settings: Settings, model: str) -> list[Finding]:
+    providers = (_provider(config, settings.api_keys, model) for config in settings.providers)
+    return list(await asyncio.gather(*providers, _neo4j(settings), _graphiti(settings)))
 
 
-def _model(gateway: httpx.Client, model: str | None) -> Finding:
-    """The gateway checks the answer against the schema, so its 200 is the proof."""
-    if not model:
-        return Finding("FAIL", "model", "Name the model with --model or MODEL_NAME.")
-    try:
-        response = gateway.post("/v1/chat/completions", json=_live_request(model), timeout=None)
-    except httpx.HTTPError:
-        return Finding("FAIL", "model", "The call needs a running gateway.")
-    if response.is_success:
-        return Finding("ok", "model", f"{model} gives structured output.")
-    fix = ""
-    if response.headers.get("x-gateway-outcome") in (Kind.BAD_OUTPUT, Kind.MISCONFIGURED):
-        fix = " Choose another model, or let Graphiti ask for json_object."
-    return Finding("FAIL", "model", f"{error_message(response)}{fix}")
-
-
-async def _neighbours(settings: Settings) -> list[Finding]:
-    return list(await asyncio.gather(_provider(settings), _neo4j(settings), _graphiti(settings)))
+def _models(
+    gateway: httpx.Client, providers: Sequence[ProviderConfig], name: str, settings: ModelSettings
+) -> Iterator[Finding]:
+    for config in providers:
+        if model := config.model or name:
+            label = _about(config) + excerpt(model)
+            yield from check_model(gateway, config.name, model, label, settings)
+        else:
+            fix = "Name the model with --model or MODEL_NAME."
+            yield Finding("FAIL", "model", _about(config) + fix)
 
 
 def examine(live: bool, model: str | None) -> Iterator[Finding]:
     try:
-        settings = load(Settings)
+        settings, model_settings = load(Settings), load(ModelSettings)
     except SetupError as error:
         yield from (Finding("FAIL", "settings", problem) for problem in str(error).splitlines())
         return
-    limit = f"{settings.limit_calls} calls in {settings.limit_window_seconds:g} s"
-    yield Finding("ok", "settings", f"Valid. The limit is {limit}.")
-    yield _key(settings.api_key)
-    yield from asyncio.run(_neighbours(settings))
+    model = model or model_settings.model_name
+    yield from map(_limits, settings.providers)
+    yield from map(_key, settings.providers)
+    yield from asyncio.run(_neighbours(settings, model))
     with connect(settings) as gateway:
         yield from _gateway(gateway)
         if live:
-            yield _model(gateway, model or load(ModelSettings).model_name)
+            yield from _models(gateway, settings.providers, model, model_settings)

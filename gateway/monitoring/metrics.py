@@ -1,6 +1,6 @@
 """Gauges, read from the state at the moment of the scrape, so that none can be stale."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -10,8 +10,10 @@ from prometheus_client.registry import Collector
 
 from gateway.common.counters import PREFIX
 from gateway.failure import Failure, Kind
+from gateway.monitoring.providers import ProviderStatus, total
 from gateway.monitoring.readiness import Health
 from gateway.monitoring.report import Report
+from gateway.providers.gate import BACKOFFS
 
 _CHECKS = ("graphiti", "neo4j", "state", "provider_configured", "provider_authenticated")
 _OBSTACLES = [kind for kind in Kind if Failure(kind, "").status in (429, 503)]
@@ -28,8 +30,13 @@ def _labelled(
     """Each row holds the label values and then the value."""
     family = GaugeMetricFamily(f"{PREFIX}_{name}", about, labels=labels)
     for *label_values, value in rows:
-        family.add_metric(label_values, float(value))
+        if value is not None:
+            family.add_metric(label_values, float(value))
     return family
+
+
+def _seconds_until(moment: str | None, now: float) -> float:
+    return max(0, datetime.fromisoformat(moment).timestamp() - now) if moment else 0
 
 
 @dataclass(frozen=True)
@@ -39,20 +46,22 @@ class Snapshot(Collector):
     now: float
     health: Health
     report: Report | None
-    window_calls: int | None
     waiting_calls: int
     waiting_episodes: int
 
+    @property
+    def window_calls(self) -> int | None:
+        return total(provider.window_calls for provider in self.health.providers)
+
     def collect(self) -> Iterator[GaugeMetricFamily]:
         yield from self._gateway_gauges()
+        yield from _provider_gauges(self.health.providers, self.now)
         if self.report:
             yield from _importer_gauges(self.report)
 
     def _gateway_gauges(self) -> Iterator[GaugeMetricFamily]:
         health, limits = self.health, self.health.limits
-        until = (
-            datetime.fromisoformat(health.paused_until).timestamp() if health.paused_until else 0
-        )
+        pause_left = _seconds_until(health.paused_until, self.now)
         checks = [(check, getattr(health, check)) for check in _CHECKS]
         obstacle = [(kind, kind is health.blocked_by) for kind in _OBSTACLES]
         yield _gauge("ready", "1 if an episode could land, a pause aside.", health.ready)
@@ -60,9 +69,7 @@ class Snapshot(Collector):
         yield _labelled("blocked", "1 for what stands in the way first.", ["kind"], obstacle)
         yield _gauge("maintenance", "1 during maintenance.", health.maintenance)
         yield _gauge("paused", "1 during a pause.", health.provider_rate_limited)
-        yield _gauge(
-            "pause_remaining_seconds", "What is left of the pause.", max(0, until - self.now)
-        )
+        yield _gauge("pause_remaining_seconds", "What is left of the pause.", pause_left)
         yield _gauge("window_calls", "Calls sent in the current window.", self.window_calls)
         yield _gauge("window_limit_calls", "Calls allowed in a window.", limits.calls)
         yield _gauge("day_limit_calls", "Calls allowed in a day.", limits.calls_per_day)
@@ -81,6 +88,30 @@ class Snapshot(Collector):
         yield _gauge(
             "last_landing_timestamp_seconds", "When an episode last landed.", health.last_landing_at
         )
+
+
+def _provider_gauges(providers: list[ProviderStatus], now: float) -> Iterator[GaugeMetricFamily]:
+    def each(
+        name: str, about: str, value: Callable[[ProviderStatus], float | None]
+    ) -> GaugeMetricFamily:
+        rows = [(provider.name, value(provider)) for provider in providers]
+        return _labelled(f"provider_{name}", about, ["provider"], rows)
+
+    blocked = [(p.name, kind, kind is p.blocked_by) for p in providers for kind in BACKOFFS]
+    yield _labelled("provider_blocked", "1 for what stops it.", ["provider", "kind"], blocked)
+    yield each("usable", "1 if it can serve, a pause aside.", lambda p: p.usable)
+    yield each("out_of_credit", "1 if its credit is spent.", lambda p: p.out_of_credit)
+    yield each(
+        "pause_remaining_seconds",
+        "What is left of its pause.",
+        lambda p: _seconds_until(p.paused_until, now),
+    )
+    yield each("window_calls", "Calls sent in its window.", lambda p: p.window_calls)
+    yield each("window_limit_calls", "Calls allowed in its window.", lambda p: p.limits.calls)
+    yield each("day_limit_calls", "Calls allowed in a day.", lambda p: p.limits.calls_per_day)
+    yield each("day_remaining_calls", "Calls left today.", lambda p: p.limits.calls_left_today)
+    yield each("day_limit_tokens", "Tokens allowed in a day.", lambda p: p.limits.tokens_per_day)
+    yield each("day_remaining_tokens", "Tokens left today.", lambda p: p.limits.tokens_left_today)
 
 
 def _importer_gauges(report: Report) -> Iterator[GaugeMetricFamily]:

@@ -4,7 +4,7 @@ Anyone may read this, so it is made of our own words and holds none of a provide
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -16,35 +16,19 @@ from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
-from gateway.providers.key_probe import KeyProbe
-from gateway.providers.limiter import DAY_CAP_MESSAGE, Limiter
-from gateway.settings import Settings
+from gateway.monitoring.providers import Limits, ProviderStatus, pool_limits, status_of
+from gateway.providers.pool import Pool
 from gateway.storage.state import State
 
 PROBE_SECONDS = 2.5
 FRESH_SECONDS = 1
 
-ADVICE = {
-    Kind.RATE_LIMITED: "The provider's rate limit is reached. Calls resume by themselves.",
-    Kind.QUOTA_EXHAUSTED: (
-        "The quota or credit is used up. Calls resume by themselves; "
-        "after buying credit, run `graphiti-gateway resume`."
-    ),
-    Kind.AUTH: "The provider refuses the API key. Correct PROVIDER_API_KEY and restart.",
-    Kind.MISCONFIGURED: (
-        "The provider refuses the model, route or schema. Check Graphiti's model and "
-        "PROVIDER_BASE_URL, then run `graphiti-gateway resume` and `doctor --live`."
-    ),
-    Kind.UNAVAILABLE: (
-        "The provider is down or cannot be reached. The gateway keeps trying; "
-        "if it lasts, check PROVIDER_BASE_URL."
-    ),
-    Kind.MAINTENANCE: "Maintenance is on. End it with `graphiti-gateway maintenance off`.",
-}
+_MAINTENANCE = "Maintenance is on. End it with `graphiti-gateway maintenance off`."
 BYPASSED = (
     "Episodes land with no calls through the gateway, so nothing limits them. "
     "Point Graphiti's LLM base URL at the gateway's /v1."
 )
+_NEED_A_PERSON = (Kind.AUTH, Kind.MISCONFIGURED)
 _PACKING_OFF = "Packing has turned itself off, because the model keeps failing packs."
 
 Value = TypeVar("Value")
@@ -78,14 +62,6 @@ class Probe(Generic[Value]):
 
 
 @dataclass(frozen=True)
-class Limits:
-    calls: int
-    window_seconds: float
-    calls_per_day: int | None
-    calls_left_today: int | None
-
-
-@dataclass(frozen=True)
 class Health:
     ready: bool
     reason: str | None
@@ -105,17 +81,16 @@ class Health:
     packing: str
     batches: bool
     limits: Limits
+    providers: list[ProviderStatus]
     warnings: list[str]
 
 
 @dataclass
 class Readiness:
-    settings: Settings
     state: State
     graph: Graph
     graphiti: Graphiti
-    limiter: Limiter
-    key_probe: KeyProbe
+    pool: Pool
     packer: Packer
     admission: Admission
     clock: Clock
@@ -129,79 +104,79 @@ class Readiness:
             self.graphiti.check_health,
             Failure(Kind.GRAPHITI_UNAVAILABLE, "Graphiti does not answer in time. See its log."),
         )
-        # Just after the start, the key's first probe is worth a moment's wait.
-        self._key = Probe(self.key_probe.first_done.wait, Failure(Kind.UNAVAILABLE, ""))
+        # Just after the start, the keys' first probes are worth a moment's wait.
+        self._keys = Probe(self._until_probed, Failure(Kind.UNAVAILABLE, ""))
+
+    async def _until_probed(self) -> None:
+        for provider in self.pool:
+            await provider.probe.first_done.wait()
 
     async def health(self) -> Health:
-        count, graphiti, key = await asyncio.gather(
-            self._neo4j.result(), self._graphiti.result(), self._key.result()
+        count, graphiti, _ = await asyncio.gather(
+            self._neo4j.result(), self._graphiti.result(), self._keys.result()
         )
         last_landing = None
         with suppress(Failure):
             last_landing = self.state.get("last_landing")
         bypassed = bool(last_landing and last_landing["bypassed"])
-        pause, now = self.limiter.pause, self.clock()
-        own, provider = self.admission.breaker, self.limiter.breaker
+        now, pause, refusal = self.clock(), self.pool.pause, self.pool.refusal()
+        providers = [status_of(provider, now) for provider in self.pool]
+        usable = [provider for provider in providers if provider.usable]
 
         faults = [
             (found.kind, found.message)
             for found in (self.state.fault, count, graphiti)
             if isinstance(found, Failure)
         ]
-        if provider:
-            faults.append((provider.kind, ADVICE[provider.kind]))
-        if self.key_probe.outage or isinstance(key, Failure):
-            faults.append((Kind.UNAVAILABLE, ADVICE[Kind.UNAVAILABLE]))
-        if own:
-            faults.append((Kind.MISCONFIGURED, own.message))
-        if self.admission.in_maintenance:
-            faults.append((Kind.MAINTENANCE, ADVICE[Kind.MAINTENANCE]))
-        if self.admission.is_closing:
-            faults.append((Kind.BUSY, "The gateway is shutting down."))
-        obstacles = dict(faults)
-        if pause:
-            is_ours = pause.message == DAY_CAP_MESSAGE
-            obstacles[pause.kind] = DAY_CAP_MESSAGE if is_ours else ADVICE[pause.kind]
-        ends = [block.until for block in (pause, own, provider) if block]
-        warnings = {
-            ADVICE[Kind.AUTH]: self.limiter.key_accepted is False and not provider,
-            BYPASSED: bypassed,
-            _PACKING_OFF: self.packer.status == "turned_off",
-        }
-        warned = [warning for warning, applies in warnings.items() if applies]
+        faults += [] if usable else self._obstacles_of(providers)
+        faults += self._own_faults()
+        obstacles = faults + (self._obstacles_of(usable) if pause else [])
+        waits = [refusal.retry_after] if refusal and refusal.retry_after else []
+        waits += [block.until - now] if (block := self.admission.breaker) else []
+        warnings = [
+            *(found[1] for found in self._obstacles_of(providers) if found not in obstacles),
+            *([BYPASSED] if bypassed else []),
+            *([_PACKING_OFF] if self.packer.status == "turned_off" else []),
+        ]
 
         return Health(
             ready=not faults,
-            reason=" ".join(obstacles.values() or warned) or None,
+            reason=" ".join([reason for _, reason in obstacles] or warnings) or None,
             graphiti=not isinstance(graphiti, Failure),
             neo4j=not isinstance(count, Failure),
             state=self.state.fault is None,
-            provider_configured=bool(self.settings.api_key),
-            provider_authenticated=bool(self.limiter.key_accepted),
+            provider_configured=True,  # the gateway does not start otherwise
+            provider_authenticated=any(provider.authenticated for provider in providers),
             provider_rate_limited=pause is not None,
             maintenance=self.admission.in_maintenance,
-            blocked_by=next(iter(obstacles), None),
+            blocked_by=obstacles[0][0] if obstacles else None,
             paused_until=iso(pause.until) if pause else None,
-            retry_after=round(max(ends) - now, 3) if ends else None,
+            retry_after=round(max(waits), 3) if waits else None,
             episodes=None if isinstance(count, Failure) else count,
             last_landing_at=last_landing["at"] if last_landing else None,
             limiter_bypassed=bypassed,
             packing=self.packer.status,
             batches=self.graphiti.takes_batches,
-            limits=self._limits(now),
-            warnings=warned,
+            limits=pool_limits(providers),
+            providers=providers,
+            warnings=warnings,
         )
 
-    def _limits(self, now: float) -> Limits:
-        """The tighter of our own day cap and the provider's day quota."""
-        settings, quotas = self.settings, [self.key_probe.day_quota]
-        with suppress(Failure):
-            if cap := settings.limit_calls_per_day:
-                quotas.append((cap, max(0, cap - self.limiter.window.used_today(now))))
-        known = [quota for quota in quotas if quota]
-        return Limits(
-            calls=settings.limit_calls,
-            window_seconds=settings.limit_window_seconds,
-            calls_per_day=min((limit for limit, _ in known), default=None),
-            calls_left_today=min((left for _, left in known), default=None),
+    def _obstacles_of(self, providers: list[ProviderStatus]) -> list[tuple[Kind, str]]:
+        """What stops each of them. Those that pass by themselves come first, the soonest ahead."""
+        blocked = sorted(
+            providers, key=lambda p: (p.blocked_by in _NEED_A_PERSON, p.retry_after or 0)
         )
+        return [
+            (p.blocked_by, f"{p.name}: {p.reason}" if len(self.pool) > 1 else p.reason)
+            for p in blocked
+            if p.blocked_by and p.reason
+        ]
+
+    def _own_faults(self) -> Iterator[tuple[Kind, str]]:
+        if block := self.admission.breaker:
+            yield Kind.MISCONFIGURED, block.message
+        if self.admission.in_maintenance:
+            yield Kind.MAINTENANCE, _MAINTENANCE
+        if self.admission.is_closing:
+            yield Kind.BUSY, "The gateway is shutting down."

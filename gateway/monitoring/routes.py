@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import asdict
-from urllib.parse import urlsplit
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
@@ -11,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from gateway.calls.counters import CallCounters
 from gateway.calls.door import ProviderDoor
+from gateway.common.clock import Clock
 from gateway.common.logs import log
 from gateway.episodes.wiring import Episodes
 from gateway.failure import Failure
@@ -20,6 +19,7 @@ from gateway.monitoring import status_page
 from gateway.monitoring.metrics import Snapshot
 from gateway.monitoring.readiness import Readiness
 from gateway.monitoring.report import Report
+from gateway.storage.state import State
 from gateway.web.messages import read_model
 
 OPEN_PATHS = ("/health", "/ready", "/metrics")
@@ -30,17 +30,19 @@ class Maintenance(BaseModel):
 
 
 def operator_routes(
-    readiness: Readiness, provider: ProviderDoor, counters: CallCounters, episodes: Episodes
+    readiness: Readiness,
+    state: State,
+    door: ProviderDoor,
+    episodes: Episodes,
+    provider_hosts: str,
+    clock: Clock,
 ) -> list[Route]:
     async def snapshot() -> Snapshot:
-        health = await readiness.health()
-        now, report, window_calls = readiness.clock(), None, None
+        health, report = await readiness.health(), None
         with suppress(Failure):  # health names a faulty state file
-            window_calls = readiness.limiter.window.used(now)
-            if stored := readiness.state.get("importer_report"):
+            if stored := state.get("importer_report"):
                 report = Report.model_validate(stored)
-        waiting_calls = len(provider.queue.waiting)
-        return Snapshot(now, health, report, window_calls, waiting_calls, episodes.turns.waiting)
+        return Snapshot(clock(), health, report, door.queue.waiting, episodes.turns.waiting)
 
     async def health(_: Request) -> Response:
         return JSONResponse(asdict(await readiness.health()))
@@ -52,25 +54,25 @@ def operator_routes(
     async def metrics(_: Request) -> Response:
         collectors: list[Collector] = [
             await snapshot(),
-            counters.registry,
+            door.counters.registry,
             episodes.counters.registry,
         ]
         text = b"".join(map(generate_latest, collectors))
         return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     async def page(_: Request) -> Response:
-        provider_host = urlsplit(readiness.settings.provider_base_url).netloc
-        html = status_page.render(await snapshot(), counters, episodes.counters, provider_host)
+        html = status_page.render(
+            await snapshot(), door.counters, episodes.counters, provider_hosts
+        )
         return HTMLResponse(html, headers={"content-security-policy": status_page.CONTENT_POLICY})
 
     async def report(request: Request) -> Response:
-        readiness.state.put("importer_report", (await read_model(request, Report)).model_dump())
+        state.put("importer_report", (await read_model(request, Report)).model_dump())
         return JSONResponse({"stored": True})
 
     async def resume(_: Request) -> Response:
         episodes.admission.resume()
-        provider.packer.resume()
-        provider.queue.advance()
+        door.resume()
         log("resumed")
         return JSONResponse({"resumed": True})
 

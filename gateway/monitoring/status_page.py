@@ -37,6 +37,13 @@ def render(
         calls=totals(counters.provider_calls, "outcome", route="chat"),
         tokens=totals(counters.tokens, "kind"),
         verdicts=totals(episodes.verdicts, "verdict"),
+        answered={
+            provider.name: totals(
+                counters.sends_by_provider, "outcome", provider=provider.name, route="chat"
+            )
+            for provider in snapshot.health.providers
+        },
+        mended=sum(totals(counters.mended_answers).values()),
         replayed=sum(totals(counters.replayed_calls).values()),
         packed=sum(totals(counters.packed_calls).values()),
     )

@@ -2,26 +2,17 @@
 
 import httpx
 import typer
-from pydantic import Field
 
 from gateway.pack_check import tasks, trial
 from gateway.pack_check.report import report
 from gateway.providers.classify.replies import dig, parse_json
-from gateway.settings import ClientSettings, SetupError, load
+from gateway.settings import ModelSettings, SetupError, load
 from gateway.web.client import connect
-
-
-class CheckSettings(ClientSettings):
-    """The model's settings have the names that the bundled service gives them."""
-
-    model_name: str | None = None
-    max_output_tokens: int = Field(default=16_384, ge=1)
-    structured_output: str = "json_schema"
 
 
 def run(model: str | None, task_count: int, pack_size: int, *, confirmed: bool) -> int:
     """Returns the exit code: 1 if the check was cut short."""
-    settings = load(CheckSettings)
+    settings = load(ModelSettings)
     if not (model := model or settings.model_name):
         raise SetupError("Name the model with --model or MODEL_NAME.")
     if settings.structured_output != "json_schema":

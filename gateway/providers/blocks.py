@@ -1,4 +1,4 @@
-"""Pauses and breakers. Repeated failures close a door for a while, and every block ends."""
+"""Pauses and breakers. Failures stop calls for a while, and every block ends by itself."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -31,6 +31,9 @@ class Block:
     message: str
     since: float
     until: float
+
+    def refusal(self, now: float) -> Failure:
+        return Failure(self.kind, self.message, retry_after=self.until - now)
 
 
 class Blocks:

@@ -7,9 +7,11 @@ from gateway.failure import Failure, Kind
 from gateway.providers.classify.outcomes import classify
 from gateway.providers.classify.output import Wanted
 from gateway.providers.classify.replies import Reply, dig, parse_json
-from gateway.providers.limiter import Limiter
+from gateway.providers.gate import Gate
+from gateway.providers.quotas import Quota
 from gateway.providers.upstream import MODELS, Upstream
-from gateway.settings import Settings
+from gateway.settings import DAY, ProviderConfig
+from gateway.settings.providers import is_openrouter
 
 PROBE_SECONDS = 10
 EVERY_SECONDS = 300
@@ -18,11 +20,11 @@ WHILE_DOWN_EVERY_SECONDS = 5
 TRUST_SERVER_ERRORS_SECONDS = 300
 
 
-async def _ask(settings: Settings, upstream: Upstream) -> Reply:
+async def _ask(config: ProviderConfig, upstream: Upstream) -> Reply:
     try:
         async with asyncio.timeout(PROBE_SECONDS):
             # OpenRouter lists its models for any key, so there it is asked about the key itself.
-            return await upstream.send("/key" if settings.on_openrouter else MODELS)
+            return await upstream.send("/key" if is_openrouter(config.base_url) else MODELS)
     except TimeoutError:
         raise Failure(Kind.UNAVAILABLE, "The provider does not answer.") from None
 
@@ -34,27 +36,33 @@ def _accepted(reply: Reply, now: float) -> Reply:
     return reply
 
 
-async def ask_about_key(settings: Settings, upstream: Upstream, now: float) -> Reply:
+async def ask_about_key(config: ProviderConfig, upstream: Upstream, now: float) -> Reply:
     """The provider's reply to an authenticated request, or the `Failure` that it amounts to."""
-    return _accepted(await _ask(settings, upstream), now)
+    return _accepted(await _ask(config, upstream), now)
 
 
-def day_quota(reply: Reply) -> tuple[int, int] | None:
-    """The day's limit on calls, and how many remain."""
+def free_quota(reply: Reply, now: float) -> Quota | None:
+    """OpenRouter's day quota for its `:free` models. Its day ends at midnight UTC."""
     quota = dig(parse_json(reply.body), "data", "free_model_daily_requests")
     limit, remaining = dig(quota, "limit"), dig(quota, "remaining")
-    return (limit, remaining) if isinstance(limit, int) and isinstance(remaining, int) else None
+    if not all(isinstance(figure, int) and 0 <= figure < 2**53 for figure in (limit, remaining)):
+        return None
+    return Quota(limit=limit, left=remaining, seen_at=now, renews_at=(now // DAY + 1) * DAY)
+
+
+def is_free(model: str) -> bool:
+    return model.endswith(":free") or model == "openrouter/free"
 
 
 class KeyProbe:
     def __init__(
-        self, settings: Settings, upstream: Upstream, limiter: Limiter, clock: Clock
+        self, config: ProviderConfig, upstream: Upstream, gate: Gate, clock: Clock
     ) -> None:
-        self.day_quota: tuple[int, int] | None = None
+        self.free_quota: Quota | None = None
         self.first_done = asyncio.Event()
-        self._settings = settings
+        self._config = config
         self._upstream = upstream
-        self._limiter = limiter
+        self._gate = gate
         self._clock = clock
         self._outage: Failure | None = None
         self._successes_then = 0
@@ -63,27 +71,27 @@ class KeyProbe:
     @property
     def outage(self) -> Failure | None:
         """Set if the provider was down at the last probe, and no call has got through since."""
-        return self._outage if self._limiter.successes == self._successes_then else None
+        return self._outage if self._gate.successes == self._successes_then else None
 
     async def probe(self) -> None:
-        in_use = self._limiter.successes > self._successes_then
+        in_use = self._gate.successes > self._successes_then
         outage = reply = None
         try:
-            reply = await _ask(self._settings, self._upstream)
-            self.day_quota = day_quota(_accepted(reply, self._clock()))
-            self._limiter.note_key_accepted()
+            reply = await _ask(self._config, self._upstream)
+            self.free_quota = free_quota(_accepted(reply, self._clock()), self._clock())
+            self._gate.note_key_accepted()
         except Failure as failure:
             # Calls that work outrank the probe: a key may be good for chat and nothing else.
             if failure.kind is Kind.AUTH and not in_use:
-                self._limiter.note_failure(failure)
+                self._gate.note_failure(failure)
             elif failure.kind is Kind.UNAVAILABLE and not in_use:
                 outage = failure
         self._outage = outage if self._looks_down(reply) else None
-        self._successes_then = self._limiter.successes
+        self._successes_then = self._gate.successes
         self.first_done.set()
 
     def _looks_down(self, reply: Reply | None) -> bool:
-        """No call comes while the gateway is not ready, so an odd reply must not keep it so."""
+        """Only silence, or a 5xx for a while: an outage stops the calls that would end it."""
         if reply is None or reply.status < 500:
             self._errors_since = None
             return reply is None
@@ -91,11 +99,9 @@ class KeyProbe:
         return self._clock() - self._errors_since < TRUST_SERVER_ERRORS_SECONDS
 
     async def keep_probing(self) -> None:
-        pace = self._settings.pace
         while True:
             await self.probe()
-            seconds = WHILE_DOWN_EVERY_SECONDS if self._outage else EVERY_SECONDS
-            await asyncio.sleep(max(seconds * pace, 1))
-            # The trial after a block comes first, or a failing probe would block for ever.
-            while (block := self._limiter.breaker) and block.kind is Kind.AUTH:
-                await asyncio.sleep(max(EVERY_SECONDS * pace, 1))
+            await asyncio.sleep(WHILE_DOWN_EVERY_SECONDS if self._outage else EVERY_SECONDS)
+            # Let a real call try first once the block ends: a key may fail only the probe.
+            while (block := self._gate.breaker) and block.kind is Kind.AUTH:
+                await asyncio.sleep(EVERY_SECONDS)

@@ -5,38 +5,35 @@ import json
 from collections.abc import AsyncIterator, Callable, Mapping
 
 from gateway.failure import Failure
-from gateway.providers.classify.replies import STREAM_END, error_in, event_data, parse_json
+from gateway.providers.classify.replies import (
+    STREAM_END,
+    EventSplitter,
+    error_in,
+    event_data,
+    parse_json,
+)
 
 
 class Relay:
     """Opens at the first good event. Until then, a failure can still get its true status."""
 
-    def __init__(self, on_open: Callable[["Relay"], None]) -> None:
+    def __init__(self, on_open: Callable[["Relay"], None], abandon: Callable[[], None]) -> None:
+        self.abandon = abandon  # to be called if the caller leaves in mid-stream
         self.headers: Mapping[str, str] = {}
         self.is_open = False
         self.has_ended = False
         self._on_open = on_open
         self._events: asyncio.Queue[bytes | None] = asyncio.Queue()
-        self._line = bytearray()
-        self._event: list[bytes] = []
+        self._splitter = EventSplitter()
         self._end_mark = b""
 
     def feed(self, piece: bytes, scrub: Callable[[bytes], bytes]) -> None:
-        *complete, rest = piece.split(b"\n")
-        for tail in complete:
-            line = scrub(bytes(self._line + tail).rstrip(b"\r"))
-            self._line.clear()
-            if line:
-                self._event.append(line)
-            else:
-                self._pass_on()
-        self._line += rest
+        for lines in self._splitter.feed(piece):
+            if not self.has_ended:
+                self._pass_on([scrub(line) for line in lines])
 
-    def _pass_on(self) -> None:
-        lines, self._event = self._event, []
+    def _pass_on(self, lines: list[bytes]) -> None:
         data, event = event_data(lines), b"\n".join(lines) + b"\n\n"
-        if self.has_ended or not lines:
-            return
         if data == STREAM_END:
             self.has_ended, self._end_mark = True, event
         elif error_in(parse_json(data)):

@@ -1,7 +1,7 @@
-"""The only code that talks to the provider, and the only code that holds its key."""
+"""The only code that talks to a provider, and the only code that sends its key."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,13 +12,14 @@ from gateway.common.redaction import without_secrets
 from gateway.failure import Failure, Kind
 from gateway.providers.classify.replies import Reply
 from gateway.providers.relay import Relay
-from gateway.settings import Settings, is_loopback
+from gateway.settings import ProviderConfig, is_loopback
 
 CHAT = "/chat/completions"
 RESPONSES = "/responses"
 EMBEDDINGS = "/embeddings"
 MODELS = "/models"
 
+PROVIDER_HEADER = "x-gateway-provider"
 MAX_REPLY_BYTES = 16 * 2**20
 # A request whose last byte left this long ago has arrived, even if no reply says so yet.
 TRANSIT_SECONDS = 1.0
@@ -26,18 +27,24 @@ TRANSIT_SECONDS = 1.0
 
 class Upstream:
     def __init__(
-        self, settings: Settings, clock: Clock, transport: httpx.AsyncBaseTransport | None = None
+        self,
+        config: ProviderConfig,
+        masked_keys: Sequence[str],
+        clock: Clock,
+        transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
         self._clock = clock
-        self._timeout = settings.call_timeout_seconds
-        self._key = settings.api_key
+        self._name = config.name
+        self._timeout = config.timeout_seconds
+        self._masked_keys = masked_keys
+        key = config.key.get_secret_value()
         self._client = httpx.AsyncClient(
-            base_url=settings.provider_base_url,
+            base_url=config.base_url,
             # No compression, so that the size limit bounds memory.
-            headers={"authorization": f"Bearer {self._key}", "accept-encoding": "identity"},
+            headers={"authorization": f"Bearer {key}", "accept-encoding": "identity"},
             timeout=httpx.Timeout(None, connect=20),
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=20),
-            trust_env=not is_loopback(urlsplit(settings.provider_base_url).hostname or ""),
+            trust_env=not is_loopback(urlsplit(config.base_url).hostname or ""),
             transport=transport,
         )
 
@@ -80,7 +87,9 @@ class Upstream:
                     await response.aclose()
         except TimeoutError:
             problem = f"gave no complete answer within {self._timeout:g} s"
-        except httpx.HTTPError as error:
+        except Failure:
+            raise
+        except Exception as error:  # httpx lets some through untranslated, such as ssl.SSLError
             problem = f"cannot be reached or hung up ({type(error).__name__})"
         raise Failure(Kind.UNAVAILABLE, f"The provider {problem}.")
 
@@ -89,6 +98,7 @@ class Upstream:
             name.decode().lower(): self._scrub(value).decode("latin-1")
             for name, value in response.headers.raw
         }
+        headers[PROVIDER_HEADER] = self._name
         if relay and response.is_success and Reply(200, headers, b"").is_stream:
             relay.headers = headers
         else:
@@ -109,7 +119,7 @@ class Upstream:
 
     def _scrub(self, data: bytes) -> bytes:
         """Everything from the provider passes here, so no later code can leak an echoed key."""
-        return without_secrets(data.decode("latin-1"), [self._key]).encode("latin-1")
+        return without_secrets(data.decode("latin-1"), self._masked_keys).encode("latin-1")
 
     async def close(self) -> None:
         await self._client.aclose()

@@ -1,4 +1,4 @@
-"""The sliding windows on disk, kept so that the limit holds as the provider sees it.
+"""One provider's sliding window of calls, on disk, kept so that the limit holds as it sees it.
 
 The provider counts a call when it arrives, which is later than when it was let through. So a
 call under way always counts as sent just now, and gets its final stamp once it must have arrived.
@@ -12,17 +12,23 @@ from pyrate_limiter import Rate, RateItem, SQLiteBucket
 
 from gateway.common.logs import log
 from gateway.failure import Failure
-from gateway.settings import DAY, Settings
+from gateway.settings import DEFAULT_PROVIDER, ProviderConfig
 from gateway.storage.state import State
 
 _UNDER_WAY, _ARRIVED = "under way", "arrived"
+# pyrate-limiter's bucket wants a table of its own, with these columns.
+_CREATE = """
+CREATE TABLE IF NOT EXISTS {table} (name TEXT NOT NULL, item_timestamp INTEGER NOT NULL);
+CREATE INDEX IF NOT EXISTS {table}_by_time ON {table} (item_timestamp);
+CREATE INDEX IF NOT EXISTS {table}_by_name ON {table} (name);
+"""
 # A stamp in the future means that the clock was set back. Left there, it would block until then.
 _RESTAMP = """
-UPDATE window_sends SET item_timestamp = :now WHERE name = :under_way OR item_timestamp > :now + 1
+UPDATE {table} SET item_timestamp = :now WHERE name = :under_way OR item_timestamp > :now + 1
 """
-_RESTAMP_DAY = "UPDATE day_sends SET item_timestamp = :now WHERE item_timestamp > :now"
-_ARRIVE = "UPDATE window_sends SET name = ?, item_timestamp = ? WHERE rowid = ?"
-_ARRIVE_ALL = "UPDATE window_sends SET name = ?, item_timestamp = ? WHERE name = ?"
+_ARRIVE = "UPDATE {table} SET name = ?, item_timestamp = ? WHERE rowid = ?"
+_ARRIVE_ALL = "UPDATE {table} SET name = ?, item_timestamp = ? WHERE name = ?"
+_COUNT = "SELECT count(*) FROM {table} WHERE item_timestamp >= ?"
 
 
 def _milliseconds(seconds: float) -> int:
@@ -30,23 +36,28 @@ def _milliseconds(seconds: float) -> int:
 
 
 class Window:
-    def __init__(self, state: State, settings: Settings, now: float) -> None:
+    def __init__(self, config: ProviderConfig, state: State, now: float) -> None:
         self._state = state
-        self._rate = Rate(settings.limit_calls, _milliseconds(settings.limit_window_seconds))
+        suffix = "" if config.name == DEFAULT_PROVIDER else f"_{config.name.encode().hex()}"
+        self._table = f"window_sends{suffix}"
+        self._rate = Rate(config.calls, _milliseconds(config.window_seconds))
         # No file lock of the bucket's own: the state folder's lock keeps other processes out.
-        self._bucket = SQLiteBucket([self._rate], state.db, "window_sends")
+        self._bucket = SQLiteBucket([self._rate], state.db, self._table)
         self._arrivals: list[tuple[str, int, int]] = []
-        self._day_cap = settings.limit_calls_per_day
-        self._day = SQLiteBucket([Rate(self._day_cap or 1, DAY * 1000)], state.db, "day_sends")
         with state.transaction() as db:
+            db.executescript(self._sql(_CREATE))
             # What a killed process had under way has arrived by now, or never will.
-            db.execute(_ARRIVE_ALL, (_ARRIVED, _milliseconds(now), _UNDER_WAY))
+            db.execute(self._sql(_ARRIVE_ALL), (_ARRIVED, _milliseconds(now), _UNDER_WAY))
             if state.was_lost:
                 log("state file was missing; the first call waits one window", logging.WARNING)
-                self._bucket.put(RateItem(_ARRIVED, _milliseconds(now), settings.limit_calls))
+                self._bucket.put(RateItem(_ARRIVED, _milliseconds(now), config.calls))
+
+    def _sql(self, statement: str) -> str:
+        return statement.format(table=self._table)
 
     def wait(self, now: float) -> float:
-        """Seconds until the window has room, after `take` has found it full."""
+        """Seconds until the window has room."""
+        self._bring_up_to(now)
         with self._state.transaction():
             oldest = self._bucket.peek(self._rate.limit - 1)
         return max(0, (oldest.timestamp + self._rate.interval + 1) / 1000 - now) if oldest else 0
@@ -54,43 +65,29 @@ class Window:
     def take(self, now: float) -> int | None:
         """Count a send, and return its ticket. None means that the window is full."""
         stamp = int(now * 1000)
-        self._store_arrivals()
+        self._bring_up_to(now)
         with self._state.transaction() as db:
-            db.execute(_RESTAMP, {"now": stamp, "under_way": _UNDER_WAY})
             self._bucket.leak(stamp)
             if not self._bucket.put(RateItem(_UNDER_WAY, stamp)):
                 return None
-            (ticket,) = db.execute("SELECT last_insert_rowid()").fetchone()
-            if self._day_cap:
-                self._day.leak(stamp)
-                self._day.put(RateItem(_ARRIVED, stamp))
-        return int(ticket)
+            return int(db.execute("SELECT last_insert_rowid()").fetchone()[0])
 
     def arrived(self, ticket: int, at: float) -> None:
         self._arrivals.append((_ARRIVED, _milliseconds(at), ticket))
         with suppress(Failure):  # kept for the next `take`, which fails until it is stored
             self._store_arrivals()
 
+    def _bring_up_to(self, now: float) -> None:
+        self._store_arrivals()
+        with self._state.transaction() as db:
+            db.execute(self._sql(_RESTAMP), {"now": int(now * 1000), "under_way": _UNDER_WAY})
+
     def _store_arrivals(self) -> None:
         with self._state.transaction() as db:
-            db.executemany(_ARRIVE, self._arrivals)
+            db.executemany(self._sql(_ARRIVE), self._arrivals)
         self._arrivals.clear()
 
     def used(self, now: float) -> int:
         with self._state.transaction() as db:
-            query = "SELECT count(*) FROM window_sends WHERE item_timestamp >= ?"
-            return int(db.execute(query, (now * 1000 - self._rate.interval,)).fetchone()[0])
-
-    def day_wait(self, now: float) -> float:
-        """Seconds until the day cap, which covers any 24 hours, has room."""
-        if not self._day_cap:
-            return 0
-        with self._state.transaction() as db:
-            db.execute(_RESTAMP_DAY, {"now": int(now * 1000)})
-            oldest = self._day.peek(self._day_cap - 1)
-        return max(0, (oldest.timestamp + 1) / 1000 + DAY - now) if oldest else 0
-
-    def used_today(self, now: float) -> int:
-        with self._state.transaction() as db:
-            query = "SELECT count(*) FROM day_sends WHERE item_timestamp >= ?"
-            return int(db.execute(query, ((now - DAY) * 1000,)).fetchone()[0])
+            since = now * 1000 - self._rate.interval
+            return int(db.execute(self._sql(_COUNT), (since,)).fetchone()[0])

@@ -51,6 +51,22 @@ MIGRATIONS = (
     );
     CREATE INDEX journal_by_episode ON journal (episode);
     """,
+    """
+    -- Several providers. What is there belongs to the one that is now called `default`.
+    UPDATE facts SET name = 'pause:default' WHERE name = 'pause';
+    ALTER TABLE journal ADD COLUMN provider TEXT NOT NULL DEFAULT 'default';
+
+    CREATE TABLE usage (
+        provider TEXT NOT NULL,
+        sent_at REAL NOT NULL,
+        answered INTEGER NOT NULL DEFAULT 1,
+        day_tokens INTEGER NOT NULL DEFAULT 0,
+        minute_tokens INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX usage_by_time ON usage (provider, sent_at);
+    INSERT INTO usage (provider, sent_at) SELECT 'default', item_timestamp / 1000.0 FROM day_sends;
+    DROP TABLE day_sends
+    """,
 )
 
 

@@ -49,13 +49,23 @@ class Rig:
 
     def _start(self, port):
         settings = Settings(_env_file=None, **self.settings)
-        self._gateway = Served(lambda: create_app(Gateway(settings, self.clock)), port)
+
+        def app():
+            self._parts = Gateway(settings, self.clock), asyncio.get_running_loop()
+            return create_app(self._parts[0])
+
+        self._gateway = Served(app, port)
         self.url = self._gateway.url
         headers = {"authorization": f"Bearer {settings.token}"} if settings.token else {}
         self.service.llm_url, self.service.llm_headers = f"{self.url}/v1", headers
         self.http = httpx.Client(
             base_url=self.url, headers=headers, timeout=60, verify=False, trust_env=False
         )
+
+    def drain(self):
+        """Begin a shutdown, as SIGTERM does. The future is done when the gateway would exit."""
+        gateway, loop = self._parts
+        return asyncio.run_coroutine_threadsafe(gateway.drain(), loop)
 
     def stop_gateway(self):
         self.http.close()

@@ -53,6 +53,8 @@ class Sent:
     at: float
     path: str
     request: dict
+    host: str
+    key: str
     ended: float | None = None
 
 
@@ -62,6 +64,7 @@ class Door:
     def __init__(self, state_dir, **settings):
         self.script = []
         self.otherwise = None
+        self.by_host = {}
         self.sent = []
         self.latency = 0.1
         self.clock_step = 0
@@ -84,11 +87,7 @@ class Door:
     async def kill(self):
         """As kill -9 does: the file is closed first, so that nothing more can be written."""
         self.gateway.state.close()
-        line = self.gateway.provider.queue
-        line.waiting.clear()
-        for send in line.sends:
-            send.cancel()
-        await asyncio.gather(*line.sends, return_exceptions=True)
+        await self.gateway.provider.queue.cancel()
         await self.gateway.graph.close()
 
     async def restart(self):
@@ -99,12 +98,18 @@ class Door:
         return await self.http.post("/v1/chat/completions", json=chat(text, **fields))
 
     @property
+    def first(self):
+        return self.gateway.pool.first
+
+    @property
     def send_times(self):
         return [round(sent.at, 1) for sent in self.sent]
 
     async def _provide(self, http):
-        self.sent.append(sent := Sent(now(), http.url.path, json.loads(http.content or b"{}")))
-        reply = self.script.pop(0) if self.script else self.otherwise
+        key = http.headers["authorization"].removeprefix("Bearer ")
+        request = json.loads(http.content or b"{}")
+        self.sent.append(sent := Sent(now(), http.url.path, request, http.url.host, key))
+        reply = self.script.pop(0) if self.script else self.by_host.get(sent.host, self.otherwise)
         try:
             await asyncio.sleep(self.latency)
             if inspect.isfunction(reply):

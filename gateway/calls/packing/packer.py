@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from gateway.calls.call import Call
-from gateway.calls.packing import packs
+from gateway.calls.call import OpenCall
 from gateway.common.logs import log
 
 # Graphiti starts sibling calls one after another, so a pack that is not full waits for them.
@@ -24,33 +23,22 @@ class Packer:
             return "off"
         return "turned_off" if self._failures >= FAILURES_TO_TURN_OFF else "on"
 
-    def _may_pack(self, call: Call) -> bool:
-        return self.status == "on" and not call.goes_alone and call.pack_key is not None
+    def _kind(self, call: OpenCall) -> object:
+        """Calls of one kind can share a send. None: this one goes alone."""
+        if self.status != "on" or call.history.goes_alone or call.call.pack_key is None:
+            return None
+        return call.call.pack_key, call.episode_calls, [m.provider for m in call.history.misses]
 
-    def next_send(self, waiting: Sequence[Call]) -> tuple[list[Call], float]:
+    def next_send(self, waiting: Sequence[OpenCall]) -> tuple[list[OpenCall], float]:
         """The first call with those that can join it, and the time at which they should go."""
         first = waiting[0]
-        if not self._may_pack(first):
+        if (kind := self._kind(first)) is None:
             return [first], 0
-        calls = [
-            call
-            for call in waiting
-            if self._may_pack(call)
-            and (call.pack_key, call.episode_calls) == (first.pack_key, first.episode_calls)
-        ][: self._size]
+        calls = [call for call in waiting if self._kind(call) == kind][: self._size]
         if len(calls) == self._size:
             return calls, 0
-        latest = first.arrived_at + MAX_LINGER_SECONDS
-        return calls, min(calls[-1].arrived_at + LINGER_SECONDS, latest)
-
-    @staticmethod
-    def within_size_cap(calls: list[Call]) -> list[Call]:
-        while len(calls) > 1:
-            packed = packs.pack([call.request for call in calls])
-            if packs.prompt_chars(packed) <= packs.MAX_PACK_CHARS:
-                break
-            calls = calls[:-1]
-        return calls
+        latest = first.call.arrived_at + MAX_LINGER_SECONDS
+        return calls, min(calls[-1].call.arrived_at + LINGER_SECONDS, latest)
 
     def note(self, tasks: int, answered: int) -> None:
         """A pack has failed if no more than half of its tasks got an answer."""

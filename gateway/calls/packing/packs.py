@@ -9,6 +9,7 @@ from itertools import groupby, takewhile
 from typing import Any
 
 from gateway.providers.classify import output
+from gateway.providers.classify.mending import mend
 from gateway.providers.classify.output import Wanted
 from gateway.providers.classify.replies import Reply, dig, parse_json
 
@@ -128,11 +129,11 @@ def unpack(reply: Reply, requests: list[Request]) -> list[Reply | None]:
     answers = parse_json(answer.text) if answer else None
     replies: list[Reply | None] = []
     for index, request in enumerate(requests):
-        value = dig(answers, f"task_{index}")
-        if not Wanted.by(request).accepts(value):
+        value = json.dumps(dig(answers, f"task_{index}"), ensure_ascii=False)
+        if (content := mend(value, Wanted.by(request))) is None:
             replies.append(None)
             continue
-        message = {"role": "assistant", "content": json.dumps(value, ensure_ascii=False)}
+        message = {"role": "assistant", "content": content}
         # Built afresh, since other fields (reasoning, usage) are about the whole pack.
         own = {name: dig(document, name) for name in ("id", "object", "created", "model")}
         own["choices"] = [{"index": 0, "message": message, "finish_reason": "stop"}]

@@ -2,19 +2,19 @@
 
 import json
 from dataclasses import dataclass, replace
-from typing import Any
 
 from gateway.common.redaction import excerpt
 from gateway.failure import PAUSES, Cause, Failure, Kind
 from gateway.providers.classify import output
+from gateway.providers.classify.mending import json_in, mend
 from gateway.providers.classify.output import Wanted
 from gateway.providers.classify.replies import (
     STREAM_END,
     ProviderError,
     Reply,
     dig,
+    documents_in,
     find_error,
-    parse_json,
     stream_data,
 )
 from gateway.providers.classify.rules import rule_for
@@ -28,42 +28,51 @@ AUTH_MESSAGE = "The provider refuses the API key."
 
 @dataclass(frozen=True)
 class Success:
-    reply: Reply  # as received, but for wrapping stripped from requested JSON
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
+    reply: Reply  # as received, unless requested JSON had to be mended
+    is_mended: bool = False
 
 
 Outcome = Success | Failure
 
 
 def classify(reply: Reply, wanted: Wanted, now: float) -> Outcome:
-    data = stream_data(reply.body) if reply.is_stream else []
-    documents = [parse_json(text) for text in data or [reply.body]]
+    documents = documents_in(reply)
     if error := find_error(reply, documents):
         return _failure(error, reply, now)
     if not wanted.completion:
         has_list = isinstance(documents[0], list) or isinstance(dig(documents[0], "data"), list)
-        return _success(reply, documents) if has_list else _no_answer(reply)
+        return Success(reply) if has_list else _no_answer(reply)
 
-    if data:
-        answer = output.streamed_answer(documents, saw_the_end=STREAM_END in data)
+    if events := stream_data(reply.body) if reply.is_stream else []:
+        answer = output.streamed_answer(documents, saw_the_end=STREAM_END in events)
     else:
         answer = output.answer_in(documents[0])
     if answer is None:
         return _no_answer(reply)
-    if not wanted.json or answer.calls_a_tool:
-        return _success(reply, documents)
+    if not wanted.json or (answer.tool_arguments and wanted.offers_tools):
+        return Success(reply)
+    if isinstance(text := _requested_json(answer, wanted, is_relayed=bool(events)), Failure):
+        return text
+    if events or (answer.is_plain and text == answer.text.strip()):
+        return Success(reply)
+    body = json.dumps(output.with_text(documents[0], text)).encode()
+    return Success(replace(reply, body=body), is_mended=True)
+
+
+def _requested_json(answer: output.Answer, wanted: Wanted, is_relayed: bool) -> str | Failure:
     if str(answer.finish).startswith("content_filter"):
         message = "The provider's content filter stopped the answer."
         return Failure(Kind.REJECTED, message, cause=Cause.CONTENT)
-    if fault := output.fault_in(answer, wanted):
-        cause = Cause.CUT_OFF if answer.is_cut_off else None
-        return Failure(Kind.BAD_OUTPUT, f"The model's answer {fault}.", cause=cause)
-    if not data and (text := output.unwrapped(answer.text)) != answer.text.strip():
-        for index, (holder, key) in enumerate(output.text_slots(documents[0])):
-            holder[key] = "" if index else text
-        reply = replace(reply, body=json.dumps(documents[0]).encode())
-    return _success(reply, documents)
+    if answer.is_cut_off:
+        message = "The model's answer was cut off at the output limit."
+        return Failure(Kind.BAD_OUTPUT, message, cause=Cause.CUT_OFF)
+    # A stream has reached its caller already, so only what was in it as it stands can count.
+    texts = [answer.text] if is_relayed else answer.places
+    for text in texts:
+        if (mended := mend(text, wanted, reshape=not is_relayed)) is not None:
+            return mended
+    fault = "does not follow the schema" if any(map(json_in, texts)) else "is not JSON"
+    return Failure(Kind.BAD_OUTPUT, f"The model's answer {fault if any(texts) else 'is empty'}.")
 
 
 def _failure(error: ProviderError, reply: Reply, now: float) -> Failure:
@@ -89,16 +98,3 @@ def _failure(error: ProviderError, reply: Reply, now: float) -> Failure:
 
 def _no_answer(reply: Reply) -> Failure:
     return Failure(Kind.UNAVAILABLE, f"The provider's {reply.status} holds no complete answer.")
-
-
-def _success(reply: Reply, documents: list[Any]) -> Success:
-    usages = (dig(last, "usage") or dig(last, "response", "usage") for last in reversed(documents))
-    usage = next(filter(None, usages), None)
-
-    def tokens(*names: str) -> int:
-        counts = (dig(usage, name) for name in names)
-        return next((n for n in counts if isinstance(n, int) and 0 <= n < 2**32), 0)
-
-    return Success(
-        reply, tokens("prompt_tokens", "input_tokens"), tokens("completion_tokens", "output_tokens")
-    )

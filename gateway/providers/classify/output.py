@@ -1,15 +1,19 @@
-"""Judges what the model wrote against what the request asked for."""
+"""What a request asks the model for, and where in a reply the model's answer is."""
 
 import json
-import re
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from typing import Any
 
 from jsonschema import Draft202012Validator
 from referencing import Registry
 
 from gateway.providers.classify.replies import dig, items, parse_json
+
+# With `json_object`, Graphiti ends a message with this sentence and the schema.
+SCHEMA_SENTENCE = "Respond with a JSON object in the following format:\n\n"
+_TEXT_PARTS = (None, "text", "output_text")
 
 
 @dataclass(frozen=True)
@@ -19,29 +23,47 @@ class Wanted:
     completion: bool = True
     json: bool = False
     schema: Any = None
+    name: Any = None  # of the schema
+    offers_tools: bool = False
 
     @classmethod
     def by(cls, request: dict[str, Any]) -> "Wanted":
         form = request.get("response_format") or dig(request, "text", "format")
+        described = dig(form, "json_schema") or form
+        schema = dig(described, "schema")
+        if schema is None and dig(form, "type") == "json_object":
+            schema = _schema_in_prompt(request)
         return cls(
             json=dig(form, "type") in ("json_object", "json_schema"),
-            schema=dig(form, "json_schema", "schema") or dig(form, "schema"),
+            schema=schema or None,
+            name=dig(described, "name"),
+            offers_tools=bool(request.get("tools") or request.get("functions")),
         )
 
-    def accepts(self, value: Any) -> bool:
+    def accepts(self, value: Any, part: Any = None) -> bool:
+        """Whether a value follows the schema, or this part of it."""
         if self.schema is None:
             return isinstance(value, dict)
         try:
-            return value is not None and _validator(json.dumps(self.schema)).is_valid(value)
+            if part is not None:
+                return self._validator.evolve(schema=part).is_valid(value)
+            return value is not None and self._validator.is_valid(value)
         except Exception:
             # The caller's schema is broken, in any of many ways. That is not the model's fault.
             return True
 
+    @cached_property
+    def _validator(self) -> Draft202012Validator:
+        # With an empty registry, a `$ref` to a URL is never fetched.
+        return Draft202012Validator(self.schema, registry=Registry())
 
-@lru_cache(maxsize=32)
-def _validator(schema: str) -> Draft202012Validator:
-    # With an empty registry, a `$ref` to a URL is never fetched.
-    return Draft202012Validator(json.loads(schema), registry=Registry())
+
+def _schema_in_prompt(request: dict[str, Any]) -> Any:
+    for message in items(request.get("messages")):
+        _, sentence, rest = _text_of(dig(message, "content")).rpartition(SCHEMA_SENTENCE)
+        if sentence and isinstance(schema := parse_json(rest), dict):
+            return schema
+    return None
 
 
 @dataclass(frozen=True)
@@ -50,35 +72,79 @@ class Answer:
 
     text: str
     finish: Any
-    calls_a_tool: bool = False
+    tool_arguments: tuple[str, ...] = ()  # one for each tool that it calls
+    reasoning: str = ""
+    is_plain: bool = True  # all of it is in `text`, and that is where a client looks
 
     @property
     def is_cut_off(self) -> bool:
-        return self.finish in ("length", "max_output_tokens", "max_tokens", "model_length")
+        cut_off = ("length", "max_output_tokens", "max_tokens", "model_length")
+        return str(self.finish).lower() in cut_off
+
+    @property
+    def places(self) -> list[str]:
+        """Where requested JSON may be. Reasoning holds drafts, so it counts only if it is all."""
+        said = [self.text, "\n".join(self.tool_arguments)]
+        return [text for text in said if text.strip()] or [self.reasoning]
 
 
-def text_slots(document: Any) -> list[tuple[dict[str, Any], str]]:
-    """Where a document holds the model's text, as (object, key)."""
-    message = dig(document, "choices", 0, "message")
-    parts = items(dig(message, "content")) + [
-        part
-        for item in items(dig(document, "output"))
-        if dig(item, "type") == "message"
-        for part in items(dig(item, "content"))
-    ]
-    slots = [(message, "content"), *((part, "text") for part in parts)]
-    return [(holder, key) for holder, key in slots if isinstance(dig(holder, key), str)]
+def _text_of(content: Any) -> str:
+    """A message's content as one string, without its thinking parts."""
+    if isinstance(content, str):
+        return content
+    parts = (part for part in items(content) if dig(part, "type") in _TEXT_PARTS)
+    texts = (part if isinstance(part, str) else dig(part, "text") for part in parts)
+    return "".join(text for text in texts if isinstance(text, str))
+
+
+def _arguments(function: Any) -> str:
+    given = dig(function, "arguments")
+    return given if isinstance(given, str) else json.dumps(given)
 
 
 def answer_in(document: Any) -> Answer | None:
-    text = "".join(holder[key] for holder, key in text_slots(document))
     if isinstance(choice := dig(document, "choices", 0), dict):
-        tool_calls = dig(choice, "message", "tool_calls")
-        return Answer(text, choice.get("finish_reason"), bool(tool_calls))
+        message = choice.get("message")
+        content = dig(message, "content")
+        functions = [dig(call, "function") for call in items(dig(message, "tool_calls"))]
+        functions += filter(None, [dig(message, "function_call")])
+        reasoning = dig(message, "reasoning_content") or dig(message, "reasoning")
+        return Answer(
+            _text_of(content),
+            choice.get("finish_reason"),
+            tuple(map(_arguments, functions)),
+            "" if dig(message, "refusal") else _text_of(reasoning),
+            is_plain=isinstance(content, str) and not functions,
+        )
     if isinstance(output := dig(document, "output"), list):
-        calls_a_tool = any(dig(item, "type") == "function_call" for item in output)
-        return Answer(text, dig(document, "incomplete_details", "reason"), calls_a_tool)
+        return Answer(
+            "".join(_text_of(dig(item, "content")) for item in _of_type(output, "message")),
+            dig(document, "incomplete_details", "reason"),
+            tuple(map(_arguments, _of_type(output, "function_call"))),
+        )
     return None
+
+
+def _of_type(output: list[Any], kind: str) -> list[Any]:
+    return [item for item in output if dig(item, "type") == kind]
+
+
+def with_text(document: dict[str, Any], text: str) -> dict[str, Any]:
+    """The reply, with `text` as the model's whole answer."""
+    document = deepcopy(document)
+    if isinstance(choice := dig(document, "choices", 0), dict):
+        message = choice["message"]
+        message.pop("tool_calls", None)
+        message.pop("function_call", None)
+        message["content"] = text
+        if choice.get("finish_reason") in ("tool_calls", "function_call"):
+            choice["finish_reason"] = "stop"
+        return document
+    output = document["output"]
+    first = dig(_of_type(output, "message"), 0) or {"type": "message", "role": "assistant"}
+    others = [item for item in output if dig(item, "type") not in ("message", "function_call")]
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    return {**document, "output": [*others, {**first, "content": content}]}
 
 
 def streamed_answer(events: list[Any], saw_the_end: bool) -> Answer | None:
@@ -91,27 +157,7 @@ def streamed_answer(events: list[Any], saw_the_end: bool) -> Answer | None:
     finish = next(filter(None, (dig(choice, "finish_reason") for choice in choices)), None)
     if not choices or not (finish or saw_the_end):
         return None
-    pieces = (dig(choice, "delta", "content") for choice in choices)
-    text = "".join(piece for piece in pieces if isinstance(piece, str))
-    return Answer(text, finish, any(dig(choice, "delta", "tool_calls") for choice in choices))
-
-
-def unwrapped(text: str) -> str:
-    """The text without a leading `<think>` block and without a code fence around it."""
-    text = text.strip()
-    if text.startswith("<think>"):
-        text = text.partition("</think>")[2].strip()
-    if text.endswith("```") and (fence := re.match(r"```[A-Za-z]*", text)):
-        text = text[fence.end() : -3].strip()
-    return text
-
-
-def fault_in(answer: Answer, wanted: Wanted) -> str | None:
-    """Why an answer is not the JSON that was asked for."""
-    if answer.is_cut_off:
-        return "was cut off at the output limit"
-    if not (text := unwrapped(answer.text)):
-        return "is empty"
-    if (value := parse_json(text)) is None:
-        return "is not JSON"
-    return None if wanted.accepts(value) else "does not follow the schema"
+    deltas = [dig(choice, "delta") for choice in choices]
+    calls = (call for delta in deltas for call in items(dig(delta, "tool_calls")))
+    text = "".join(_text_of(dig(delta, "content")) for delta in deltas)
+    return Answer(text, finish, tuple(_arguments(dig(call, "function")) for call in calls))

@@ -81,13 +81,51 @@ def items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
+class EventSplitter:
+    """Cuts a stream of server-sent events, however it arrives, into each event's lines."""
+
+    def __init__(self) -> None:
+        self._line = bytearray()
+        self._event: list[bytes] = []
+
+    def feed(self, piece: bytes) -> Iterator[list[bytes]]:
+        *complete, rest = piece.split(b"\n")
+        for tail in complete:
+            line = bytes(self._line + tail).rstrip(b"\r")
+            self._line.clear()
+            if line:
+                self._event.append(line)
+            elif self._event:
+                event, self._event = self._event, []
+                yield event
+        self._line += rest
+
+
 def event_data(lines: list[bytes]) -> bytes:
     return b"\n".join(line[5:].strip() for line in lines if line.startswith(b"data:"))
 
 
 def stream_data(body: bytes) -> list[bytes]:
-    events = re.split(rb"\r?\n\r?\n", body)
-    return [data for event in events if (data := event_data(event.splitlines()))]
+    events = EventSplitter().feed(body + b"\n\n")
+    return [data for event in events if (data := event_data(event))]
+
+
+def documents_in(reply: Reply) -> list[Any]:
+    """The parsed body, or each event of a stream. What is not JSON is None."""
+    data = stream_data(reply.body) if reply.is_stream else []
+    return [parse_json(text) for text in data or [reply.body]]
+
+
+def tokens_in(documents: list[Any]) -> tuple[int, int]:
+    """The prompt's and the answer's tokens, as the provider reports them, or else 0."""
+    usages = (dig(last, "usage") or dig(last, "response", "usage") for last in reversed(documents))
+    usage = next(filter(None, usages), None)
+
+    def tokens(*names: str) -> int:
+        counts = (dig(usage, name) for name in names)
+        return next((n for n in counts if isinstance(n, int) and 0 <= n < 2**32), 0)
+
+    return tokens("prompt_tokens", "input_tokens"), tokens("completion_tokens", "output_tokens")
 
 
 def error_in(document: Any) -> Any:

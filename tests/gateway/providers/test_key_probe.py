@@ -18,10 +18,11 @@ async def test_openrouter_is_asked_about_the_key_and_tells_the_days_remainder(tm
     quota = {"used": 8, "limit": 50, "remaining": 42}
     async with open_door(tmp_path, provider_base_url="https://openrouter.ai/api/v1") as door:
         door.script = [httpx.Response(200, json={"data": {"free_model_daily_requests": quota}})]
-        await door.gateway.key_probe.probe()
+        await door.first.probe.probe()
 
-        assert (door.sent[0].path, door.gateway.key_probe.day_quota) == ("/api/v1/key", (50, 42))
-        assert door.gateway.limiter.key_accepted
+        quota = door.first.probe.free_quota
+        assert (door.sent[0].path, quota.limit, quota.left) == ("/api/v1/key", 50, 42)
+        assert door.first.gate.key_accepted
 
 
 @in_virtual_time
@@ -29,16 +30,16 @@ async def test_a_good_probe_does_not_clear_misconfigured(tmp_path):
     async with open_door(tmp_path) as door:
         door.script = [error(404), MODELS]
         await door.call()
-        await door.gateway.key_probe.probe()
+        await door.first.probe.probe()
 
-        assert door.gateway.limiter.breaker.kind == "misconfigured"
+        assert door.first.gate.breaker.kind == "misconfigured"
 
 
 @in_virtual_time
 async def test_a_key_that_is_good_for_chat_alone_is_not_locked_out_by_the_probe(tmp_path):
     async with open_door(tmp_path) as door:
         door.otherwise = lambda request: None if request else error(401)
-        probing = asyncio.create_task(door.gateway.key_probe.keep_probing())
+        probing = asyncio.create_task(door.first.probe.keep_probing())
         statuses = []
         for _ in range(30):
             await asyncio.sleep(50)
@@ -52,13 +53,13 @@ async def test_a_key_that_is_good_for_chat_alone_is_not_locked_out_by_the_probe(
 async def test_a_provider_that_was_down_at_the_start_is_found_again(tmp_path):
     async with open_door(tmp_path) as door:
         door.script, door.otherwise = [error(502)], MODELS
-        probing = asyncio.create_task(door.gateway.key_probe.keep_probing())
+        probing = asyncio.create_task(door.first.probe.keep_probing())
         await asyncio.sleep(1)
-        assert door.gateway.key_probe.outage
+        assert door.first.probe.outage
         await asyncio.sleep(10)
         probing.cancel()
 
-        assert (door.gateway.key_probe.outage, door.gateway.limiter.key_accepted) == (None, True)
+        assert (door.first.probe.outage, door.first.gate.key_accepted) == (None, True)
 
 
 @pytest.mark.parametrize(
@@ -74,8 +75,8 @@ async def test_a_provider_that_was_down_at_the_start_is_found_again(tmp_path):
 async def test_only_a_provider_that_is_silent_keeps_the_gateway_unready(tmp_path, reply, outages):
     async with open_door(tmp_path) as door:
         door.otherwise = reply
-        probing = asyncio.create_task(door.gateway.key_probe.keep_probing())
+        probing = asyncio.create_task(door.first.probe.keep_probing())
         for outage in outages:
             await asyncio.sleep(200)
-            assert bool(door.gateway.key_probe.outage) == outage
+            assert bool(door.first.probe.outage) == outage
         probing.cancel()

@@ -8,7 +8,7 @@ from gateway.calls.journal import Journal
 from gateway.episodes.ledger import Ledger
 from gateway.failure import Failure
 from gateway.monitoring.report import Report
-from gateway.providers.limiter import Limiter
+from gateway.providers.pool import Pool
 from gateway.settings import Settings, SetupError
 from gateway.storage.state import MIGRATIONS, State
 
@@ -64,10 +64,11 @@ def test_what_each_format_version_stored_opens_whole(tmp_path, version):
 
     state = State(tmp_path)
     settings = Settings(provider_api_key="unused", limit_calls_per_day=50)
-    limiter, ledger = Limiter(settings, state, lambda: SAMPLED_AT), Ledger(state)
+    pool, ledger = Pool(settings.providers, state, lambda: SAMPLED_AT), Ledger(state)
+    limiter = pool.first.limiter
 
-    assert (limiter.window.used(SAMPLED_AT), limiter.window.used_today(SAMPLED_AT)) == (2, 2)
-    assert (limiter.pause.kind, limiter.pause.until) == ("quota_exhausted", SAMPLED_AT + 7200)
+    assert (limiter.window.used(SAMPLED_AT), limiter.usage.since("1", 0)) == (2, 2)
+    assert (pool.pause.kind, pool.pause.until) == ("quota_exhausted", SAMPLED_AT + 7200)
     assert ledger.get("landed").episode_uuid == "uuid-1"
     [unfinished] = ledger.open_entries()
     assert (unfinished.episode.part, unfinished.known_uuids) == (("key", "2/2"), {"uuid-0"})

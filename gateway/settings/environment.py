@@ -1,9 +1,9 @@
-"""Settings, read from the environment and `.env`, and checked before anything starts."""
+"""How settings are read from the environment and `.env`, and the kinds of value they take."""
 
 import re
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_validator
@@ -11,9 +11,6 @@ from pydantic.functional_validators import BeforeValidator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from starlette.routing import compile_path
 
-from gateway.common.folders import state_dir
-
-OPENROUTER_HOST = "openrouter.ai"
 NEO4J_SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
 DAY = 86_400
 
@@ -68,6 +65,19 @@ def _routes(text: str) -> frozenset[tuple[str, str]]:
     return frozenset(routes)
 
 
+def read_text(path: Path, setting: str) -> str:
+    """The text of the file that a setting names."""
+    try:
+        text = path.read_text("utf-8-sig")
+    except (OSError, ValueError) as error:
+        # Not the path: it may be the secret itself, put into the wrong variable.
+        reason = error.strerror if isinstance(error, OSError) else "not UTF-8 text"
+        raise ValueError(f"{setting} cannot be read: {reason}") from None
+    if not text.strip():
+        raise ValueError(f"{setting} names an empty file")
+    return text
+
+
 Url = Annotated[str, AfterValidator(lambda url: _address(url, ("http", "https")))]
 Neo4jUri = Annotated[str, AfterValidator(lambda uri: _address(uri, NEO4J_SCHEMES))]
 Port = Annotated[int, Field(ge=1, le=65_535)]
@@ -98,95 +108,11 @@ class Environment(BaseSettings):
             name = field.upper()
             if values.get(field):
                 raise ValueError(f"{name} and {name}_FILE are both set; keep one")
-            try:
-                values[field] = Path(path).expanduser().read_text("utf-8-sig").strip()
-            except (OSError, UnicodeError) as error:
-                # Not the path: it may be the secret itself, put into the wrong variable.
-                reason = error.strerror if isinstance(error, OSError) else "not UTF-8 text"
-                raise ValueError(f"{name}_FILE cannot be read: {reason}") from None
-            if not values[field]:
-                raise ValueError(f"{name}_FILE names an empty file")
+            values[field] = read_text(Path(path).expanduser(), f"{name}_FILE").strip()
         return {name: value for name, value in values.items() if value != ""}
 
     def secrets(self) -> list[str]:
         return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
-
-
-class Neo4jSettings(Environment):
-    neo4j_uri: Neo4jUri = "bolt://127.0.0.1:7687"
-    neo4j_user: str = "neo4j"
-    neo4j_password: SecretStr | None = None
-    neo4j_password_file: Path | None = None
-    neo4j_database: str = "neo4j"
-
-
-class ClientSettings(Environment):
-    """What it takes to reach a running gateway."""
-
-    gateway_host: str = "127.0.0.1"
-    gateway_port: Port = 8644
-    gateway_url: Url | None = None
-    gateway_token: Token | None = None
-    gateway_token_file: Path | None = None
-
-    @property
-    def gateway_address(self) -> str:
-        return self.gateway_url or http_url(self.gateway_host, self.gateway_port)
-
-    @property
-    def token(self) -> str | None:
-        return self.gateway_token.get_secret_value() if self.gateway_token else None
-
-
-class Settings(ClientSettings, Neo4jSettings):
-    """The settings of `graphiti-gateway serve`."""
-
-    gateway_state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
-        default_factory=state_dir
-    )
-    graphiti_url: Url = "http://127.0.0.1:8645"
-    provider_base_url: Url = f"https://{OPENROUTER_HOST}/api/v1"
-    provider_api_key: Token | None = None
-    provider_api_key_file: Path | None = None
-    openrouter_api_key: Token | None = None
-    openrouter_api_key_file: Path | None = None
-    limit_calls: int = Field(default=12, ge=1)
-    limit_window_seconds: float = Field(default=60, ge=0.01, le=DAY)
-    limit_concurrency: int = Field(default=1, ge=1, le=100)
-    limit_calls_per_day: int | None = Field(default=None, ge=1)
-    max_hold_seconds: float = Field(default=120, ge=0, le=DAY)
-    call_timeout_seconds: Seconds = 300
-    episode_timeout_seconds: Seconds = 3600
-    settle_seconds: float = Field(default=120, ge=0, le=DAY)
-    pass_routes: Routes = "POST /search"  # type: ignore[assignment]
-    pack_size: int = Field(default=1, ge=1, le=50)
-
-    @property
-    def on_openrouter(self) -> bool:
-        host = urlsplit(self.provider_base_url).hostname or ""
-        return f".{host}".endswith(f".{OPENROUTER_HOST}")
-
-    @property
-    def api_key(self) -> str:
-        key = self.provider_api_key or (self.openrouter_api_key if self.on_openrouter else None)
-        return key.get_secret_value() if key else ""
-
-    @property
-    def pace(self) -> float:
-        """What the gateway's own waits are multiplied by: a short window shortens them too."""
-        return min(self.limit_window_seconds / 60, 1)
-
-    @model_validator(mode="after")
-    def _is_safe_to_start(self) -> Self:
-        if not self.api_key:
-            also = " (or OPENROUTER_API_KEY)" if self.on_openrouter else ""
-            raise ValueError(
-                f"PROVIDER_API_KEY{also} is empty; set it, or PROVIDER_API_KEY_FILE. "
-                "If the provider wants no key, set it to 'none'"
-            )
-        if not self.gateway_token and not is_loopback(self.gateway_host):
-            raise ValueError("GATEWAY_TOKEN must be set when GATEWAY_HOST is not loopback")
-        return self
 
 
 AnySettings = TypeVar("AnySettings", bound=Environment)

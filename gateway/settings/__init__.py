@@ -1,0 +1,179 @@
+"""Settings, read from the environment and `.env`, and checked before anything starts."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, SecretStr, model_validator
+from pydantic_settings import NoDecode
+
+from gateway.common.folders import state_dir
+from gateway.settings.environment import (
+    DAY,
+    Environment,
+    Neo4jUri,
+    Port,
+    Routes,
+    Seconds,
+    SetupError,
+    Token,
+    Url,
+    http_url,
+    is_loopback,
+    load,
+    reachable,
+)
+from gateway.settings.providers import (
+    DEFAULT_PROVIDER,
+    Concurrency,
+    Count,
+    ExtraBodyText,
+    ProviderConfig,
+    WindowSeconds,
+    is_openrouter,
+    pace_of,
+    read_providers,
+)
+
+__all__ = [
+    "DAY",
+    "DEFAULT_PROVIDER",
+    "ClientSettings",
+    "Environment",
+    "ModelSettings",
+    "Neo4jSettings",
+    "Port",
+    "ProviderConfig",
+    "Settings",
+    "SetupError",
+    "Token",
+    "Url",
+    "http_url",
+    "is_loopback",
+    "load",
+    "reachable",
+]
+
+
+class Neo4jSettings(Environment):
+    neo4j_uri: Neo4jUri = "bolt://127.0.0.1:7687"
+    neo4j_user: str = "neo4j"
+    neo4j_password: SecretStr | None = None
+    neo4j_password_file: Path | None = None
+    neo4j_database: str = "neo4j"
+
+
+class ClientSettings(Environment):
+    """What it takes to reach a running gateway."""
+
+    gateway_host: str = "127.0.0.1"
+    gateway_port: Port = 8644
+    gateway_url: Url | None = None
+    gateway_token: Token | None = None
+    gateway_token_file: Path | None = None
+
+    @property
+    def gateway_address(self) -> str:
+        return self.gateway_url or http_url(self.gateway_host, self.gateway_port)
+
+    @property
+    def token(self) -> str | None:
+        return self.gateway_token.get_secret_value() if self.gateway_token else None
+
+
+class ModelSettings(ClientSettings):
+    """How the bundled service asks the model, and so how `doctor` and `pack-check` do."""
+
+    model_name: str = ""
+    structured_output: Literal["json_schema", "json_object"] = "json_schema"
+    max_output_tokens: int = Field(default=16_384, ge=1)
+
+
+class Settings(ClientSettings, Neo4jSettings):
+    """The settings of `graphiti-gateway serve`."""
+
+    gateway_state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=state_dir
+    )
+    graphiti_url: Url = "http://127.0.0.1:8645"
+    providers_file: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    provider_base_url: Url = "https://openrouter.ai/api/v1"
+    provider_api_key: Token | None = None
+    provider_api_key_file: Path | None = None
+    openrouter_api_key: Token | None = None
+    openrouter_api_key_file: Path | None = None
+    provider_extra_body: Annotated[ExtraBodyText, NoDecode] = Field(default_factory=dict)
+    limit_calls: Count = 12
+    limit_window_seconds: WindowSeconds = 60
+    limit_concurrency: Concurrency = 1
+    limit_calls_per_day: Count | None = None
+    limit_reserve_per_day: int = Field(default=0, ge=0)
+    max_hold_seconds: float = Field(default=120, ge=0, le=DAY)
+    call_timeout_seconds: Seconds = 300
+    episode_timeout_seconds: Seconds = 3600
+    settle_seconds: float = Field(default=120, ge=0, le=DAY)
+    pass_routes: Routes = "POST /search"  # type: ignore[assignment]
+    pack_size: int = Field(default=1, ge=1, le=50)
+
+    @property
+    def api_key(self) -> str:
+        """The key of the provider `default`."""
+        stand_in = self.openrouter_api_key if is_openrouter(self.provider_base_url) else None
+        key = self.provider_api_key or stand_in
+        return key.get_secret_value() if key else ""
+
+    @cached_property
+    def providers(self) -> tuple[ProviderConfig, ...]:
+        """The pool, in the order of preference."""
+        shared: dict[str, Any] = {
+            "calls": self.limit_calls,
+            "window_seconds": self.limit_window_seconds,
+            "concurrency": self.limit_concurrency,
+            "calls_per_day": self.limit_calls_per_day,
+            "reserve_per_day": self.limit_reserve_per_day,
+            "timeout_seconds": self.call_timeout_seconds,
+        }
+        if self.providers_file:
+            return read_providers(self.providers_file, shared)
+        if not self.api_key:
+            also = " (or OPENROUTER_API_KEY)" if is_openrouter(self.provider_base_url) else ""
+            raise ValueError(
+                f"PROVIDER_API_KEY{also} is empty; set it, or PROVIDER_API_KEY_FILE. "
+                "If the provider wants no key, set it to 'none'"
+            )
+        default = ProviderConfig(
+            name=DEFAULT_PROVIDER,
+            base_url=self.provider_base_url,
+            key=SecretStr(self.api_key),
+            extra_body=self.provider_extra_body,
+            **shared,
+        )
+        return (default,)
+
+    @property
+    def api_keys(self) -> list[str]:
+        return [provider.key.get_secret_value() for provider in self.providers]
+
+    @property
+    def key_variables(self) -> frozenset[str]:
+        """The environment variables that PROVIDERS_FILE takes keys from."""
+        names = filter(None, (provider.api_key_env for provider in self.providers))
+        return frozenset(name + ending for name in names for ending in ("", "_FILE"))
+
+    def secrets(self) -> list[str]:
+        return [*super().secrets(), *self.api_keys]
+
+    @property
+    def pace(self) -> float:
+        return pace_of(self.limit_window_seconds)
+
+    @model_validator(mode="after")
+    def _is_safe_to_start(self) -> Self:
+        caps = [provider.calls_per_day for provider in self.providers]
+        if all(cap and cap <= self.limit_reserve_per_day for cap in caps):
+            raise ValueError("LIMIT_RESERVE_PER_DAY leaves episodes none of the day's calls")
+        if self.providers_file and self.provider_extra_body:
+            raise ValueError("PROVIDER_EXTRA_BODY does not apply to PROVIDERS_FILE; use extra_body")
+        if not self.gateway_token and not is_loopback(self.gateway_host):
+            raise ValueError("GATEWAY_TOKEN must be set when GATEWAY_HOST is not loopback")
+        return self
