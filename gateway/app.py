@@ -68,7 +68,9 @@ class Gateway:
         self.episodes = Episodes(settings, state, graph, graphiti, pool, door, journal, clock)
         self.documents = Documents(graph, graphiti)
         admission = self.episodes.admission
-        self.readiness = Readiness(state, graph, graphiti, pool, door.packer, admission, clock)
+        self.readiness = Readiness(
+            state, graph, graphiti, pool, door.packer, admission, self.documents.vectors, clock
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -124,6 +126,7 @@ def create_app(gateway: Gateway) -> Starlette:
             gateway.state,
             gateway.provider,
             gateway.episodes,
+            gateway.documents,
             hosts,
             gateway.clock,
         ),

@@ -79,6 +79,10 @@ class Snapshot(Collector):
             "waiting_episodes", "Episodes that wait for their turn.", self.waiting_episodes
         )
         yield _gauge("neo4j_episodes", "Episodic nodes in Neo4j.", health.episodes)
+        vectors = health.vectors
+        yield _gauge("search_passages", "Passages that words can find.", vectors.passages)
+        yield _gauge("search_embedded_passages", "Passages that have a vector.", vectors.embedded)
+        yield _gauge("search_embedder", "1 if there is an embedder.", bool(vectors.embedder))
         yield _gauge("packing", "1 while calls are packed.", health.packing == "on")
         yield _gauge(
             "limiter_bypassed",

@@ -6,11 +6,12 @@ Anyone may read this, so it is made of our own words and holds none of a provide
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from gateway.calls.packing.packer import Packer
 from gateway.common.clock import Clock, iso
+from gateway.documents.vectors import Progress, Vectors
 from gateway.episodes.admission import Admission
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
@@ -82,6 +83,7 @@ class Health:
     batches: bool
     limits: Limits
     providers: list[ProviderStatus]
+    vectors: Progress
     warnings: list[str]
 
 
@@ -93,6 +95,7 @@ class Readiness:
     pool: Pool
     packer: Packer
     admission: Admission
+    vectors: Vectors
     clock: Clock
 
     def __post_init__(self) -> None:
@@ -159,6 +162,7 @@ class Readiness:
             batches=self.graphiti.takes_batches,
             limits=pool_limits(providers),
             providers=providers,
+            vectors=replace(self.vectors.progress),
             warnings=warnings,
         )
 

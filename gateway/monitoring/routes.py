@@ -13,6 +13,7 @@ from starlette.routing import Route
 from gateway.calls.door import ProviderDoor
 from gateway.common.clock import Clock
 from gateway.common.logs import log
+from gateway.documents.wiring import Documents
 from gateway.episodes.wiring import Episodes
 from gateway.failure import Failure
 from gateway.monitoring import status_page
@@ -34,6 +35,7 @@ def operator_routes(
     state: State,
     door: ProviderDoor,
     episodes: Episodes,
+    documents: Documents,
     provider_hosts: str,
     clock: Clock,
 ) -> list[Route]:
@@ -60,11 +62,12 @@ def operator_routes(
         text = b"".join(map(generate_latest, collectors))
         return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    async def page(_: Request) -> Response:
+    async def page(request: Request) -> Response:
+        box = await documents.search_box(request)
         html = status_page.render(
-            await snapshot(), door.counters, episodes.counters, provider_hosts
+            await snapshot(), door.counters, episodes.counters, provider_hosts, box
         )
-        return HTMLResponse(html, headers={"content-security-policy": status_page.CONTENT_POLICY})
+        return HTMLResponse(html, headers=status_page.HEADERS)
 
     async def report(request: Request) -> Response:
         state.put("importer_report", (await read_model(request, Report)).model_dump())

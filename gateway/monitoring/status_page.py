@@ -3,15 +3,21 @@
 from datetime import UTC, datetime
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from gateway.calls.counters import CallCounters
 from gateway.common.counters import totals
+from gateway.documents.search_box import SCRIPT_SOURCE
 from gateway.episodes.counters import EpisodeCounters
 from gateway.monitoring.metrics import Snapshot
 
-CONTENT_POLICY = (
-    "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'"
-)
+HEADERS = {
+    "content-security-policy": (
+        f"default-src 'none'; style-src 'unsafe-inline'; script-src {SCRIPT_SOURCE}; "
+        "form-action 'self'; frame-ancestors 'none'"
+    ),
+    "cache-control": "no-store",  # a search shows the user's notes
+}
 
 
 def _span(seconds: float) -> str:
@@ -29,11 +35,17 @@ _templates.filters["utc"] = lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-
 
 
 def render(
-    snapshot: Snapshot, counters: CallCounters, episodes: EpisodeCounters, provider_host: str
+    snapshot: Snapshot,
+    counters: CallCounters,
+    episodes: EpisodeCounters,
+    provider_hosts: str,
+    search_box: Markup,
 ) -> str:
     return _templates.get_template("status_page.html").render(
         vars(snapshot),
-        provider_host=provider_host,
+        provider_hosts=provider_hosts,
+        search_box=search_box,
+        window_calls=snapshot.window_calls,
         calls=totals(counters.provider_calls, "outcome", route="chat"),
         tokens=totals(counters.tokens, "kind"),
         verdicts=totals(episodes.verdicts, "verdict"),
