@@ -15,9 +15,10 @@ from starlette.routing import Route
 from gateway.local.simulator import record
 from gateway.local.simulator.behaviour import Behaviour, Decision, Fault, Limits
 from gateway.local.simulator.calls import Call, completion, read_call
+from gateway.local.simulator.dialect import budget
 from gateway.local.simulator.reading import embedding
 from gateway.local.simulator.record import Entry
-from gateway.local.simulator.replies import chat_reply, refusal, responses_reply
+from gateway.local.simulator.replies import chat_reply, objection, refusal, responses_reply, tokens
 from gateway.web.messages import ERROR_HANDLERS, unless_caller_leaves
 
 MODEL = "simulated"
@@ -69,8 +70,11 @@ class Simulator(Starlette):
         self, reply: Callable[[Call, str, Fault | None], Response], request: Request, entry: Entry
     ) -> Response:
         behaviour = self.limits.behaviour
-        call = read_call(await request.json())
-        decision = self.limits.admit(call.prompt, entry.arrived)
+        call = read_call(body := await request.json())
+        if objected := behaviour.dialect.chat_objection(body, tokens(call.prompt)):
+            entry.fault = Fault.WRONG_DIALECT
+            return objection(*objected)
+        decision = self.limits.admit(call.prompt, entry.arrived, tokens(call.prompt) + budget(body))
         entry.fault, entry.injected, entry.reset_at = (
             decision.fault,
             decision.injected,
@@ -83,11 +87,16 @@ class Simulator(Starlette):
         if refused := refusal(decision, behaviour, behaviour.key):
             return refused
         await asyncio.sleep(behaviour.latency_seconds)
-        return reply(call, completion(call), decision.fault)
+        text = completion(call)
+        self.limits.note_tokens(tokens(call.prompt) + tokens(text), entry.arrived)
+        return reply(call, text, decision.fault)
 
     async def _embeddings(self, request: Request, entry: Entry) -> Response:
         given = (await request.json())["input"]
         texts = [given] if isinstance(given, str) else given
+        if objected := self.limits.behaviour.dialect.embedding_objection(len(texts)):
+            entry.fault = Fault.WRONG_DIALECT
+            return objection(*objected)
         entry.prompt_chars = sum(map(len, texts))
         entry.prompt = "\n".join(texts) if self.limits.behaviour.log_prompts else None
         data = [
@@ -118,5 +127,4 @@ class Simulator(Starlette):
 
 
 def _bad_request(error: Exception) -> Response:
-    message = f"The simulated provider cannot read this request: {error!r}"
-    return JSONResponse({"error": {"message": message, "code": 400}}, 400)
+    return objection(400, f"This request cannot be read: {error!r}")

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from gateway.local.simulator.dialect import Dialect
 from gateway.settings import DAY
 
 
@@ -18,14 +19,18 @@ class Fault(StrEnum):
     WINDOW_FULL = "window_full"
     UPSTREAM_LIMITED = "upstream_limited"
     LIMITED_INSIDE_200 = "limited_inside_200"
+    MINUTE_TOKENS_SPENT = "minute_tokens_spent"
     # quota_exhausted
     DAY_SPENT = "day_spent"
+    DAY_TOKENS_SPENT = "day_tokens_spent"
     NO_CREDIT = "no_credit"
     # auth
     BAD_KEY = "bad_key"
     # misconfigured
     NO_SUCH_MODEL = "no_such_model"
+    WRONG_DIALECT = "wrong_dialect"
     # unavailable
+    PLAIN_400 = "plain_400"
     BAD_GATEWAY = "bad_gateway"
     ONLY_PADDING = "only_padding"
     HANG = "hang"
@@ -36,8 +41,19 @@ class Fault(StrEnum):
     EMPTY = "empty"
     CUT_OFF = "cut_off"
     OFF_SCHEMA = "off_schema"
+    PROSE = "prose"
     # ok
     FENCED = "fenced"
+
+
+_ONLY_ON_REQUEST = (
+    Fault.HANG,
+    Fault.PLAIN_400,
+    Fault.PROSE,
+    Fault.WRONG_DIALECT,
+    Fault.MINUTE_TOKENS_SPENT,
+    Fault.DAY_TOKENS_SPENT,
+)
 
 
 class Behaviour(BaseModel):
@@ -50,6 +66,12 @@ class Behaviour(BaseModel):
     window_seconds: float = Field(default=60, gt=0)
     day_calls: int | None = Field(default=None, ge=0)
     day_seconds: float = Field(default=DAY, gt=0)
+    days_from: float | None = None
+    """When a short day begins. By default, at the simulator's start."""
+    minute_tokens: int | None = Field(default=None, ge=1)
+    """In any 60 real seconds. A call counts with its prompt and its whole output budget."""
+    day_tokens: int | None = Field(default=None, ge=1)
+    dialect: Dialect = Dialect()
     latency_seconds: float = Field(default=0, ge=0)
     log_prompts: bool = False
 
@@ -61,7 +83,7 @@ class Behaviour(BaseModel):
     """A prompt that holds one of these texts always gets that fault."""
     fault_rate: float = Field(default=0, ge=0, le=1)
     random_faults: tuple[Fault, ...] = Field(
-        default=tuple(fault for fault in Fault if fault is not Fault.HANG), min_length=1
+        default=tuple(fault for fault in Fault if fault not in _ONLY_ON_REQUEST), min_length=1
     )
     seed: int = 0
 
@@ -82,6 +104,8 @@ class Limits:
         self._started = now
         self._window: deque[float] = deque()
         self._calls_by_day_end: Counter[float] = Counter()
+        self._minute: deque[tuple[float, int]] = deque()
+        self._tokens_by_day_end: Counter[float] = Counter()
         self._script = deque(behaviour.script)
         self._random = Random(behaviour.seed)
 
@@ -95,7 +119,11 @@ class Limits:
     def calls_today(self, now: float) -> int:
         return self._calls_by_day_end[self._day_end(now)]
 
-    def admit(self, prompt: str, now: float) -> Decision:
+    def note_tokens(self, tokens: int, now: float) -> None:
+        self._tokens_by_day_end[self._day_end(now)] += tokens
+
+    def admit(self, prompt: str, now: float, tokens: int = 0) -> Decision:
+        """`tokens` is the most that the call can cost."""
         rules = self.behaviour
         while self._window and self._window[0] <= now - rules.window_seconds:
             self._window.popleft()
@@ -103,11 +131,24 @@ class Limits:
             return Decision(Fault.DAY_SPENT, self._day_end(now))
         if len(self._window) >= rules.window_calls:
             return Decision(Fault.WINDOW_FULL, self._window[0] + rules.window_seconds)
+        if over := self._over_a_token_limit(tokens, now):
+            return over
+        self._minute.append((now, tokens))
         self._window.append(now)
         self._calls_by_day_end[self._day_end(now)] += 1
         fault = self._injected_fault(prompt)
         names_a_reset = fault in (Fault.WINDOW_FULL, Fault.DAY_SPENT)
         return Decision(fault, now + rules.window_seconds if names_a_reset else None, bool(fault))
+
+    def _over_a_token_limit(self, tokens: int, now: float) -> Decision | None:
+        rules, day_end = self.behaviour, self._day_end(now)
+        while self._minute and self._minute[0][0] <= now - 60:
+            self._minute.popleft()
+        if rules.day_tokens and self._tokens_by_day_end[day_end] + tokens > rules.day_tokens:
+            return Decision(Fault.DAY_TOKENS_SPENT, day_end)
+        if rules.minute_tokens and sum(n for _, n in self._minute) + tokens > rules.minute_tokens:
+            return Decision(Fault.MINUTE_TOKENS_SPENT, (self._minute or [(now, 0)])[0][0] + 60)
+        return None
 
     def _injected_fault(self, prompt: str) -> Fault | None:
         rules = self.behaviour
@@ -125,5 +166,5 @@ class Limits:
     def _day_end(self, now: float) -> float:
         # A real day ends at 00:00 UTC. A short one begins with the run, so that runs compare.
         length = self.behaviour.day_seconds
-        origin = 0 if length == DAY else self._started
+        origin = 0 if length == DAY else self.behaviour.days_from or self._started
         return origin + ((now - origin) // length + 1) * length

@@ -17,6 +17,10 @@ _ERRORS: dict[Fault, tuple[int, str, Json]] = {
     Fault.DAY_SPENT: (429, "Rate limit exceeded: free-models-per-day.", {}),
     Fault.UPSTREAM_LIMITED: (429, "Provider returned error", {"raw": "rate-limited upstream"}),
     Fault.LIMITED_INSIDE_200: (429, "Provider returned error", {"raw": "error code: 1015"}),
+    Fault.MINUTE_TOKENS_SPENT: (429, "Tokens per minute (TPM) are spent: Limit {limit}", {}),
+    Fault.DAY_TOKENS_SPENT: (429, "Tokens per day (TPD) are spent: Limit {limit}", {}),
+    Fault.WRONG_DIALECT: (400, "Unsupported parameter.", {}),
+    Fault.PLAIN_400: (400, "Bad request.", {}),
     Fault.NO_CREDIT: (402, "Insufficient credits.", {}),
     Fault.BAD_KEY: (401, "Incorrect API key provided: {key}", {}),
     Fault.NO_SUCH_MODEL: (404, "No endpoints found for this model.", {}),
@@ -34,8 +38,12 @@ def refusal(decision: Decision, behaviour: Behaviour, offered_key: str) -> Respo
     if decision.fault not in _ERRORS:
         return None
     code, message, metadata = _ERRORS[decision.fault]
+    limit = {
+        Fault.DAY_SPENT: behaviour.day_calls,
+        Fault.DAY_TOKENS_SPENT: behaviour.day_tokens,
+        Fault.MINUTE_TOKENS_SPENT: behaviour.minute_tokens,
+    }.get(decision.fault, behaviour.window_calls)
     if decision.reset_at:
-        limit = behaviour.day_calls if decision.fault is Fault.DAY_SPENT else behaviour.window_calls
         limits = {
             "X-RateLimit-Limit": str(limit or 50),
             "X-RateLimit-Remaining": "0",
@@ -43,9 +51,13 @@ def refusal(decision: Decision, behaviour: Behaviour, offered_key: str) -> Respo
         }
         metadata = {"headers": limits}
     # The key is echoed because real providers do that, and the gateway has to hide it.
-    error = {"message": f"{message.format(key=offered_key)} (simulated)", "code": code}
+    error = {"message": f"{message.format(key=offered_key, limit=limit)} (simulated)", "code": code}
     status = 200 if decision.fault is Fault.LIMITED_INSIDE_200 else code
     return JSONResponse({"error": {**error, "metadata": metadata}}, status)
+
+
+def objection(status: int, message: str) -> Response:
+    return JSONResponse({"error": {"message": f"{message} (simulated)", "code": status}}, status)
 
 
 def _spoiled(text: str, fault: Fault | None) -> str:
@@ -57,6 +69,8 @@ def _spoiled(text: str, fault: Fault | None) -> str:
         case Fault.OFF_SCHEMA:
             # Wrong types as well as missing keys, since some schemas require nothing.
             return json.dumps({"simulated": True, "valid_at": []})
+        case Fault.PROSE:
+            return "Certainly! The text mentions several things worth noting."
         case Fault.FENCED if text.startswith("{"):
             return f"```json\n{text}\n```"
     return text
@@ -115,8 +129,12 @@ def responses_reply(call: Call, text: str, fault: Fault | None) -> Response:
     )
 
 
+def tokens(text: str) -> int:
+    return len(text) // 4
+
+
 def _usage(call: Call, text: str, input_name: str, output_name: str) -> Json:
-    read, written = len(call.prompt) // 4, len(text) // 4
+    read, written = tokens(call.prompt), tokens(text)
     return {input_name: read, output_name: written, "total_tokens": read + written}
 
 

@@ -18,16 +18,16 @@ SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}}, "requir
 CHAT = {
     "model": "simulated",
     "messages": [{"role": "user", "content": "Hello"}],
-    "response_format": {"type": "json_schema", "json_schema": {"name": "t", "schema": SCHEMA}},
+    "response_format": {"type": "json_schema", "json_schema": {"name": "Answer", "schema": SCHEMA}},
 }
 CLASSES = {
     "rate_limited": [Fault.WINDOW_FULL, Fault.UPSTREAM_LIMITED, Fault.LIMITED_INSIDE_200],
     "quota_exhausted": [Fault.DAY_SPENT, Fault.NO_CREDIT],
     "auth": [Fault.BAD_KEY],
     "misconfigured": [Fault.NO_SUCH_MODEL],
-    "unavailable": [Fault.BAD_GATEWAY, Fault.ONLY_PADDING],
+    "unavailable": [Fault.BAD_GATEWAY, Fault.ONLY_PADDING, Fault.PLAIN_400],
     "rejected": [Fault.MODERATED, Fault.TOO_LARGE],
-    "bad_output": [Fault.EMPTY, Fault.CUT_OFF, Fault.OFF_SCHEMA],
+    "bad_output": [Fault.EMPTY, Fault.CUT_OFF, Fault.OFF_SCHEMA, Fault.PROSE],
     "ok": [Fault.FENCED, None],
 }
 
@@ -61,6 +61,20 @@ async def test_the_log_holds_the_refused_call_with_the_reset_that_it_was_told(cl
     assert [call.status for call in calls] == [200] * 16 + [429]
     assert calls[-1].reset_at == pytest.approx(int(told) / 1000, abs=0.002)
     assert (record.most_in_a_window(calls, 60), record.most_at_once(calls)) == (17, 1)
+
+
+@pytest.mark.parametrize(
+    ("limit", "kind"), [("minute_tokens", "rate_limited"), ("day_tokens", "quota_exhausted")]
+)
+async def test_a_call_whose_budget_would_pass_a_token_limit_is_refused(client, limit, kind):
+    await client.post("/control", json={limit: 102})
+
+    first, second = [
+        await client.post("/v1/chat/completions", json={**CHAT, "max_tokens": 100}) for _ in "ab"
+    ]
+
+    outcome = classify(Reply(second.status_code, {}, second.content), Wanted(), time.time())
+    assert (first.status_code, outcome.kind) == (200, kind)
 
 
 async def test_a_changed_key_locks_the_old_one_out(client):

@@ -41,7 +41,7 @@ def test_random_faults_follow_the_seed():
         return faults(Limits(Behaviour(fault_rate=0.5, seed=seed), now=0), 500)
 
     assert run(1) == run(1) != run(2)
-    assert set(run(1)) == {None, *Fault} - {Fault.HANG}
+    assert set(run(1)) == {None, *Behaviour().random_faults}
 
 
 def test_a_script_plays_once_whatever_else_is_changed():
