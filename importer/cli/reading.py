@@ -1,14 +1,14 @@
 """The commands that change nothing. They work while a run is active."""
 
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from importer.cli import views
-from importer.cli.output import show, warn
+from importer.cli.output import show
 from importer.cli.session import AsJson, Session
-from importer.errors import ExitCode, Failure, GatewayError, UsageError
+from importer.errors import Failure, GatewayError
 from importer.queue.locks import QueueLock
 from importer.queue.overview import Overview
 from importer.queue.records import State
@@ -38,39 +38,6 @@ def status(context: typer.Context, as_json: AsJson = False) -> None:
     with session.read_queue() as store:
         report = summarise(session.config, store, health, session.clock.now(), run_active=active)
     show(report, as_json, views.status)
-
-
-def search(
-    context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="QUERY")],
-    limit: Annotated[
-        int, typer.Option(min=1, max=50, metavar="N", help="Results of each kind.")
-    ] = 5,
-    group: Annotated[str | None, typer.Option(metavar="ID", help="Default: group_id.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show Graphiti's facts and the notes' own passages for a query."""
-    session = Session.of(context)
-    query, group_id = normalise(" ".join(words)).strip(), group or session.config.group_id
-    if not query:
-        raise UsageError("The query is empty.")
-    report: dict[str, Any] = {"query": query, "facts": [], "passages": [], "errors": {}}
-    with session.connect() as gateway:
-        try:
-            answer = gateway.search_facts(query, group_id, limit)
-            report["facts"] = answer.get("facts", answer) if isinstance(answer, dict) else answer
-        except GatewayError as error:
-            report["errors"]["facts"] = str(error)
-        try:
-            passages = gateway.search_passages(query, group_id, limit)
-            report["passages"] = [passage.model_dump() for passage in passages]
-        except GatewayError as error:
-            report["errors"]["passages"] = str(error)
-    show(report, as_json, views.search)
-    for kind, problem in report["errors"].items():
-        warn(f"no {kind}: {problem}")
-    if len(report["errors"]) == 2:
-        raise typer.Exit(ExitCode.PERSON_NEEDED)
 
 
 def list_records(

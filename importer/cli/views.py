@@ -1,6 +1,5 @@
 """Each command's report as lines for a person. `--json` prints the same report as it is."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 Report = Mapping[str, Any]
 
 _PATHS_SHOWN = 5
-_PASSAGE_CHARS = 300
 
 
 def count(number: int, noun: str) -> str:
@@ -51,12 +49,18 @@ def status(report: Report) -> Iterator[str]:
         yield f"last run: {_time(last['started_at'])}, {summary}"
     if report["waiting"]:
         yield f"waiting: {report['waiting']}"
+    gateway = report["gateway"] or {}
+    yield from map(_provider, gateway.get("providers", ()))
     yield from _estimate(report["estimate"])
     if report["next"]:
         yield "next:"
         yield from (f"  {path}" for path in report["next"])
     if report["chunks_owed"]:
         yield f"chunk graph: {count(report['chunks_owed'], 'document')} to update"
+    if (vectors := gateway.get("vectors")) and vectors["embedded"] < vectors["passages"]:
+        share = f"{vectors['embedded']:,} of {count(vectors['passages'], 'passage')}"
+        problem = f" ({vectors['problem']})" if vectors["problem"] else ""
+        yield f"search: {share} have a vector; words find them all{problem}"
     if report["needs_person"]:
         command = "list --state failed_permanent --state duplicate"
         yield f"needs a person: {count(report['needs_person'], 'record')}; see `{command}`"
@@ -69,19 +73,6 @@ def status(report: Report) -> Iterator[str]:
     yield from _some("deleted, but in the graph until `forget`", report["left_in_graph"])
     yield from _some("degraded, since an LLM call failed", report["degraded"])
     yield from report["hints"]
-
-
-def search(report: Report) -> Iterator[str]:
-    facts = report["facts"] or []
-    if "facts" not in report["errors"]:
-        yield "Facts" if facts else "No facts."
-    for fact in facts if isinstance(facts, list) else [facts]:
-        yield f"  - {_fact(fact)}"
-    if "passages" not in report["errors"]:
-        yield "Passages" if report["passages"] else "No passages."
-    for passage in report["passages"]:
-        yield f"  - {' > '.join(filter(None, (passage['relative_path'], passage['heading'])))}"
-        yield f"    {_excerpt(passage['text'], report['query'])}"
 
 
 def records(listed: Iterable[Report]) -> Iterator[str]:
@@ -140,6 +131,21 @@ def _time(epoch: float) -> str:
     return datetime.fromtimestamp(epoch, UTC).astimezone().strftime("%Y-%m-%d %H:%M %Z")
 
 
+def _provider(provider: Report) -> str:
+    if not provider["usable"]:
+        remarks = [f"set aside ({provider['blocked_by']})"]
+    elif provider["paused_until"]:
+        remarks = [f"paused until {provider['paused_until']} ({provider['blocked_by']})"]
+    else:
+        remarks = ["usable"]
+    limits = provider["limits"] or {}
+    for unit in ("calls", "tokens"):
+        left, total = limits.get(f"{unit}_left_today"), limits.get(f"{unit}_per_day")
+        if left is not None and total is not None:
+            remarks.append(f"{left:,} of {total:,} {unit} left today")
+    return f"provider {provider['name']}: {', '.join(remarks)}"
+
+
 def _estimate(estimate: Report) -> Iterator[str]:
     if estimate["episodes"]:
         basis = "measured" if estimate["measured"] else "assumed"
@@ -166,23 +172,3 @@ def _some(title: str, items: list[str]) -> Iterator[str]:
 def _warning(report: Report) -> Iterator[str]:
     if report["warning"]:
         yield f"warning: {report['warning']}"
-
-
-def _fact(fact: Any) -> str:
-    """The bundled service's facts have a known shape. Another service's are shown as they are."""
-    if not isinstance(fact, dict) or not isinstance(fact.get("fact"), str):
-        return json.dumps(fact, ensure_ascii=False)
-    notes = fact["notes"] if isinstance(fact.get("notes"), list) else []
-    names = [note.get("path") or note.get("name") for note in notes if isinstance(note, dict)]
-    remarks = list(dict.fromkeys(str(name) for name in names if name))
-    if fact.get("invalid_at"):
-        remarks.append(f"no longer true since {fact['invalid_at']}")
-    return " ".join(fact["fact"].split()) + (f" ({', '.join(remarks)})" if remarks else "")
-
-
-def _excerpt(text: str, query: str) -> str:
-    text = " ".join(text.split())
-    hits = [at for word in query.lower().split() if (at := text.lower().find(word)) >= 0]
-    start = text.rfind(" ", 0, max(min(hits, default=0) - _PASSAGE_CHARS // 4, 0)) + 1
-    end = start + _PASSAGE_CHARS
-    return f"{'...' * (start > 0)}{text[start:end]}{'...' * (end < len(text))}"

@@ -15,8 +15,6 @@ from importer.client.replies import (
     Health,
     Landing,
     Matches,
-    Passage,
-    Passages,
     Removal,
     Result,
     Results,
@@ -105,14 +103,6 @@ class Gateway:
 
     def remove_document(self, key: DocumentKey) -> None:
         self._call(_Anything, "DELETE", "/documents", params=key._asdict())
-
-    def search_passages(self, query: str, group_id: str, limit: int) -> list[Passage]:
-        params = {"q": query, "group_id": group_id, "limit": limit}
-        return self._call(Passages, "GET", "/documents/search", params=params).passages
-
-    def search_facts(self, query: str, group_id: str, limit: int) -> JsonValue:
-        body = {"query": query, "group_id": group_id, "limit": limit}
-        return self._call(_Anything, "POST", "/search", json=body).root
 
     def get(self, shape: type[_Reply], path: str, params: Mapping[str, str | int]) -> _Reply:
         return self._call(shape, "GET", path, params=params)

@@ -1,7 +1,7 @@
 """The gateway's replies, as far as the importer relies on them."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -32,6 +32,20 @@ class Limits(Quota):
     providers: list[ProviderQuota] | None = None  # None from a gateway that has no pool
 
 
+class Provider(BaseModel, extra="allow"):
+    name: str
+    usable: bool = True
+    blocked_by: str | None = None
+    paused_until: str | None = None
+    limits: ProviderQuota | None = None
+
+
+class Vectors(BaseModel, extra="allow"):
+    passages: int = 0
+    embedded: int = 0
+    problem: str | None = None
+
+
 class Health(BaseModel):
     ready: bool
     neo4j: bool
@@ -45,7 +59,11 @@ class Health(BaseModel):
     packing: str | None = None
     warnings: list[str] = []
     limits: Limits
-    providers: list[dict[str, Any]] = []  # only shown
+    providers: list[Provider] = []
+    vectors: Vectors | None = None
+
+    def providers_blocked_by(self, kind: str) -> set[str]:
+        return {provider.name for provider in self.providers if provider.blocked_by == kind}
 
     def obstacle(self) -> Failure | None:
         """Why an episode would be turned away now."""
@@ -96,20 +114,6 @@ class Results(BaseModel):
 class Removal(BaseModel):
     removed: bool
     provider_calls: int = 0
-
-
-class Passage(BaseModel):
-    source: str
-    relative_path: str
-    title: str | None = None
-    heading: str | None = None
-    chunk_index: int
-    text: str
-    score: float
-
-
-class Passages(BaseModel):
-    passages: list[Passage]
 
 
 class _Error(BaseModel):

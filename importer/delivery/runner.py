@@ -105,15 +105,15 @@ class Runner:
         except GatewayError as error:
             return error.failure
         # Extraction may work although passages cannot be written, so that does not end the turn.
-        graph_obstacle = self._upkeep.update_graph() if health.neo4j else None
+        graph_obstacle = self._upkeep.update_graph(health)
         obstacle = health.obstacle()
         if obstacle is None:
-            obstacle = self._send_due()
-            graph_obstacle = graph_obstacle or self._upkeep.update_graph()
+            obstacle = self._send_due(health)
+            graph_obstacle = graph_obstacle or self._upkeep.update_graph(health)
         elif obstacle.kind == "maintenance" and (due := self._agenda.due()):
             self._store.save(retry.deferred(due[0], obstacle, self._clock.now()))
         if obstacle and obstacle.kind == MODEL_SET_ASIDE:
-            self._excuse_failures(obstacle)
+            self._excuse_failures(since=self._store.last_completed_at())
         return obstacle or graph_obstacle
 
     def _health(self) -> Health:
@@ -124,29 +124,37 @@ class Runner:
             self._sender.batches = health.batches
         return health
 
-    def _send_due(self) -> Failure | None:
+    def _send_due(self, health: Health) -> Failure | None:
         self._force()
         self._agenda.sort()
-        errors = self._run.errors
+        errors, started = self._run.errors, self._clock.now()
+        obstacle = None
         while self._agenda and not self._halt():
             self._lock.stop_waiting()
             self._upkeep.report_if_due()
             if obstacle := self._sender.send_next(self._must_stop):
-                return obstacle
+                break
             self._idle_turns = 0
             if has_scanned := self._upkeep.scan_if_due():
-                self._upkeep.update_graph()
+                self._upkeep.update_graph(health)
             if has_scanned or not self._agenda:
                 self._agenda.sort()
-        if self._run.errors > errors:  # the last failure may have set the model aside
+        if self._run.errors > errors:
             with suppress(GatewayError):
-                obstacle = self._health().obstacle()
-                return obstacle if obstacle and obstacle.needs_person else None
-        return None
+                return self._check_models(health, started) or obstacle
+        return obstacle
 
-    def _excuse_failures(self, obstacle: Failure) -> None:
-        waiting, last_landing_at = self._store.waiting(), self._store.last_completed_at()
-        excused = retry.excused(waiting, last_landing_at, obstacle.message)
+    def _check_models(self, before: Health, since: float) -> Failure | None:
+        """The failures since `before` may have set a model aside, be it one of several."""
+        health = self._health()
+        set_aside = health.providers_blocked_by(MODEL_SET_ASIDE)
+        if set_aside - before.providers_blocked_by(MODEL_SET_ASIDE) and health.ready:
+            self._excuse_failures(since)
+        obstacle = health.obstacle()
+        return obstacle if obstacle and obstacle.needs_person else None
+
+    def _excuse_failures(self, since: float) -> None:
+        excused = retry.excused(self._store.waiting(), since)
         why = "the model is at fault, not the note"
         self._store.apply([Change("excused", record, why) for record in excused], self._clock.now())
 

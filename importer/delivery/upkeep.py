@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from importer.client.gateway import Gateway
+from importer.client.replies import Health
 from importer.clock import Clock
 from importer.config import Config
 from importer.delivery.chunk_graph import ChunkGraph
@@ -87,8 +88,10 @@ class Upkeep:
         self._notices = set(notices)
         return True
 
-    def update_graph(self) -> Failure | None:
+    def update_graph(self, health: Health) -> Failure | None:
         """Brings the graph in line with the queue. It follows each scan, and the last batch."""
+        if not health.neo4j:
+            return None
         try:
             self._chunks.settle(self._should_stop, self._say)
         except GatewayError as error:

@@ -10,6 +10,7 @@ BACKOFF_SECONDS = (60, 5 * 60, 15 * 60, 3600, 4 * 3600, 12 * 3600)
 CUT_OFFS_BEFORE_HALVING = 2
 WASTED_CALLS_A_DAY = 10
 LONGEST_WAIT_DAYS = 14
+_EXCUSE = "the model that failed on it was set aside"
 
 
 def deferred(record: Record, failure: Failure, now: float) -> Record:
@@ -66,13 +67,13 @@ def _rationed(record: Record, calls: int, now: float, batches: bool) -> Record:
     return replace(record, next_attempt_at=due)
 
 
-def excused(waiting: Sequence[Record], last_landing_at: float, why: str) -> list[Record]:
-    """A fresh start for records that a model failed on since it last worked; it is set aside."""
+def excused(waiting: Sequence[Record], since: float) -> list[Record]:
+    """A fresh start for records that a model failed on, before it was set aside."""
     return [
-        replace(record.requeued(), error_class=MODEL_SET_ASIDE, error_message=why)
+        replace(record.requeued(), error_class=MODEL_SET_ASIDE, error_message=_EXCUSE)
         for record in waiting
         if record.failing_since is not None
-        and record.failing_since >= last_landing_at
+        and record.failing_since >= since
         and not record.refusals
     ]
 

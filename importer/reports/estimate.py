@@ -32,9 +32,10 @@ def known_quotas(health: Health) -> list[ProviderQuota]:
     obstacle, quotas = health.obstacle(), quotas_in(health.limits)
     if obstacle and obstacle.needs_person:
         return []
-    if obstacle and obstacle.kind == "quota_exhausted":
-        return [quota for quota in quotas if quota.calls_per_day or quota.tokens_per_day]
-    return quotas
+    used_up = health.providers_blocked_by("quota_exhausted")
+    if obstacle and obstacle.kind == "quota_exhausted" and not health.providers:
+        used_up = {quota.name for quota in quotas}
+    return [q for q in quotas if q.name not in used_up or q.calls_per_day or q.tokens_per_day]
 
 
 def estimate(

@@ -5,6 +5,7 @@ from typing import Any
 
 from importer.config import Config
 from importer.documents.document import Document
+from importer.documents.passages import passages_of
 from importer.errors import ImporterError, Unreadable, UsageError
 from importer.queue.lookup import resolve_path
 from importer.queue.records import Record
@@ -57,7 +58,7 @@ def preview(config: Config, store: Store, scanner: Scanner, typed_path: str) -> 
         raise UsageError(f"{typed_path}: there is no such file.")
     if isinstance(document, Exclusion):
         raise ImporterError(f"{path} is excluded ({document.reason}): {document.detail}.")
-    chunk_graph = document.chunk_graph()
+    chunk_graph = passages_of(document)
     parts = scanner.parts_for(document)
     return chunk_graph | {
         "chunk_count": len(chunk_graph["chunks"]),

@@ -9,6 +9,7 @@ from typing import Any
 from importer.client.replies import Health, Limits
 from importer.clock import iso
 from importer.config import Config
+from importer.documents.passages import vault_name
 from importer.errors import Failure
 from importer.queue.chunk_backlog import chunks_owed
 from importer.queue.interruption import Interrupted
@@ -59,7 +60,7 @@ def status(
         "changed": _paths(queue.changed()),
         "left_in_graph": _paths(queue.left_in_graph()),
         "degraded": _paths(queue.degraded()),
-        "chunks_owed": len(chunks_owed(store, config.group_id)),
+        "chunks_owed": len(chunks_owed(store, config.group_id, vault_name(config.vault))),
         "chunks_refused": {key.relative_path: d.refusal for key, d in documents if d.refusal},
         "youtube": _videos(queue.records, store.recall("videos") or []),
         "run_active": run_active,

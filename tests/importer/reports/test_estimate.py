@@ -1,4 +1,5 @@
-from importer.client.replies import ProviderQuota
+from importer.client.replies import Health, Limits, ProviderQuota
+from importer.queue.runs import Post
 from importer.reports import estimate as estimating
 from importer.reports.cost import Cost, Work, cost_of
 from importer.reports.estimate import DAY_SECONDS
@@ -38,3 +39,27 @@ def test_a_day_cap_that_is_renewed_after_midnight_shifts_every_later_day():
 def test_an_estimate_says_when_it_rests_on_an_assumption():
     forecast = estimating.estimate(3, cost_of(Work(3, 9_000), [], None), [], NOON)
     assert (forecast.measured, forecast.calls, forecast.finish_at) == (False, 30, None)
+
+
+def test_quotas_add_up_and_tokens_bind_where_they_are_tighter():
+    by_calls = limits(calls_per_day=20, calls_left_today=0)
+    by_tokens = limits(calls_per_day=1_000, tokens_per_day=30_000, tokens_left_today=0)
+    finish_at = estimate(150, (1, 0), by_calls + by_tokens, NOON).finish_at
+    assert finish_at // DAY_SECONDS == 103
+
+
+def test_a_used_up_quota_of_unknown_size_gives_no_date():
+    health = Health(
+        ready=True,
+        neo4j=True,
+        provider_rate_limited=True,
+        paused_until="midnight",
+        blocked_by="quota_exhausted",
+        limits=Limits(calls=12, window_seconds=60),
+    )
+    assert estimate(183, (1, 0), estimating.known_quotas(health), NOON).finish_at is None
+
+
+def test_a_service_whose_calls_do_not_grow_with_the_text_is_recognised():
+    posts = [Post(4, 0, 1, 1, chars, batches=False) for chars in (300, 2_000, 900, 5_000)]
+    assert round(cost_of(Work(100, 1_200_000), posts, None).calls) == 400

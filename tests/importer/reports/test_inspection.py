@@ -29,3 +29,14 @@ def test_a_path_outside_the_vault_is_refused(desk):
     desk.write("../outside.md", note("A"))
     result = desk.cli("preview", "../outside.md")
     assert (result.exit_code, "outside the vault" in result.stderr) == (2, True)
+
+
+def test_explain_and_scan_say_where_dates_come_from(desk):
+    desk.write("2023-04-17.md", note("A"))
+    desk.write("undated.md", note("B"))
+    assert (
+        "2023-04-17T00:00:00+00:00, from the file name"
+        in desk.cli("explain", "2023-04-17.md").stdout
+    )
+    assert desk.ask("scan")["dated_by_mtime"] == 1
+    assert "1 note without a date" in desk.cli("scan").stdout

@@ -64,3 +64,15 @@ def test_the_finish_date_that_the_gateway_shows_lies_behind_a_pause_that_began_i
     online.run()
     [finish] = re.findall(r"^\S*estimated_finish\S* (\S+)$", rig.http.get("/metrics").text, re.M)
     assert float(finish) > rig.clock() + 23 * 3600
+
+
+def test_each_provider_is_shown_and_a_service_with_batches_gets_no_packing_hint(online, rig):
+    rig.service.take_batches()
+    rig.restart(limit_calls_per_day=1)
+    for name in "ABCDE":
+        online.write(f"{name}.md", note(name))
+    online.scan()
+    text = online.cli("status").stdout
+    assert "provider default: usable, 1 of 1 calls left today" in text
+    assert "5 episodes at 0.4 calls each (assumed)" in text
+    assert "pack-check" not in text
