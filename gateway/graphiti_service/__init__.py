@@ -1,4 +1,4 @@
-"""The bundled Graphiti service: graphiti-core behind `POST /episodes` and `POST /search`."""
+"""The bundled Graphiti service: it builds and searches Graphiti's graph."""
 
 import os
 

@@ -6,8 +6,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from gateway.graphiti_service.messages import Episode, Search
+from gateway.failure import Failure
+from gateway.graphiti_service.messages import Embed, Episode, Forget, Search
+from gateway.graphiti_service.openai_client import calls_of_episode
 from gateway.graphiti_service.service import Service
+from gateway.web.client import EPISODE_HEADER
 from gateway.web.guards import Guard
 from gateway.web.messages import ERROR_HANDLERS, read_model
 
@@ -18,8 +21,11 @@ def create_app(service: Service, token: str | None) -> Starlette:
 
     async def add(request: Request) -> Response:
         episode = await read_model(request, Episode)
-        is_new, receipt = await service.add(episode, request.is_disconnected)
-        return JSONResponse(receipt, 201 if is_new else 200)
+        with calls_of_episode(request.headers.get(EPISODE_HEADER)):
+            [result] = await service.add([episode], request.is_disconnected)
+        if isinstance(result, Failure):
+            raise result
+        return JSONResponse(result.receipt, 201 if result.is_new else 200)
 
     async def remove(request: Request) -> Response:
         uuid = request.path_params["uuid"]
@@ -28,12 +34,20 @@ def create_app(service: Service, token: str | None) -> Starlette:
     async def search(request: Request) -> Response:
         return JSONResponse({"facts": await service.search(await read_model(request, Search))})
 
+    async def forget(request: Request) -> Response:
+        return JSONResponse(service.forget(await read_model(request, Forget)))
+
+    async def embed(request: Request) -> Response:
+        return JSONResponse(await service.embed((await read_model(request, Embed)).texts))
+
     return Starlette(
         routes=[
             Route("/health", health),
             Route("/episodes", add, methods=["POST"]),
             Route("/episodes/{uuid}", remove, methods=["DELETE"]),
             Route("/search", search, methods=["POST"]),
+            Route("/forget", forget, methods=["POST"]),
+            Route("/embed", embed, methods=["POST"]),
         ],
         middleware=[Middleware(Guard, token=token, open_paths={"/health"})],
         exception_handlers=ERROR_HANDLERS,

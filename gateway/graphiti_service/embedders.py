@@ -1,6 +1,8 @@
 """Embeddings: from a model on this machine, or from any OpenAI-compatible endpoint."""
 
 import asyncio
+import math
+import re
 from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any
@@ -12,18 +14,22 @@ from gateway.common.folders import cache_dir
 from gateway.common.logs import log
 from gateway.common.redaction import excerpt
 from gateway.failure import Failure, Kind
-from gateway.graphiti_service.llm import openai_client
+from gateway.graphiti_service.openai_client import gateway_failure, openai_client
 from gateway.graphiti_service.settings import ServiceSettings
 from gateway.settings import SetupError
 
 REMOTE_SECONDS = 300
 REMOTE_BATCH = 64
-_BLAMES_THE_TEXT = (400, 413, 422)
+MAX_SENDS = 3
+MAX_HOLD_SECONDS = 20
+_BLAMES_THE_INPUT = (400, 413, 422)
 # Small English models that fastembed can run but does not list, with their dimensions.
 _UNLISTED_MODELS = {"Xenova/all-MiniLM-L6-v2": 384}
 
 
 class Embedder(EmbedderClient):
+    model: str
+
     @abstractmethod
     async def create_batch(self, input_data_list: list[str]) -> list[list[float]]: ...
 
@@ -38,6 +44,7 @@ class LocalEmbedder(Embedder):
         from fastembed import TextEmbedding
         from fastembed.common.model_description import ModelSource, PoolingType
 
+        self.model = name
         listed = {model["model"].lower() for model in TextEmbedding.list_supported_models()}
         if name in _UNLISTED_MODELS and name.lower() not in listed:
             source, size = ModelSource(hf=name), _UNLISTED_MODELS[name]
@@ -58,32 +65,73 @@ class LocalEmbedder(Embedder):
         )
 
 
+class _InputRefused(Failure):
+    """One of the texts is refused, or their number. `numbers` are those that the refusal names."""
+
+    numbers: Iterable[int] = ()
+
+
 class RemoteEmbedder(Embedder):
     def __init__(self, base_url: str, key: str | None, model: str) -> None:
+        self.model = model
         self._client = openai_client(base_url, key, REMOTE_SECONDS)
-        self._model = model
+        self._batch = REMOTE_BATCH
 
     async def create_batch(self, input_data_list: list[str]) -> list[list[float]]:
-        vectors = []
-        for start in range(0, len(input_data_list), REMOTE_BATCH):
-            vectors += await self._request(input_data_list[start : start + REMOTE_BATCH])
+        vectors: list[list[float]] = []
+        size = self._batch
+        while texts := input_data_list[len(vectors) : len(vectors) + size]:
+            try:
+                vectors += await self._request(texts)
+            except _InputRefused as refusal:
+                if len(texts) == 1:
+                    raise
+                named = (number for number in refusal.numbers if 0 < number < len(texts))
+                size = max(named, default=len(texts) // 2)
+        # Only now is it certain that the number of texts was refused, and not one of them.
+        self._batch = min(self._batch, size)
         return vectors
 
-    async def _request(self, texts: list[str]) -> list[list[float]]:
-        kind = Kind.GRAPHITI_UNAVAILABLE
+    async def _request(self, texts: list[str], sends: int = 1) -> list[list[float]]:
         try:
             reply = await self._client.embeddings.create(
-                input=texts, model=self._model, encoding_format="float"
+                input=texts, model=self.model, encoding_format="float"
             )
-            return [item.embedding for item, _ in zip(reply.data, texts, strict=True)]
+            return [_checked(item.embedding) for item, _ in zip(reply.data, texts, strict=True)]
         except openai.APIStatusError as error:
-            problem = f"answers with status {error.status_code}"
-            kind = Kind.GRAPHITI_ERROR if error.status_code in _BLAMES_THE_TEXT else kind
+            if failure := gateway_failure(error):  # which has held the call already
+                raise failure from None
+            failure = _status_failure(error)
+            wait = sends if failure.retry_after is None else failure.retry_after
+            if error.status_code != 429 or sends == MAX_SENDS or wait > MAX_HOLD_SECONDS:
+                raise failure from None
         except openai.APIConnectionError:
-            problem = "does not answer"
+            raise _unavailable("does not answer") from None
         except (ValueError, TypeError, AttributeError):
-            problem = "does not answer with embeddings"
-        raise Failure(kind, f"EMBED_BASE_URL {problem}. Check it, EMBED_MODEL and EMBED_API_KEY.")
+            raise _unavailable("does not answer with embeddings") from None
+        await asyncio.sleep(wait)
+        return await self._request(texts, sends + 1)
+
+
+def _checked(vector: list[float]) -> list[float]:
+    if not 0 < math.hypot(*vector) < math.inf:
+        raise ValueError("it has no direction")
+    return [float(value) for value in vector]
+
+
+def _unavailable(problem: str) -> Failure:
+    advice = "Check it, EMBED_MODEL and EMBED_API_KEY."
+    return Failure(Kind.GRAPHITI_UNAVAILABLE, f"EMBED_BASE_URL {problem}. {advice}")
+
+
+def _status_failure(error: openai.APIStatusError) -> Failure:
+    failure = _unavailable(f"answers with status {error.status_code}")
+    if error.status_code in _BLAMES_THE_INPUT:
+        refusal = _InputRefused(Kind.GRAPHITI_ERROR, failure.message)
+        refusal.numbers = [int(n) for n in re.findall(r"\b\d{1,3}\b", error.response.text[:500])]
+        return refusal
+    wait = re.fullmatch(r"\d{1,9}(\.\d+)?", error.response.headers.get("retry-after", ""))
+    return failure.lasting(float(wait[0]) if wait else None)
 
 
 def create_embedder(settings: ServiceSettings) -> Embedder:

@@ -4,6 +4,7 @@ import logging
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, LiteralString
 
 from graphiti_core import Graphiti
 from graphiti_core.cross_encoder import CrossEncoderClient
@@ -11,13 +12,15 @@ from graphiti_core.driver.neo4j_driver import Neo4jDriver
 from graphiti_core.edges import EntityEdge
 from graphiti_core.nodes import EpisodeType
 from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMethod, SearchConfig
+from neo4j import EagerResult
 from neo4j.exceptions import AuthError, DatabaseError, DriverError, Neo4jError, TransientError
 
 from gateway.common.logs import log
 from gateway.failure import Failure, Kind
 from gateway.graphiti_service.attempt import Attempt
-from gateway.graphiti_service.embedders import create_embedder
-from gateway.graphiti_service.llm import ForgetfulLLM, GatewayLLM
+from gateway.graphiti_service.embedders import Embedder
+from gateway.graphiti_service.fulltext import mended
+from gateway.graphiti_service.llm import GatewayLLM
 from gateway.graphiti_service.messages import Episode, Search
 from gateway.graphiti_service.settings import ServiceSettings
 
@@ -29,57 +32,52 @@ class _NoReranker(CrossEncoderClient):
         raise NotImplementedError
 
 
+class _Driver(Neo4jDriver):
+    async def execute_query(self, cypher_query_: LiteralString, **kwargs: Any) -> EagerResult:
+        if "db.index.fulltext" in cypher_query_ and "query" in kwargs:
+            kwargs["query"] = mended(kwargs["query"])
+        return await super().execute_query(cypher_query_, **kwargs)
+
+
 class Engine:
-    def __init__(self, settings: ServiceSettings) -> None:
+    def __init__(self, settings: ServiceSettings, embedder: Embedder) -> None:
         """Call this outside the event loop, or the driver starts to build indexes unasked."""
         secret = settings.neo4j_password
-        self._driver = Neo4jDriver(
+        self._driver = _Driver(
             settings.neo4j_uri,
             settings.neo4j_user,
             secret.get_secret_value() if secret else None,
             settings.neo4j_database,
         )
-        embedder = create_embedder(settings)
-        self._forgetful_llm = ForgetfulLLM(settings)
-        self._graphiti, self._forgetful_graphiti = (
-            Graphiti(
-                graph_driver=self._driver,
-                llm_client=llm,
-                embedder=embedder,
-                cross_encoder=_NoReranker(),
-            )
-            for llm in (GatewayLLM(settings), self._forgetful_llm)
+        self._graphiti = Graphiti(
+            graph_driver=self._driver,
+            llm_client=GatewayLLM(settings),
+            embedder=embedder,
+            cross_encoder=_NoReranker(),
         )
 
     async def build_indexes(self) -> None:
-        with _translated_errors():
+        with translated_errors():
             await self._driver.build_indices_and_constraints()
 
-    async def add(self, attempt: Attempt, episode: Episode, context: list[str] | None) -> str:
+    async def add(self, episode: Episode, context: list[str] | None) -> str:
         """Extract and store an episode, in one transaction after the last call.
 
         `context` holds the uuids of the episodes to show beside it; None lets Graphiti choose.
         """
-        with _translated_errors():
-            results = await attempt.run(
+        with translated_errors():
+            results = await Attempt().run(
                 self._graphiti.add_episode(
                     name=episode.name,
                     episode_body=episode.content,
                     source_description=episode.source_description,
-                    reference_time=episode.reference_time,
+                    reference_time=episode.moment,
                     source=EpisodeType.text,
                     group_id=episode.group,
                     previous_episode_uuids=context,
                 )
             )
         return results.episode.uuid
-
-    async def remove(self, attempt: Attempt, uuid: str) -> int:
-        """Remove an episode, and return how many summaries could not be written anew."""
-        self._forgetful_llm.failed_calls = 0
-        with _translated_errors():
-            await attempt.run(self._forgetful_graphiti.remove_episode(uuid))
-        return self._forgetful_llm.failed_calls
 
     async def search(self, search: Search) -> list[EntityEdge]:
         # Not `Graphiti.search`: it writes its limit into a recipe that extraction shares, which
@@ -88,16 +86,15 @@ class Engine:
         recipe = SearchConfig(
             edge_config=EdgeSearchConfig(search_methods=methods), limit=search.limit
         )
-        groups = [search.group_id] if search.group_id else None
-        with _translated_errors():
-            return (await self._graphiti.search_(search.query, recipe, groups)).edges
+        with translated_errors():
+            return (await self._graphiti.search_(search.query, recipe, search.groups)).edges
 
     async def close(self) -> None:
         await self._driver.close()
 
 
 @contextmanager
-def _translated_errors() -> Iterator[None]:
+def translated_errors() -> Iterator[None]:
     """Foreign messages are neither passed on nor logged, because they can quote the note."""
     try:
         yield
@@ -110,7 +107,9 @@ def _translated_errors() -> Iterator[None]:
     except Exception as error:
         name, frames = type(error).__name__, traceback.format_tb(error.__traceback__)
         log("graphiti_raised", logging.ERROR, error=name, traceback="".join(frames))
-        raise Failure(Kind.GRAPHITI_ERROR, f"graphiti-core raised {name}.") from None
+        raise Failure(
+            Kind.GRAPHITI_ERROR, f"The Graphiti service met a {name}. See its log."
+        ) from None
 
 
 def _neo4j_failure(error: Neo4jError) -> Failure:

@@ -11,20 +11,9 @@ from pydantic import BaseModel
 
 from gateway.failure import Failure, Kind
 from gateway.graphiti_service.attempt import current_attempt
+from gateway.graphiti_service.dates import without_bad_dates
+from gateway.graphiti_service.openai_client import openai_client
 from gateway.graphiti_service.settings import ServiceSettings
-
-CONNECT_SECONDS = 10
-
-
-def openai_client(base_url: str, key: str | None, read_seconds: float | None) -> openai.AsyncOpenAI:
-    """A client that never retries, and talks to that address alone."""
-    return openai.AsyncOpenAI(
-        base_url=base_url,
-        api_key=key or "none",
-        max_retries=0,
-        timeout=openai.Timeout(read_seconds, connect=CONNECT_SECONDS),
-        http_client=openai.DefaultAsyncHttpxClient(trust_env=False, follow_redirects=False),
-    )
 
 
 class GatewayLLM(OpenAIGenericClient):
@@ -57,6 +46,7 @@ class GatewayLLM(OpenAIGenericClient):
             answer = await self._generate_response(messages, response_model, limit)
             if response_model:
                 response_model.model_validate(answer)
+            answer |= without_bad_dates(answer)
         except Exception as error:
             cause = error.__cause__ if isinstance(error, RateLimitError) else error
             kind, problem = self._problem(cause)
@@ -76,22 +66,3 @@ class GatewayLLM(OpenAIGenericClient):
             problem = f"no gateway answers at {self.client.base_url}. Check GATEWAY_URL"
             return Kind.GRAPHITI_UNAVAILABLE, problem
         return Kind.GRAPHITI_ERROR, "the answer is not the JSON that was asked for"
-
-
-class ForgetfulLLM(GatewayLLM):
-    """For rewriting summaries once an episode is removed.
-
-    After a failed call Graphiti would keep the old summary, and with it text that was to be
-    forgotten. An empty answer leaves the summary blank instead.
-    """
-
-    failed_calls = 0
-
-    async def _ask(
-        self, messages: list[Message], response_model: type[BaseModel] | None, max_tokens: int
-    ) -> dict[str, Any]:
-        try:
-            return await super()._ask(messages, response_model, max_tokens)
-        except Failure:
-            self.failed_calls += 1
-            return {"summaries": []}

@@ -1,11 +1,16 @@
 """What the service is asked."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, AliasChoices, BaseModel, Field
 
+from gateway.graph.episode_markers import part_identity, read_markers
 from gateway.graph.episodes import MAX_NAME_CHARS
+from gateway.graphiti_service.dates import in_utc
+
+MAX_BATCH = 64
+MAX_TEXTS = 256
 
 
 def _not_blank(text: str) -> str:
@@ -14,11 +19,10 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _in_utc(moment: datetime) -> datetime:
-    try:
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except OverflowError:
-        raise ValueError("is out of range") from None
+def _in_the_calendar(moment: datetime) -> datetime:
+    if not in_utc(moment):
+        raise ValueError("is out of range")
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 Text = Annotated[str, AfterValidator(_not_blank)]
@@ -30,15 +34,51 @@ class Episode(BaseModel, frozen=True):
     content: Text
     source_description: str = Field(default="", max_length=10_000)
     # No default: the time is in the prompts, and a retry has to send the same ones.
-    reference_time: Annotated[datetime, AfterValidator(_in_utc)]
+    reference_time: Annotated[datetime, AfterValidator(_in_the_calendar)]
     group_id: GroupId | None = None
 
     @property
     def group(self) -> str:
         return self.group_id or ""  # Graphiti's default group
 
+    @property
+    def moment(self) -> datetime:
+        return self.reference_time.astimezone(UTC)
+
+    @property
+    def import_key(self) -> str | None:
+        return read_markers(self.source_description).get("import_key")
+
+    @property
+    def part(self) -> tuple[str, str] | None:
+        """Its import key and its part's label, if the importer sent it."""
+        return part_identity(read_markers(self.source_description))
+
+
+class Batch(BaseModel, frozen=True):
+    episodes: list[Any] = Field(max_length=MAX_BATCH)  # each is validated, and may fail, alone
+
 
 class Search(BaseModel, frozen=True):
+    """`group_ids` and `max_facts` are what clients of Graphiti's own server send."""
+
     query: Annotated[Text, Field(max_length=1000)]
     group_id: GroupId | None = None
-    limit: int = Field(default=10, ge=1, le=100)
+    group_ids: list[GroupId] | None = Field(default=None, max_length=32)
+    limit: int = Field(
+        default=10, ge=1, le=100, validation_alias=AliasChoices("limit", "max_facts")
+    )
+
+    @property
+    def groups(self) -> list[str] | None:
+        """None stands for all."""
+        return [*filter(None, [self.group_id]), *(self.group_ids or ())] or None
+
+
+class Embed(BaseModel, frozen=True):
+    texts: list[str] = Field(max_length=MAX_TEXTS)
+
+
+class Forget(BaseModel, frozen=True):
+    import_keys: list[str] = []
+    episode_uuids: list[str] = []

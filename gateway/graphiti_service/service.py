@@ -1,87 +1,158 @@
-"""What the service promises: each episode once, one at a time, whole or not at all."""
+"""What the service promises: each episode once, one batch at a time, whole or not at all."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from typing import Any
 
 from starlette.requests import ClientDisconnect
 
+from gateway.common.clock import Clock
 from gateway.common.logs import log
+from gateway.common.tasks import in_background
 from gateway.failure import Failure, Kind
-from gateway.graph import episodes, extraction
+from gateway.graph import episodes, extraction, forget
 from gateway.graph.connection import Graph
-from gateway.graph.episode_markers import part_identity, read_markers
-from gateway.graph.episodes import Lookup, StoredEpisode
 from gateway.graphiti_service.attempt import Attempt
-from gateway.graphiti_service.engine import Engine
-from gateway.graphiti_service.messages import Episode, Search
+from gateway.graphiti_service.embedders import create_embedder
+from gateway.graphiti_service.engine import Engine, translated_errors
+from gateway.graphiti_service.extraction.cache import Cache
+from gateway.graphiti_service.extraction.lean import LeanPipeline
+from gateway.graphiti_service.extraction.model import Model
+from gateway.graphiti_service.extraction.pipeline import Pipeline
+from gateway.graphiti_service.extraction.stock import StockPipeline
+from gateway.graphiti_service.identity import identity, stored_uuid
+from gateway.graphiti_service.messages import Episode, Forget, Search
 from gateway.graphiti_service.settings import ServiceSettings
-from gateway.web.messages import validate
 
 HEALTH_SECONDS = 3
 PREPARE_EVERY_SECONDS = 0.5
+EXPIRE_EVERY_SECONDS = 3600
 Json = dict[str, Any]
 CallerLeft = Callable[[], Awaitable[bool]]
 
 
+@dataclass(frozen=True)
+class Landed:
+    is_new: bool
+    receipt: Json
+
+
 class Service:
-    def __init__(self, settings: ServiceSettings) -> None:
+    def __init__(self, settings: ServiceSettings, clock: Clock = time.time) -> None:
         self._graph = Graph(settings)
-        self._engine = Engine(settings)
-        self._same_note_only = settings.episode_context == "same_note"
+        self._cache = Cache(settings.graphiti_state_dir.expanduser(), clock)
+        self._embedder = create_embedder(settings)
+        self._engine = Engine(settings, self._embedder)
+        self._pipeline = self._chosen_pipeline(settings, clock)
         self._turn = asyncio.Lock()
         self._attempt = Attempt()
         self._unprepared: Failure | None = Failure(Kind.GRAPHITI_UNAVAILABLE, "Starting.")
         self._stopping: Failure | None = None
 
+    def _chosen_pipeline(self, settings: ServiceSettings, clock: Clock) -> Pipeline:
+        if settings.extraction == "graphiti":
+            same_note_only = settings.episode_context == "same_note"
+            return StockPipeline(self._engine, self._graph, same_note_only=same_note_only)
+        return LeanPipeline(
+            Model(settings), self._embedder, self._graph, self._cache, settings.extract_chars, clock
+        )
+
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        preparing = asyncio.create_task(self._keep_prepared())
         try:
-            yield
+            async with in_background(self._keep_prepared, self._keep_expiring):
+                yield
         finally:
-            preparing.cancel()
-            with suppress(asyncio.CancelledError):
-                await preparing
             await self._engine.close()
             await self._graph.close()
 
     async def stop(self) -> None:
-        """Give up the running episode. The gateway's journal keeps what it has paid for."""
+        """Give up the running work. The cache and the gateway's journal keep what is paid for."""
         self._stopping = Failure(Kind.GRAPHITI_UNAVAILABLE, "The Graphiti service is stopping.")
         self._attempt.abort(self._stopping)
 
     async def health(self) -> Json:
+        reason = None
         try:
             async with self._ready(), asyncio.timeout(HEALTH_SECONDS):
                 await episodes.count(self._graph)
         except Failure as failure:
-            return {"ready": False, "reason": failure.message}
+            reason = failure.message
         except TimeoutError:
-            return {"ready": False, "reason": "Neo4j does not answer in time."}
-        return {"ready": True, "reason": None}
+            reason = "Neo4j does not answer in time."
+        return {
+            "ready": not reason,
+            "reason": reason,
+            "names_calls": True,
+        }
 
-    async def add(self, episode: Episode, caller_left: CallerLeft) -> tuple[bool, Json]:
-        """Store an episode unless it is there. Returns whether it is new, and its receipt."""
-        async with self._my_turn(caller_left) as attempt:
-            parts = await self._stored_parts_of_note(episode)
-            known = await self._already_stored(episode, parts)
-            context = [part.uuid for part in parts[-1:]] if self._same_note_only else None
-            uuid = known or await self._engine.add(attempt, episode, context)
-            counts = await extraction.extracted_from(self._graph, uuid)
-        receipt: Json = {"episode_uuid": uuid, **counts}
-        log("episode_known" if known else "episode_stored", **receipt)
-        return not known, receipt
+    async def add(
+        self, batch: Sequence[Episode], caller_left: CallerLeft
+    ) -> list[Landed | Failure]:
+        """Store the episodes that are not there yet.
+
+        A failure that is raised belongs to the whole batch, and may be any one episode's fault.
+        """
+        results: dict[Hashable, Landed | Failure] = {}
+        distinct = {identity(episode): episode for episode in reversed(batch)}
+        keys = [identity(episode) for episode in batch]
+        try:
+            async with self._my_turn(caller_left) as attempt:
+                with translated_errors():
+                    await attempt.run(self._add({key: distinct[key] for key in keys}, results))
+        except Failure as failure:
+            log("episode_failed", logging.WARNING, reason=failure.message)
+            if not failure.is_global:
+                raise
+            results = dict.fromkeys(keys, failure) | results
+        in_order = []
+        for key in keys:
+            in_order.append(result := results[key])
+            if isinstance(result, Landed):  # for its repeats within the batch
+                results[key] = Landed(False, result.receipt)
+        return in_order
+
+    async def _add(
+        self, batch: dict[Hashable, Episode], results: dict[Hashable, Landed | Failure]
+    ) -> None:
+        for key, episode in batch.items():
+            if uuid := await self._already_stored(episode):
+                results[key] = await self._landed(uuid, is_new=False)
+        if not (new := {key: episode for key, episode in batch.items() if key not in results}):
+            return
+        for key, outcome in zip(new, await self._pipeline.add(list(new.values())), strict=True):
+            if isinstance(outcome, Failure):
+                log("episode_failed", logging.WARNING, reason=outcome.message)
+                self._heed(outcome)
+                results[key] = outcome
+            else:
+                results[key] = await self._landed(outcome, is_new=True)
+
+    async def _already_stored(self, episode: Episode) -> str | None:
+        return await stored_uuid(self._graph, episode)
+
+    async def _landed(self, uuid: str, *, is_new: bool) -> Landed:
+        receipt: Json = {"episode_uuid": uuid, **await extraction.extracted_from(self._graph, uuid)}
+        log("episode_stored" if is_new else "episode_known", **receipt)
+        return Landed(is_new, {**receipt, "degraded": False})
 
     async def remove(self, uuid: str, caller_left: CallerLeft) -> Json:
-        async with self._my_turn(caller_left) as attempt:
-            if not await episodes.exists(self._graph, uuid):
-                return {"removed": False, "blank_summaries": 0}
-            blank = await self._engine.remove(attempt, uuid)
-        log("episode_removed", episode_uuid=uuid, blank_summaries=blank)
-        return {"removed": True, "blank_summaries": blank}
+        async with self._my_turn(caller_left):
+            self._cache.forget([uuid])
+            gone = await self._graph.transact(lambda query: forget.remove_episodes(query, [uuid]))
+        if gone.episodes:
+            log("episode_removed", episode_uuid=uuid, blank_summaries=gone.blank_summaries)
+        return {"removed": bool(gone.episodes), "blank_summaries": gone.blank_summaries}
+
+    def forget(self, wanted: Forget) -> Json:
+        return {"forgotten": self._cache.forget([*wanted.import_keys, *wanted.episode_uuids])}
+
+    async def embed(self, texts: list[str]) -> Json:
+        return {"model": self._embedder.model, "vectors": await self._embedder.create_batch(texts)}
 
     async def search(self, search: Search) -> list[Json]:
         async with self._ready():
@@ -91,48 +162,25 @@ class Service:
             sources = await extraction.by_uuid(self._graph, uuids)
         return [
             {
-                **fact.model_dump(mode="json", include={"fact", "valid_at", "invalid_at"}),
+                **fact.model_dump(mode="json", include={"uuid", "fact", "valid_at", "invalid_at"}),
                 "notes": [
-                    {"name": source.name, "path": source.tokens.get("path")}
-                    for source in filter(None, map(sources.get, fact.episodes))
+                    {"name": note.name, "path": note.tokens.get("path"), "episode_uuid": note.uuid}
+                    for note in filter(None, map(sources.get, fact.episodes))
                 ],
             }
             for fact in facts
         ]
-
-    async def _stored_parts_of_note(self, episode: Episode) -> list[StoredEpisode]:
-        if not (identity := part_identity(read_markers(episode.source_description))):
-            return []
-        lookup = validate(Lookup, {"import_key": identity[0], "group_id": episode.group})
-        return await episodes.find(self._graph, lookup)
-
-    async def _already_stored(self, episode: Episode, parts: list[StoredEpisode]) -> str | None:
-        if identity := part_identity(read_markers(episode.source_description)):
-            return next((p.uuid for p in parts if part_identity(p.tokens) == identity), None)
-        lookup = Lookup(name=episode.name, group_id=episode.group)
-        alike = [
-            stored.uuid
-            for stored in await episodes.find(self._graph, lookup)
-            if stored.source_description == episode.source_description
-        ]
-        return await extraction.first_with_content(
-            self._graph, alike, episode.content, episode.reference_time
-        )
 
     @asynccontextmanager
     async def _my_turn(self, caller_left: CallerLeft) -> AsyncIterator[Attempt]:
         """Work is not begun for a caller that has left, but once begun it goes on without one:
         cancelling it during the commit would leave the outcome unknown to a repeat.
         """
-        try:
-            async with self._turn, self._ready():
-                self._attempt = Attempt()
-                if await caller_left():
-                    raise ClientDisconnect
-                yield self._attempt
-        except Failure as failure:
-            log("episode_failed", logging.WARNING, reason=failure.message)
-            raise
+        async with self._turn, self._ready():
+            self._attempt = Attempt()
+            if await caller_left():
+                raise ClientDisconnect
+            yield self._attempt
 
     @asynccontextmanager
     async def _ready(self) -> AsyncIterator[None]:
@@ -141,9 +189,17 @@ class Service:
         try:
             yield
         except Failure as failure:
-            if failure.kind is Kind.NEO4J_UNAVAILABLE:
-                self._not_prepared(failure)  # it may come back empty, without its indexes
+            self._heed(failure)
             raise
+
+    def _heed(self, failure: Failure) -> None:
+        if failure.kind is Kind.NEO4J_UNAVAILABLE:
+            self._not_prepared(failure)  # it may come back empty, without its indexes
+
+    async def _keep_expiring(self) -> None:
+        while True:
+            await asyncio.sleep(EXPIRE_EVERY_SECONDS)
+            self._cache.expire()
 
     async def _keep_prepared(self) -> None:
         while True:
@@ -155,6 +211,7 @@ class Service:
         try:
             await episodes.count(self._graph)
             await self._engine.build_indexes()
+            await self._pipeline.prepare()
             await extraction.await_indexes(self._graph)
         except Failure as failure:
             self._not_prepared(Failure(Kind.NEO4J_UNAVAILABLE, failure.message))

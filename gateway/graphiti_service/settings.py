@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from gateway.common.folders import state_dir
 from gateway.settings import ClientSettings, Neo4jSettings, Port, Token, Url, is_loopback
 
 
@@ -18,6 +19,9 @@ class ServiceSettings(ClientSettings, Neo4jSettings):
     model_name: str = ""
     structured_output: Literal["json_schema", "json_object"] = "json_schema"
     max_output_tokens: int = Field(default=16_384, ge=1)
+    extraction: Literal["lean", "graphiti"] = "lean"
+    extract_chars: int = Field(default=12_000, ge=100)
+    graphiti_state_dir: Path = Field(default_factory=lambda: state_dir() / "graphiti")
     episode_context: Literal["same_note", "recent_episodes"] = "same_note"
     embed_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     embed_base_url: Url | None = None

@@ -64,6 +64,8 @@ Mira Holt, LEADS, Atlas, "Mira Holt leads the Atlas project.", null, null
 
 Answer with JSON alone."""
 
+REMINDER = " Earlier answers that left a note out: {}. This one must have an entry for every id."
+
 _JUDGE = """\
 You keep a knowledge graph free of duplicates and outdated facts. The user message is JSON: a \
 list of questions. Each compares something "new" with a few "known" texts that merely look \

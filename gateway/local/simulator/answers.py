@@ -1,4 +1,4 @@
-"""Answers Graphiti's questions from the text of the prompt. The schema tells which one it is."""
+"""Answers extraction's questions from the text of the prompt. The schema tells which one it is."""
 
 import ast
 import json
@@ -13,13 +13,18 @@ _NOTE = "TEXT|JSON|CURRENT[ _]MESSAGE"
 _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": []}
 
 
+def is_known(name: str, schema: Json) -> bool:
+    """`Answer` is the name for a schema that only has to be satisfied."""
+    return name == "Answer" or frozenset(schema.get("properties", ())) in _QUESTIONS
+
+
 def answer(prompt: str, schema: Json, definitions: Json) -> Any:
     schema = _resolved(schema, definitions)
     if respond := _QUESTIONS.get(frozenset(schema.get("properties", ()))):
         try:
             return respond(prompt)
         except (ValueError, SyntaxError, LookupError, TypeError):
-            pass  # Graphiti's schema with somebody else's prompt
+            pass  # a known schema with somebody else's prompt
     return _least(schema, definitions)
 
 
@@ -97,6 +102,51 @@ def _summaries(prompt: str) -> Json:
     }
 
 
+def _input(prompt: str, key: str) -> list[Json]:
+    """Lean extraction's input is JSON on one line."""
+    return list(json.loads(re.findall(rf'^\{{"{key}":.*', prompt, re.MULTILINE)[-1])[key])
+
+
+def _note_graphs(prompt: str) -> Json:
+    return {"notes": [_note_graph(note) for note in _input(prompt, "notes")]}
+
+
+def _note_graph(note: Json) -> Json:
+    """The same entities and facts that Graphiti's own questions get for this text."""
+    found = statements(note["text"])
+    summaries: dict[str, str] = {}
+    for statement in found:
+        for name in statement.names[:3]:
+            summaries.setdefault(name, statement.sentence)
+    facts = [
+        {
+            "source": statement.names[0],
+            "relation": "MENTIONED_WITH",
+            "target": statement.names[1],
+            "fact": statement.sentence,
+            "valid_at": first_date(statement.sentence),
+            "invalid_at": None,
+        }
+        for statement in found
+    ]
+    entities = [{"name": name, "summary": summary} for name, summary in summaries.items()]
+    return {"id": note["id"], "entities": entities, "facts": facts}
+
+
+def _verdicts(prompt: str) -> Json:
+    return {"verdicts": [_verdict(question) for question in _input(prompt, "questions")]}
+
+
+def _verdict(question: Json) -> Json:
+    """The same are two names, or two facts, with the same words. Nothing contradicts."""
+
+    def gist(text: str) -> set[str]:
+        return set(words(text.partition(": ")[0] if question["kind"] == "entity" else text))
+
+    same = (old["id"] for old in question["known"] if gist(old["text"]) == gist(question["new"]))
+    return {"id": question["id"], "same_as": next(same, None), "contradicts": []}
+
+
 _QUESTIONS: dict[frozenset[str], Callable[[str], Json]] = {
     frozenset({"extracted_entities"}): _entities,
     frozenset({"entity_resolutions"}): _same_entities,
@@ -104,6 +154,8 @@ _QUESTIONS: dict[frozenset[str], Callable[[str], Json]] = {
     frozenset({"duplicate_facts", "contradicted_facts"}): _same_facts,
     frozenset({"valid_at", "invalid_at"}): _timestamps,
     frozenset({"summaries"}): _summaries,
+    frozenset({"notes"}): _note_graphs,
+    frozenset({"verdicts"}): _verdicts,
 }
 
 

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from gateway.local.simulator.answers import Json, answer
+from gateway.local.simulator.answers import Json, answer, is_known
 
-# In `json_object` mode, Graphiti appends the schema to the prompt.
+# In `json_object` mode, the schema ends a message.
 _SCHEMA_IN_PROMPT = re.compile(r"in the following format:\n\n(\{[^\n]*\})\s*\Z")
 
 
@@ -18,6 +18,7 @@ class Call:
     schema: Json | None
     """None if the caller wants prose."""
     stream: bool
+    schema_name: str | None = None
 
     @property
     def prompt(self) -> str:
@@ -34,13 +35,14 @@ def read_call(body: Json) -> Call:
     given = body["messages"] if "messages" in body else body["input"]
     messages = [given] if isinstance(given, str) else [_text(m["content"]) for m in given]
     wanted = body.get("response_format") or body.get("text", {}).get("format") or {}
-    schema = None
+    schema = name = None
     if wanted.get("type") == "json_schema":
-        schema = (wanted.get("json_schema") or wanted)["schema"]
+        form = wanted.get("json_schema") or wanted
+        schema, name = form["schema"], form.get("name")
     elif wanted.get("type") == "json_object":
-        found = _SCHEMA_IN_PROMPT.search(messages[-1])
+        found = next(filter(None, map(_SCHEMA_IN_PROMPT.search, reversed(messages))), None)
         schema = json.loads(found[1]) if found else {}
-    return Call(body["model"], messages, schema, bool(body.get("stream")))
+    return Call(body["model"], messages, schema, bool(body.get("stream")), name)
 
 
 def _text(content: str | list[Json] | None) -> str:
@@ -57,6 +59,9 @@ def completion(call: Call) -> str:
     if call.task_names:
         tasks, schemas = unpack_prompt(call.messages[-1]), call.schema["properties"]
         result = {name: answer(tasks[name], schemas[name], definitions) for name in call.task_names}
+    elif call.schema_name and not is_known(call.schema_name, call.schema):
+        # An empty answer would let a test or a benchmark pass with nothing extracted.
+        raise ValueError(f"The schema {call.schema_name} is unknown.")
     else:
         result = answer(call.prompt, call.schema, definitions)
     return json.dumps(result, ensure_ascii=False)

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import AsyncExitStack
+from functools import partial
 
 import httpx
 import pytest
@@ -14,6 +15,7 @@ from gateway.local.simulator import record
 from gateway.local.simulator.app import Simulator
 from gateway.local.simulator.behaviour import Behaviour
 from tests.support.in_process import serving
+from tests.support.scripted_door import Door
 
 
 class Provider:
@@ -59,7 +61,7 @@ async def provider(tmp_path):
 async def start_service(provider, neo4j_uri):
     """Starts a service with the given settings, and returns a client for it."""
 
-    async def start(*, wait=True, **changes):
+    async def start(*, wait=True, clock=time.time, **changes):
         defaults = {
             "neo4j_uri": neo4j_uri,
             "gateway_url": provider.url,
@@ -69,7 +71,7 @@ async def start_service(provider, neo4j_uri):
             "embed_base_url": f"{provider.url}/v1",
         }
         settings = ServiceSettings(_env_file=None, **{**defaults, **changes})
-        service = await asyncio.to_thread(Service, settings)
+        service = await asyncio.to_thread(Service, settings, clock)
         url = await cleanup.enter_async_context(serving(create_app(service, settings.token)))
         headers = {"authorization": f"Bearer {settings.token}"}
         client = await cleanup.enter_async_context(Client(url, headers, service.stop))
@@ -84,3 +86,31 @@ async def start_service(provider, neo4j_uri):
 @pytest.fixture
 async def service(start_service):
     return await start_service()
+
+
+@pytest.fixture
+async def stock_service(start_service):
+    return await start_service(extraction="graphiti")
+
+
+@pytest.fixture(params=["lean", "graphiti"])
+async def either_service(start_service, request):
+    return await start_service(extraction=request.param)
+
+
+@pytest.fixture
+async def door():
+    door = Door()
+    async with serving(door.app) as door.url:
+        yield door
+
+
+@pytest.fixture
+def start_lean(start_service, door):
+    """Starts a service whose calls go to the scripted door."""
+    return partial(start_service, gateway_url=door.url, embed_base_url=f"{door.url}/v1")
+
+
+@pytest.fixture
+async def lean(start_lean):
+    return await start_lean()

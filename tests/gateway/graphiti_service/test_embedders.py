@@ -1,20 +1,25 @@
+from functools import partial
+
 import pytest
+from starlette.responses import JSONResponse
 
 from gateway.graphiti_service.embedders import LocalEmbedder
 from gateway.settings import SetupError
 from tests.support.episodes import episode
 from tests.support.fetch import SMALL_EMBED_MODEL
 from tests.support.neo4j_server import free_port
+from tests.support.scripted_door import note
 
 
 @pytest.fixture
-async def local_service(start_service, monkeypatch):
+def start_local(start_service, monkeypatch):
     """Needs `python -m tests.support.fetch` to have run."""
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    return await start_service(embed_base_url=None, embed_model=SMALL_EMBED_MODEL)
+    return partial(start_service, embed_base_url=None, embed_model=SMALL_EMBED_MODEL)
 
 
-async def test_the_local_model_finds_a_fact_by_meaning(local_service):
+async def test_the_local_model_finds_a_fact_by_meaning(start_local):
+    local_service = await start_local()
     await local_service.post("/episodes", json=episode("Tesla builds cars in Berlin.", "Cars"))
     await local_service.post("/episodes", json=episode("Mozart wrote operas in Vienna.", "Music"))
 
@@ -23,8 +28,9 @@ async def test_the_local_model_finds_a_fact_by_meaning(local_service):
     assert [fact["fact"] for fact in reply.json()["facts"]] == ["Mozart wrote operas in Vienna."]
 
 
-async def test_a_change_of_model_is_named_and_blames_no_episode(service, local_service):
+async def test_a_change_of_model_is_named_and_blames_no_episode(service, start_local):
     await service.post("/episodes", json=episode())
+    local_service = await start_local(extraction="graphiti")
 
     reply = await local_service.post("/episodes", json=episode(name="Again"))
 
@@ -39,6 +45,36 @@ async def test_an_endpoint_that_is_down_blames_no_episode(start_service):
 
     assert reply.status_code == 503
     assert "EMBED_BASE_URL" in reply.json()["error"]["message"]
+
+
+def refusal(status, message="", **headers):
+    return JSONResponse({"error": {"message": message}}, status, headers)
+
+
+@pytest.mark.parametrize(
+    ("message", "refusals"),
+    [("batch size is invalid, it should not be larger than 10.", 1), ("Too many inputs.", 2)],
+)
+async def test_the_endpoints_batch_size_is_learned_and_kept(lean, door, message, refusals):
+    door.embedding_reply = lambda texts: len(texts) > 10 and refusal(400, message)
+    texts = [f"word{n}" for n in range(40)]
+
+    replies = [await lean.post("/embed", json={"texts": texts}) for _ in range(2)]
+
+    assert [len(reply.json()["vectors"]) for reply in replies] == [40, 40]
+    assert sum(len(sent) > 10 for sent in door.embedded) == refusals
+
+
+async def test_a_short_429_is_waited_out_and_a_long_one_blames_no_episode(lean, door):
+    waits = ["0"]
+    door.embedding_reply = lambda _: waits and refusal(429, **{"retry-after": waits.pop()})
+    landed = await lean.post("/episodes", json=note("Anna KNOWS Tom"))
+    waits.append("600")
+
+    put_off = await lean.post("/episodes", json=note("Anna KNOWS Eva"))
+
+    error = put_off.json()["error"]
+    assert (landed.status_code, error["scope"], error["retry_after"]) == (201, "global", 600)
 
 
 def test_an_unknown_model_stops_the_start():

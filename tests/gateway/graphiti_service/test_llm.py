@@ -11,10 +11,10 @@ TIMESTAMP_PROMPT = "<REFERENCE TIME>"
 
 
 @pytest.mark.parametrize("fault", ["window_full", "bad_gateway", "empty", "limited_inside_200"])
-async def test_a_failed_call_is_not_repeated(service, provider, fault):
+async def test_a_failed_call_is_not_repeated(stock_service, provider, fault):
     provider.change(outage=fault)
 
-    reply = await service.post("/episodes", json=episode())
+    reply = await stock_service.post("/episodes", json=episode())
 
     assert reply.status_code == 502
     assert len(provider.take_calls()) == 1
@@ -22,18 +22,18 @@ async def test_a_failed_call_is_not_repeated(service, provider, fault):
 
 @pytest.mark.parametrize("fault", ["bad_gateway", "off_schema"])
 async def test_an_error_that_graphiti_swallows_still_stores_nothing(
-    service, provider, cypher, fault
+    stock_service, provider, cypher, fault
 ):
     provider.change(poison={TIMESTAMP_PROMPT: fault})
 
-    reply = await service.post("/episodes", json=episode())
+    reply = await stock_service.post("/episodes", json=episode())
 
     assert reply.status_code == 502
     assert cypher(ANYTHING) == []
 
 
 async def test_the_same_episode_lands_in_json_object_mode(start_service, provider):
-    service = await start_service(structured_output="json_object")
+    service = await start_service(extraction="graphiti", structured_output="json_object")
 
     reply = await service.post("/episodes", json=episode())
 
@@ -44,7 +44,7 @@ async def test_the_same_episode_lands_in_json_object_mode(start_service, provide
 async def test_no_call_asks_for_more_tokens_than_the_setting(start_service, monkeypatch):
     bodies, read_call = [], simulator.read_call
     monkeypatch.setattr(simulator, "read_call", lambda body: bodies.append(body) or read_call(body))
-    service = await start_service(max_output_tokens=2000)
+    service = await start_service(extraction="graphiti", max_output_tokens=2000)
 
     await service.post("/episodes", json=episode())
 
@@ -60,8 +60,13 @@ async def test_a_proxy_in_the_environment_is_not_used(start_service, monkeypatch
     assert (await service.post("/episodes", json=episode())).status_code == 201
 
 
-async def test_a_missing_gateway_is_named_and_blames_no_episode(start_service):
-    service = await start_service(gateway_url=f"http://127.0.0.1:{free_port()}")
+@pytest.mark.parametrize("pipeline", ["lean", "graphiti"])
+async def test_a_missing_gateway_is_named_and_blames_no_episode(start_service, provider, pipeline):
+    service = await start_service(
+        extraction=pipeline,
+        embed_api_key=provider.key,
+        gateway_url=f"http://127.0.0.1:{free_port()}",
+    )
 
     reply = await service.post("/episodes", json=episode())
 

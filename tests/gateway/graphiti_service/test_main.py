@@ -15,7 +15,7 @@ WORDS_OF_THE_NOTE = "Rhine and Danube are joined near Regensburg. Basel and Vien
 @pytest.fixture
 def stack(tmp_path, neo4j_uri):
     """With the simulated provider in the gateway's place."""
-    stack = SimulatedStack(tmp_path, PROVIDER, {"NEO4J_URI": neo4j_uri})
+    stack = SimulatedStack(tmp_path, PROVIDER, {"NEO4J_URI": neo4j_uri, "EXTRACTION": "graphiti"})
     del stack.programs["gateway"]
     wiring = {
         "GATEWAY_URL": stack.provider_url.removesuffix("/v1"),

@@ -9,14 +9,15 @@ from tests.support.neo4j_server import free_port
 EPISODES = "MATCH (e:Episodic) RETURN e.uuid AS uuid"
 
 
-async def test_the_receipt_says_what_neo4j_holds(service, cypher):
-    reply = await service.post("/episodes", json=episode())
+async def test_the_receipt_says_what_neo4j_holds(either_service, cypher):
+    reply = await either_service.post("/episodes", json=episode())
 
     assert reply.status_code == 201
     assert reply.json() == {
         "episode_uuid": cypher(EPISODES)[0]["uuid"],
         "entities": len(cypher("MATCH (n:Entity) RETURN n.name")),
         "facts": len(cypher("MATCH ()-[f:RELATES_TO]->() RETURN f.fact")),
+        "degraded": False,
     }
     assert reply.json()["facts"] > 0
 
@@ -73,7 +74,8 @@ async def test_a_repeat_joins_an_episode_whose_caller_has_left(service, provider
     assert len(cypher(EPISODES)) == 1
 
 
-async def test_the_context_is_the_preceding_part_of_the_same_note_alone(service, provider):
+async def test_the_context_is_the_preceding_part_of_the_same_note_alone(stock_service, provider):
+    service = stock_service
     await service.post("/episodes", json=episode(RHINE, description="import_key=a part=1/2"))
     await service.post("/episodes", json=episode("ein fremder Text", "Other"))
     provider.take_calls()
@@ -86,7 +88,7 @@ async def test_the_context_is_the_preceding_part_of_the_same_note_alone(service,
 
 
 async def test_a_setting_restores_graphitis_own_context(start_service, provider):
-    service = await start_service(episode_context="recent_episodes")
+    service = await start_service(extraction="graphiti", episode_context="recent_episodes")
     await service.post("/episodes", json=episode(RHINE, "Other"))
     provider.take_calls()
 
@@ -95,19 +97,27 @@ async def test_a_setting_restores_graphitis_own_context(start_service, provider)
     assert any(RHINE in call.prompt for call in provider.take_calls())
 
 
-async def test_search_names_the_notes_of_a_fact_and_makes_no_llm_call(service, provider):
-    await service.post("/episodes", json=episode(description="path=Orte/Fl%C3%BCsse.md"))
+async def test_search_names_the_notes_of_a_fact_and_makes_no_llm_call(
+    either_service, provider, cypher
+):
+    service = either_service
+    stored = await service.post("/episodes", json=episode(description="path=Orte/Fl%C3%BCsse.md"))
     await service.post("/episodes", json=episode(DANUBE, group_id="other"))
     provider.take_calls()
 
     reply = await service.post("/search", json={"query": 'flows: (Basel "', "group_id": "vault"})
 
+    [fact] = cypher(
+        "MATCH ()-[f {group_id: 'vault'}]->() WHERE f.fact CONTAINS 'Basel' RETURN f.uuid"
+    )
+    uuid = stored.json()["episode_uuid"]
     assert reply.json()["facts"] == [
         {
+            "uuid": fact["f.uuid"],
             "fact": "The Rhine flows through Basel and Cologne.",
             "valid_at": "2024-03-01T00:00:00Z",
             "invalid_at": None,
-            "notes": [{"name": "Rivers", "path": "Orte/Flüsse.md"}],
+            "notes": [{"name": "Rivers", "path": "Orte/Flüsse.md", "episode_uuid": uuid}],
         }
     ]
     assert provider.take_calls() == []
@@ -122,16 +132,19 @@ async def test_removing_an_episode_takes_its_facts_along(service, cypher):
     assert cypher("MATCH (n) WHERE n:Episodic OR n:Entity RETURN n.name") == []
 
 
-@pytest.mark.parametrize(("outage", "blank"), [(None, 0), ("no_credit", 1)])
-async def test_removed_text_does_not_stay_in_a_summary(service, provider, cypher, outage, blank):
+async def test_removed_text_leaves_the_summaries_with_no_llm_call(either_service, provider, cypher):
+    service = either_service
     uuid = (await service.post("/episodes", json=episode())).json()["episode_uuid"]
     await service.post("/episodes", json=episode("The Rhine rises in Switzerland.", "Source"))
-    provider.change(outage=outage)
+    provider.take_calls()
 
     reply = await service.delete(f"/episodes/{uuid}")
 
-    assert reply.json() == {"removed": True, "blank_summaries": blank}
-    assert "Basel" not in cypher("MATCH (n:Entity {name: 'Rhine'}) RETURN n.summary AS s")[0]["s"]
+    assert reply.json() == {"removed": True, "blank_summaries": 0}
+    assert cypher("MATCH (n:Entity {name: 'Rhine'}) RETURN n.summary AS s") == [
+        {"s": "The Rhine rises in Switzerland."}
+    ]
+    assert provider.take_calls() == []
 
 
 async def test_without_neo4j_it_answers_that_it_is_not_ready(start_service):
@@ -143,8 +156,14 @@ async def test_without_neo4j_it_answers_that_it_is_not_ready(start_service):
     assert (health.status_code, health.json()["ready"], refused.status_code) == (200, False, 503)
 
 
-async def test_lost_indexes_are_rebuilt_and_blame_no_episode(service, cypher):
-    cypher("DROP INDEX edge_name_and_fact")
+@pytest.mark.parametrize(
+    ("pipeline", "index"), [("graphiti", "edge_name_and_fact"), ("lean", "gateway_entity_vectors")]
+)
+async def test_lost_indexes_are_rebuilt_and_blame_no_episode(
+    start_service, cypher, pipeline, index
+):
+    service = await start_service(extraction=pipeline)
+    cypher(f"DROP INDEX {index}")
 
     refused = await service.post("/episodes", json=episode())
     await service.wait_until_ready()
@@ -153,7 +172,8 @@ async def test_lost_indexes_are_rebuilt_and_blame_no_episode(service, cypher):
     assert (refused.status_code, landed.status_code) == (503, 201)
 
 
-async def test_stopping_gives_up_the_running_episode_with_a_503(service, provider, cypher):
+async def test_stopping_gives_up_the_running_episode_with_a_503(either_service, provider, cypher):
+    service = either_service
     provider.change(outage="hang")
     posting = asyncio.create_task(service.post("/episodes", json=episode()))
     await until(provider.arrivals)

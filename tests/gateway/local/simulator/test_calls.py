@@ -4,6 +4,7 @@ import pytest
 from graphiti_core.prompts import dedupe_edges, extract_edges, extract_nodes
 
 from gateway.calls.packing.packs import pack
+from gateway.graphiti_service.extraction import sample
 from gateway.local.simulator.calls import completion, read_call
 from tests.support.episodes import DANUBE, RHINE
 
@@ -58,7 +59,22 @@ def test_entities_come_from_the_notes_text(text, names):
     assert [entity["name"] for entity in answer(entities(text))["extracted_entities"]] == names
 
 
-def test_an_unknown_schema_gets_a_valid_answer():
+@pytest.mark.parametrize("output", ["json_schema", "json_object"])
+def test_the_sample_note_gets_what_can_be_read_without_resolving_pronouns(output):
+    score = sample.score(answer(sample.request("simulated", 1000, output)))
+
+    assert (score.entities, score.facts) == (3, 2)
+
+
+def test_a_named_schema_that_is_unknown_is_an_error():
+    body = timestamps("")
+    body["response_format"]["json_schema"] = {"name": "Colours", "schema": {"type": "object"}}
+
+    with pytest.raises(ValueError, match="Colours"):
+        answer(body)
+
+
+def test_an_unnamed_schema_gets_a_valid_answer():
     schema = {"properties": {"colour": {"enum": ["red"]}}, "required": ["colour"]}
     body = {**timestamps(""), "response_format": {"type": "json_schema", "schema": schema}}
 

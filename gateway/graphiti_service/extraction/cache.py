@@ -1,0 +1,171 @@
+"""Keeps what the model has said about each note, so that no answer is bought twice.
+
+It is only a cache: a file that is lost, damaged or unwritable costs requests and stops nothing.
+"""
+
+import logging
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from gateway.common.clock import Clock
+from gateway.common.logs import log
+from gateway.failure import Failure, Kind
+from gateway.graphiti_service.extraction.note_graphs import NoteGraph
+from gateway.graphiti_service.extraction.notes import Span
+from gateway.settings import DAY, SetupError
+
+UNLANDED_SECONDS = 7 * DAY
+# Append only. A file's `user_version` is the number of steps that it has been through.
+MIGRATIONS = (
+    """
+    CREATE TABLE notes (key TEXT PRIMARY KEY, used_at REAL NOT NULL, landed INTEGER NOT NULL);
+    CREATE INDEX notes_unlanded ON notes (used_at) WHERE NOT landed;
+
+    -- An owner is an import key or an episode's uuid: what a note is forgotten by.
+    CREATE TABLE owners (
+        note TEXT NOT NULL REFERENCES notes ON DELETE CASCADE,
+        owner TEXT NOT NULL,
+        PRIMARY KEY (note, owner)
+    ) WITHOUT ROWID;
+    CREATE INDEX owners_by_owner ON owners (owner);
+
+    CREATE TABLE pieces (
+        note TEXT NOT NULL REFERENCES notes ON DELETE CASCADE,
+        start INTEGER NOT NULL,
+        end INTEGER NOT NULL,
+        graph TEXT NOT NULL,
+        PRIMARY KEY (note, start)
+    );
+
+    -- A pair is the hash of the two texts that the judge compared.
+    CREATE TABLE verdicts (
+        note TEXT NOT NULL REFERENCES notes ON DELETE CASCADE,
+        pair TEXT NOT NULL,
+        verdict TEXT NOT NULL,
+        PRIMARY KEY (note, pair)
+    ) WITHOUT ROWID;
+    """,
+)
+_OPEN_NOTE = "INSERT INTO notes VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET used_at = ?2"
+# Through `notes`, so that an answer which arrives after its note was forgotten is not kept.
+_STORE_PIECE = "REPLACE INTO pieces SELECT key, ?2, ?3, ?4 FROM notes WHERE key = ?1"
+_STORE_VERDICT = "REPLACE INTO verdicts SELECT key, ?2, ?3 FROM notes WHERE key = ?1"
+_FORGET = "DELETE FROM notes WHERE key IN (SELECT note FROM owners WHERE owner = ?)"
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+Pieces = dict[tuple[int, int], NoteGraph]
+"""By their start and end in the note's text."""
+Result = TypeVar("Result")
+
+
+class Cache:
+    def __init__(self, folder: Path, clock: Clock) -> None:
+        self.path = folder / "extractions.db"
+        self._clock = clock
+        self._is_usable = True
+        self.expire()  # so that a file of a newer version stops the start
+
+    def open_notes(self, owners: Iterable[tuple[str, str]]) -> None:
+        """Say whose notes these are, as pairs of key and owner, before anything is stored."""
+        pairs = list(owners)
+
+        def work(db: sqlite3.Connection) -> None:
+            db.executemany(_OPEN_NOTE, [(note, self._clock()) for note, _ in pairs])
+            db.executemany("INSERT OR IGNORE INTO owners VALUES (?, ?)", pairs)
+
+        self._try(work)
+
+    def pieces(self, note: str) -> Pieces:
+        pieces: Pieces = {}
+        for start, end, graph in self._read("SELECT start, end, graph FROM pieces", note):
+            with suppress(ValidationError):
+                pieces[int(start), int(end)] = NoteGraph.model_validate_json(graph)
+        return pieces
+
+    def store_pieces(self, graphs: Mapping[Span, NoteGraph]) -> None:
+        rows = [(s.note, s.start, s.end, graph.model_dump_json()) for s, graph in graphs.items()]
+        self._try(lambda db: db.executemany(_STORE_PIECE, rows))
+
+    def verdicts(self, note: str) -> dict[str, str]:
+        return {row[0]: row[1] for row in self._read("SELECT pair, verdict FROM verdicts", note)}
+
+    def store_verdicts(self, rows: Sequence[tuple[str, str, str]]) -> None:
+        """Each row is a note, a pair and its verdict."""
+        self._try(lambda db: db.executemany(_STORE_VERDICT, rows))
+
+    def mark_landed(self, notes: Iterable[str]) -> None:
+        rows = [(note,) for note in notes]
+        self._try(lambda db: db.executemany("UPDATE notes SET landed = 1 WHERE key = ?", rows))
+
+    def expire(self) -> None:
+        before = (self._clock() - UNLANDED_SECONDS,)
+        self._try(
+            lambda db: db.execute("DELETE FROM notes WHERE NOT landed AND used_at < ?", before)
+        )
+
+    def forget(self, owners: Sequence[str]) -> int:
+        """Drop those notes, leave no byte of them, and count them. This alone must not fail."""
+
+        def work(db: sqlite3.Connection) -> int:
+            if count := db.executemany(_FORGET, [(owner,) for owner in owners]).rowcount:
+                db.commit()
+                db.execute("VACUUM")  # moving rows between pages leaves copies of them behind
+            return max(count, 0)
+
+        try:
+            return self._run(work) if self.path.exists() else 0
+        except (OSError, sqlite3.Error) as error:
+            problem = f"{self.path} cannot be changed ({error}). Check its disk and permissions."
+            raise Failure(Kind.STATE_UNAVAILABLE, problem) from None
+
+    def _read(self, select: str, note: str) -> list[tuple[str, ...]]:
+        rows = self._try(lambda db: db.execute(f"{select} WHERE note = ?", (note,)).fetchall())
+        return rows or []
+
+    def _try(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
+        try:
+            result = self._run(work)
+        except (OSError, sqlite3.Error) as error:
+            if self._is_usable:
+                problem = "extraction cache unusable; check GRAPHITI_STATE_DIR"
+                log(problem, logging.WARNING, path=self.path, error=type(error).__name__)
+            self._is_usable = False
+            return None
+        self._is_usable = True
+        return result
+
+    def _run(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        try:
+            return self._transact(work)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF not in _DAMAGED:
+                raise
+        log("extraction cache damaged; starting a new one", logging.WARNING, path=self.path)
+        for file in self.path.parent.glob(f"{self.path.name}*"):
+            file.unlink()
+        return self._transact(work)
+
+    def _transact(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        """On a connection of its own, so that a file which was removed is simply made again."""
+        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        self.path.touch(0o600)
+        with closing(sqlite3.connect(self.path, timeout=1)) as db, db:
+            db.text_factory = lambda text: text.decode(errors="replace")
+            db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+            self._migrate(db)
+            return work(db)
+
+    def _migrate(self, db: sqlite3.Connection) -> None:
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise SetupError(
+                f"{self.path} was written by a newer graphiti-gateway. Upgrade this one, or "
+                "remove the file, which costs only requests."
+            )
+        for number, step in enumerate(MIGRATIONS[version:], start=version + 1):
+            db.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT;")

@@ -1,0 +1,73 @@
+"""Settles doubts: from the cache, or else by the model."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from gateway.common.logs import log
+from gateway.failure import Failure, Kind
+from gateway.graphiti_service.extraction.cache import Cache
+from gateway.graphiti_service.extraction.doubts import Question, Verdict, as_input, read_verdicts
+from gateway.graphiti_service.extraction.model import Model
+from gateway.graphiti_service.extraction.packs import Packs, Room, notes_of
+from gateway.graphiti_service.extraction.prompts import VERDICTS
+
+MAX_QUESTIONS = 100
+LEAST_QUESTIONS = 5
+
+
+class Judge:
+    def __init__(self, model: Model, cache: Cache) -> None:
+        self._model = model
+        self._cache = cache
+        self._packs = Packs[Question](Room(MAX_QUESTIONS, LEAST_QUESTIONS), MAX_QUESTIONS)
+        self._answers_before_failing: dict[str, int] = {}
+
+    async def settle(
+        self, questions: Sequence[Question], verdicts: dict[str, str]
+    ) -> dict[str, Failure]:
+        """Add the verdicts that are missing. Returns the notes that have to be tried again.
+
+        A question quotes other notes too, so one that can never be asked must not keep its own
+        note out for ever. That is so if the provider rejects it, or if it fails once more after
+        the model has answered others. Its note lands with those doubts open, and a warning.
+        """
+        for note in notes_of(questions):
+            verdicts |= self._cache.verdicts(note)
+        answers_before = self._packs.answers
+        failures = await self._ask(questions, verdicts)
+        for note in notes_of(questions):
+            if note not in failures:
+                self._answers_before_failing.pop(note, None)
+                continue
+            own = [question for question in questions if question.note == note]
+            if failures[note].kind is not Kind.REJECTED:
+                since = self._answers_before_failing.setdefault(note, answers_before)
+                if self._packs.answers == since:
+                    continue
+                await self._ask(own, verdicts)
+            failure = failures.pop(note)
+            if still_open := _unsettled(own, verdicts):
+                log("doubts_left_open", logging.WARNING, doubts=len(still_open), why=failure.kind)
+                verdicts |= {pair: Verdict.NEITHER for q in still_open for pair in q.known}
+        return failures
+
+    async def _ask(
+        self, questions: Sequence[Question], verdicts: dict[str, str]
+    ) -> dict[str, Failure]:
+        return await self._packs.ask(_unsettled(questions, verdicts), partial(self._send, verdicts))
+
+    async def _send(self, verdicts: dict[str, str], pack: list[Question]) -> list[Question]:
+        rows = read_verdicts(pack, await self._model.ask(VERDICTS, as_input(pack)))
+        self._cache.store_verdicts(rows)
+        verdicts |= {pair: verdict for _, pair, verdict in rows}
+        return []
+
+
+def _unsettled(questions: Sequence[Question], verdicts: dict[str, str]) -> list[Question]:
+    return [
+        replace(question, known=known)
+        for question in questions
+        if (known := {pair: text for pair, text in question.known.items() if pair not in verdicts})
+    ]

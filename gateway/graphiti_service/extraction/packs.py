@@ -1,0 +1,153 @@
+"""Asks about many notes in few requests, and splits a request that fails until the cause is alone.
+
+Extraction and judging both work this way. An item is a stretch of a note's text, or a question.
+"""
+
+import math
+from collections import Counter, deque
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from typing import Generic, Protocol, Self, TypeVar
+
+from gateway.failure import Cause, Failure
+
+SHRINK = 0.6
+GROW = 1.5
+ANSWERS_BEFORE_GROWING = 8
+# A model that runs into a loop on one note is cut off at any size.
+MAX_CUTS_OF_A_NOTE = 4
+
+
+class Item(Protocol):
+    @property
+    def note(self) -> str: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def cut(self, size: int) -> Sequence[Self]:
+        """Pieces of at most that size, as far as it can be cut."""
+
+
+ItemT = TypeVar("ItemT", bound=Item)
+Send = Callable[[list[ItemT]], Awaitable[list[ItemT]]]
+"""Asks about a pack and keeps the answer. Returns the items left out, which are never all."""
+
+
+def size_of(pack: Iterable[Item]) -> int:
+    return sum(item.size for item in pack)
+
+
+def notes_of(pack: Iterable[Item]) -> list[str]:
+    return list(dict.fromkeys(item.note for item in pack))
+
+
+def fill(items: Sequence[ItemT], room: int, max_items: int) -> list[list[ItemT]]:
+    """First fit, largest first. An item that is larger than the room gets a pack of its own."""
+    packs: list[list[ItemT]] = []
+    for item in sorted(items, key=lambda item: -item.size):
+        fitting = (p for p in packs if len(p) < max_items and size_of(p) + item.size <= room)
+        if pack := next(fitting, None):
+            pack.append(item)
+        else:
+            packs.append([item])
+    place = {id(item): index for index, item in enumerate(items)}
+    in_order = [sorted(pack, key=lambda item: place[id(item)]) for pack in packs]
+    return sorted(in_order, key=lambda pack: place[id(pack[0])])
+
+
+def divide(pack: Sequence[ItemT], parts: int) -> list[list[ItemT]]:
+    """Into parts with about as many notes each."""
+    notes = notes_of(pack)
+    part_of = {note: index * parts // len(notes) for index, note in enumerate(notes)}
+    return [[item for item in pack if part_of[item.note] == part] for part in range(parts)]
+
+
+def narrow_down(pack: Sequence[ItemT]) -> list[list[ItemT]]:
+    """Up to five notes go singly, and more in groups: of 25, the bad one is alone in two steps."""
+    count = len(notes_of(pack))
+    return divide(pack, count if count <= 5 else math.ceil(math.sqrt(count)))
+
+
+class Room:
+    """How large a pack may be. It shrinks when one was too long, and slowly grows back."""
+
+    def __init__(self, full: int, least: int) -> None:
+        self.full = self.now = full
+        self._least = least
+        self._answers = 0
+
+    def shrink_below(self, size: int) -> None:
+        if size > self._least:  # else it says more about the notes than about the provider
+            self.now = min(self.now, max(self._least, int(size * SHRINK)))
+            self._answers = 0
+
+    def note_answer(self) -> None:
+        self._answers += 1
+        if self._answers % ANSWERS_BEFORE_GROWING == 0:
+            self.now = min(self.full, int(self.now * GROW))
+
+
+class Packs(Generic[ItemT]):
+    def __init__(self, room: Room, max_items: int) -> None:
+        self.answers = 0
+        self._room = room
+        self._max_items = max_items
+        self._suspects: set[str] = set()  # notes that failed alone, and spoil no further pack
+
+    async def ask(self, items: Sequence[ItemT], send: Send[ItemT]) -> dict[str, Failure]:
+        """Returns the notes that failed on their own. A failure that all share is raised."""
+        queue = deque(self._first_packs(items))
+        failures: dict[str, Failure] = {}
+        cuts: Counter[str] = Counter()
+        limits: dict[str, int] = {}  # for notes that were too long alone
+        room_before = self._room.now
+        while queue:
+            if not (pack := [item for item in queue.popleft() if item.note not in failures]):
+                continue
+            note, *others = notes_of(pack)
+            if len(parts := self._refit(pack, limits.get(note))) > 1:
+                queue.extendleft(reversed(parts))
+                continue
+            try:
+                queue.append(await send(pack))
+            except Failure as failure:
+                if not failure.may_be_the_records:
+                    raise
+                if failure.cause not in (Cause.CUT_OFF, Cause.TOO_LARGE):
+                    if others:
+                        # Breadth first: several failures in a row make the gateway blame the model.
+                        queue.extend(narrow_down(pack))
+                    else:
+                        failures[note] = failure
+                    continue
+                self._room.shrink_below(size_of(pack))
+                if others:
+                    queue.extendleft(reversed(divide(pack, 2)))
+                    continue
+                cuts[note] += 1
+                limits[note] = min(self._room.full, math.ceil(size_of(pack) * SHRINK))
+                if cuts[note] <= MAX_CUTS_OF_A_NOTE and len(self._refit(pack, limits[note])) > 1:
+                    queue.appendleft(pack)
+                else:
+                    failures[note] = failure
+                    self._room.now = room_before  # the size was not the cause
+            else:
+                self.answers += 1
+                self._room.note_answer()
+            finally:
+                self._suspects.update(failures)
+        self._suspects -= set(notes_of(items)) - failures.keys()
+        return failures
+
+    def _first_packs(self, items: Sequence[ItemT]) -> list[list[ItemT]]:
+        trusted = [item for item in items if item.note not in self._suspects]
+        suspects = [item for item in items if item.note in self._suspects]
+        groups = [trusted, *divide(suspects, len(notes_of(suspects)))]
+        return [pack for group in groups for pack in fill(group, self._room.now, self._max_items)]
+
+    def _refit(self, pack: list[ItemT], limit: int | None) -> list[list[ItemT]]:
+        """Items are cut only after something was too long. Until then a large one goes whole."""
+        if not limit and self._room.now == self._room.full:
+            return [pack]
+        room = min(self._room.now, limit or self._room.now)
+        return fill([piece for item in pack for piece in item.cut(room)], room, self._max_items)
