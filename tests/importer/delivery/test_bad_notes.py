@@ -31,5 +31,5 @@ def test_a_model_that_is_set_aside_needs_a_person_and_leaves_no_backoff(online, 
     assert {record.attempts for record in online.records()} == {0}
     assert "provider default: set aside (misconfigured)" in online.cli("status").stdout
     rig.provider.otherwise = None
-    rig.http.post("/admin/resume").raise_for_status()
+    rig.http.post("/admin/resume", json={}).raise_for_status()
     assert online.run().done == 6
