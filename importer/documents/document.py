@@ -1,14 +1,13 @@
 """One version of a note or video, read and ready to be sent."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from importer.text import keys
-from importer.text.chunks import chunks_of
 from importer.text.cutting import sections
 from importer.text.dates import date_in_path, parse_date
 from importer.text.front_matter import FrontMatter
@@ -78,14 +77,6 @@ class Document:
     @property
     def warning(self) -> str | None:
         return self._date.warning
-
-    def chunk_graph(self) -> dict[str, Any]:
-        return {
-            "relative_path": self.relative_path,
-            "title": self.title,
-            "import_key": self.import_key,
-            "chunks": [asdict(chunk) for chunk in chunks_of(self.prose, self.import_key)],
-        }
 
     @cached_property
     def _date(self) -> _Date:

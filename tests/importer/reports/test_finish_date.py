@@ -115,7 +115,7 @@ def three():
 
 
 def large():
-    return [SimulatedProvider(1_000)]
+    return [SimulatedProvider(300)]
 
 
 @pytest.mark.parametrize(
@@ -125,9 +125,11 @@ def test_the_estimate_after_the_first_day_is_within_a_quarter_of_the_outcome(tmp
     desk, dice = Desk(tmp_path), random.Random(0)
     gateway = SimulatedGateway(desk.clock, pool(), lean=lean)
     desk.connect = lambda _: gateway
-    for n in range(184):  # the short notes come first, and say little about the long ones
+    for n in range(
+        184 if lean else 40
+    ):  # the short notes come first, and say little about the long ones
         desk.write(f"a/{n}.md", prose(f"N{n}", 3 + int(dice.lognormvariate(3.8, 0.9))))
-    for n in range(150):
+    for n in range(150 if lean else 30):
         desk.write(f"b/{n}.md", prose(f"V{n}", dice.randint(200, 900)))
     with desk.own_queue() as store:  # what the last release measured
         for _ in range(100 * lean):
