@@ -119,17 +119,19 @@ class SendQueue:
 
     def _start_next(self) -> float:
         """Start one send and return 0, or return how long to wait."""
-        shortest, awaited = math.inf, list[str]()
+        shortest, awaited, held = math.inf, list[str](), 0
         for call in list(self._waiting):
             if call.result.done():  # refused along with an earlier call of its episode
                 continue
+            if held >= _LOOK_AHEAD and call.history.held_until > loop_time():
+                continue  # in the same pause as those ahead of it
             offer = choose([self._offer(provider, call) for provider in self._providers_for(call)])
             if offer.refusal and offer.is_final:
                 self.remove(call)
                 self._fail(call, offer.refusal, offer.provider)
             elif offer.refusal:
                 call.history = after_pause(call.history, offer.wait, loop_time())
-                shortest = min(shortest, max(offer.wait, _MOMENT))
+                shortest, held = min(shortest, max(offer.wait, _MOMENT)), held + 1
             else:
                 if offer.provider not in awaited:
                     if not (wait := offer.wait or self._start(self._pool[offer.provider], call)):
