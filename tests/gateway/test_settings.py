@@ -61,6 +61,8 @@ def test_openrouters_key_is_not_sent_to_another_provider(settings, url):
         ("NEO4J_URI", "bolt://neo4j:sk-secret@localhost", "NEO4J_URI"),
         ("NEO4J_URI", "bolt://localhost:sk-secret", "NEO4J_URI"),
         ("PASS_ROUTES", "/search", "PASS_ROUTES"),
+        ("PROVIDER_EXTRA_BODY", "sk-secret", "PROVIDER_EXTRA_BODY"),
+        ("PROVIDER_EXTRA_BODY", "[1]", "PROVIDER_EXTRA_BODY"),
         ("PASS_ROUTES", "GET /{a}/{a}", "PASS_ROUTES"),
         ("PROVIDER_API_KEY", "Bearer sk-secret", "PROVIDER_API_KEY"),
         ("PROVIDER_API_KEY", "  ", "PROVIDER_API_KEY"),

@@ -46,6 +46,10 @@ def cut_off():
     return JSONResponse(completion('{"echo": "he', "length"))
 
 
+def prose():
+    return JSONResponse(completion("Sure! The text mentions a pump."))
+
+
 def too_large():
     return error(400, "This exceeds the model's maximum context length.")
 

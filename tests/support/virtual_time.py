@@ -12,10 +12,12 @@ import httpx
 from starlette.responses import JSONResponse
 
 from gateway.app import Gateway, create_app
+from gateway.monitoring.providers import status_of
 from gateway.settings import Settings
 from tests.support.scripted_provider import KEY, chat, echo
 
 EPOCH = 1_800_000_000
+HOSTS = {"a": "127.0.0.1", "b": "127.0.0.2", "c": "127.0.0.3"}  # the transport opens no socket
 
 
 class _JumpingSelector(selectors.DefaultSelector):
@@ -53,7 +55,7 @@ class Sent:
     at: float
     path: str
     request: dict
-    host: str
+    provider: str
     key: str
     ended: float | None = None
 
@@ -64,7 +66,7 @@ class Door:
     def __init__(self, state_dir, **settings):
         self.script = []
         self.otherwise = None
-        self.by_host = {}
+        self.always = {}  # by provider, ahead of `otherwise`
         self.sent = []
         self.latency = 0.1
         self.clock_step = 0
@@ -102,14 +104,22 @@ class Door:
         return self.gateway.pool.first
 
     @property
+    def route(self):
+        return "".join(sent.provider for sent in self.sent)
+
+    def statuses(self):
+        return [status_of(provider, self.gateway.clock()) for provider in self.gateway.pool]
+
+    @property
     def send_times(self):
         return [round(sent.at, 1) for sent in self.sent]
 
     async def _provide(self, http):
         key = http.headers["authorization"].removeprefix("Bearer ")
         request = json.loads(http.content or b"{}")
-        self.sent.append(sent := Sent(now(), http.url.path, request, http.url.host, key))
-        reply = self.script.pop(0) if self.script else self.by_host.get(sent.host, self.otherwise)
+        name = next((name for name, host in HOSTS.items() if host == http.url.host), "")
+        self.sent.append(sent := Sent(now(), http.url.path, request, name, key))
+        reply = self.script.pop(0) if self.script else self.always.get(name, self.otherwise)
         try:
             await asyncio.sleep(self.latency)
             if inspect.isfunction(reply):
@@ -130,3 +140,20 @@ async def open_door(state_dir, **settings):
         yield door
     finally:
         await door.kill()
+
+
+def key_of(name):
+    return f"the-secret-key-of-{name}"
+
+
+@asynccontextmanager
+async def open_pool(folder, entries, **settings):
+    """`entries` gives the further lines of TOML for the providers `a`, `b` and `c`."""
+    tables = []
+    for name, lines in entries.items():
+        (folder / f"{name}.key").write_text(key_of(name))
+        place = f'name = "{name}"\nbase_url = "http://{HOSTS[name]}/v1"'
+        tables.append(f'[[provider]]\n{place}\napi_key_file = "{name}.key"\n{lines}\n')
+    (file := folder / "providers.toml").write_text("".join(tables))
+    async with open_door(folder / "state", providers_file=file, **settings) as door:
+        yield door

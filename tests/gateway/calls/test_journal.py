@@ -101,3 +101,16 @@ def test_the_journal_is_bounded_in_size_and_age(tmp_path):
     assert kept() == ["b", "c"]
     time[0] = 7 * 86_400
     assert kept() == []
+
+
+def test_storing_an_answer_takes_no_more_work_in_a_full_journal(tmp_path):
+    state = State(tmp_path)
+    journal, steps = Journal(state, lambda: 0, max_bytes=5000), []
+    state.db.set_progress_handler(lambda: steps.append(1), 1)
+    work = []
+    for request in range(600):
+        steps.clear()
+        journal.store(str(request), "episode", Reply(200, {}, b"0123456789"))
+        work.append(len(steps))
+
+    assert work[-1] < 3 * work[1]

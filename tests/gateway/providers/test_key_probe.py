@@ -1,4 +1,5 @@
 import asyncio
+import ssl
 
 import httpx
 import pytest
@@ -80,3 +81,26 @@ async def test_only_a_provider_that_is_silent_keeps_the_gateway_unready(tmp_path
             await asyncio.sleep(200)
             assert bool(door.first.probe.outage) == outage
         probing.cancel()
+
+
+@in_virtual_time
+async def test_an_error_that_httpx_does_not_translate_is_an_outage_like_any_other(tmp_path):
+    def broken_tls(_):
+        raise ssl.SSLError("bad record mac")
+
+    async with open_door(tmp_path) as door:
+        door.script = [broken_tls]
+        await door.first.probe.probe()
+
+        assert "SSLError" in door.first.probe.outage.message
+
+
+@in_virtual_time
+async def test_a_short_window_does_not_make_the_probe_more_frequent(tmp_path):
+    async with open_door(tmp_path, limit_window_seconds=1) as door:
+        door.otherwise = MODELS
+        probing = asyncio.create_task(door.first.probe.keep_probing())
+        await asyncio.sleep(400)
+        probing.cancel()
+
+    assert door.send_times == [0, 300.1]

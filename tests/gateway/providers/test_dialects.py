@@ -1,0 +1,138 @@
+"""Refusals are paraphrases of real providers'."""
+
+import json
+
+import pytest
+
+from gateway.calls.episode_calls import EpisodeCalls
+from gateway.local.simulator.dialect import Dialect
+from gateway.providers.classify.output import Wanted
+from tests.support.scripted_provider import SCHEMA, chat, error
+from tests.support.virtual_time import in_virtual_time, open_door, open_pool
+
+ASKED = {"max_tokens": 16_384, "temperature": 0}
+
+
+def speaking(chars_per_token=4, **dialect):
+    def reply(request):
+        tokens = sum(len(m["content"]) for m in request["messages"]) // chars_per_token
+        objection = Dialect(**dialect).chat_objection(request, tokens)
+        return objection and error(*objection)
+
+    return reply
+
+
+@pytest.mark.parametrize(
+    "dialect",
+    [
+        {"takes_max_tokens": False},
+        {"takes_temperature": False},
+        {"takes_schemas": False},
+        {"max_output_tokens": 4096},
+        {"max_request_tokens": 8000},
+        {"max_request_tokens": 8000, "chars_per_token": 2},
+    ],
+    ids=str,
+)
+@in_virtual_time
+async def test_one_refusal_teaches_for_good_and_is_blamed_on_nobody(tmp_path, dialect):
+    async with open_door(tmp_path, max_hold_seconds=0) as door:
+        door.gateway.provider.attach(calls := EpisodeCalls("episode", "id"))
+        door.otherwise = speaking(**dialect)
+        first = await door.call("x" * 4400, **ASKED)
+        await door.restart()
+        second = await door.call("y" * 6000, **ASKED)
+
+    assert (first.status_code, second.status_code, len(door.sent)) == (200, 200, 3)
+    assert (calls.provider_calls, calls.failed_calls, calls.failure) == (2, 0, None)
+
+
+@in_virtual_time
+async def test_lessons_use_up_none_of_a_calls_sends(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.script = [error(502)] * 2
+        door.otherwise = speaking(
+            takes_max_tokens=False, takes_temperature=False, max_output_tokens=999
+        )
+
+        assert ((await door.call(**ASKED)).status_code, len(door.sent)) == (200, 6)
+
+
+@pytest.mark.parametrize(
+    ("message", "budgets"),
+    [
+        ("max_tokens: 16384 > 8192, the most for model-3-5-20241022", [8192]),
+        ("`max_tokens` must be less than or equal to `8,192`", [8192]),
+        ("Invalid max_tokens value, the valid range of max_tokens is [1, 8192]", [8192]),
+        ("maxOutputTokens is 16384; the range is 1 (inclusive) to 8193 (exclusive).", [8192]),
+        (
+            "The maximum context length is 8192 tokens. You requested 16400 tokens "
+            "(16 in the messages, 16384 in the completion).",
+            range(8000, 8177),
+        ),
+        (
+            "'max_tokens' or 'max_completion_tokens' is too large: 16384. This model's maximum "
+            "context length is 8192 tokens and your request has 16 input tokens.",
+            range(8000, 8177),
+        ),
+    ],
+)
+@in_virtual_time
+async def test_a_ceiling_is_read_from_the_refusal(tmp_path, message, budgets):
+    async with open_door(tmp_path) as door:
+        door.script = [error(400, message)]
+        await door.call(**ASKED)
+
+    assert door.sent[1].request["max_tokens"] in budgets
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        error(400, "Invalid schema for response_format: 'format' is not supported."),
+        error(400, "max_tokens is wrong."),
+        error(429, "Request too large: Limit 30000, Requested 47100."),
+    ],
+)
+@in_virtual_time
+async def test_a_refusal_that_teaches_nothing_changes_nothing(tmp_path, reply):
+    async with open_door(tmp_path) as door:
+        door.script = [reply]
+
+        assert (await door.call(**ASKED)).is_error
+        assert (len(door.sent), door.first.profiles.of("simulated").dialect.model_fields_set) == (
+            1,
+            set(),
+        )
+
+
+@in_virtual_time
+async def test_a_lesson_is_one_models_and_resume_forgets_it(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.script = [speaking(takes_max_tokens=False)]
+        await door.call(**ASKED)
+        await door.call(model="another", **ASKED)
+        await door.http.post("/admin/resume", json={})
+        await door.call(**ASKED)
+
+    assert ["max_tokens" in sent.request for sent in door.sent] == [True, False, True, True]
+
+
+@in_virtual_time
+async def test_a_schema_moves_into_the_system_message_and_still_judges_the_answer(tmp_path):
+    entry = 'structured_output = "json_object"\nmax_output_tokens = 300'
+    async with open_pool(tmp_path, {"a": entry}) as door:
+        reply = await door.call()
+
+    [request] = [sent.request for sent in door.sent]
+    assert (request["response_format"], request["max_tokens"]) == ({"type": "json_object"}, 300)
+    assert (request["messages"][1:], Wanted.by(request).schema) == (chat()["messages"], SCHEMA)
+    assert json.loads(reply.json()["choices"][0]["message"]["content"]) == {"echo": "hello"}
+
+
+@in_virtual_time
+async def test_the_default_provider_takes_its_extra_body_from_a_setting(tmp_path):
+    async with open_door(tmp_path, provider_extra_body='{"provider": {"zdr": true}}') as door:
+        await door.call()
+
+    assert door.sent[0].request == chat(provider={"zdr": True})
