@@ -59,7 +59,8 @@ def gateway_failure(error: openai.APIStatusError) -> Failure | None:
     if said.kind is Kind.UNAUTHORIZED:
         problem = "The gateway and the Graphiti service need the same GATEWAY_TOKEN."
         return Failure(Kind.GRAPHITI_UNAVAILABLE, problem)
-    return Failure(said.kind, said.message, retry_after=said.retry_after, cause=said.cause)
+    failure = Failure(said.kind, said.message, cause=said.cause)
+    return failure if failure.may_be_the_records else failure.lasting(said.retry_after)
 
 
 def no_gateway(client: openai.AsyncOpenAI) -> Failure:

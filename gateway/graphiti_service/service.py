@@ -40,6 +40,10 @@ class Landed:
     is_new: bool
     receipt: Json
 
+    @property
+    def status(self) -> int:
+        return 201 if self.is_new else 200
+
 
 class Service:
     def __init__(self, settings: ServiceSettings, clock: Clock = time.time) -> None:
@@ -87,6 +91,7 @@ class Service:
         return {
             "ready": not reason,
             "reason": reason,
+            "batches": self._pipeline.saves_by_batching,
             "names_calls": True,
         }
 

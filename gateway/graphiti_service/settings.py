@@ -6,19 +6,16 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from gateway.common.folders import state_dir
-from gateway.settings import ClientSettings, Neo4jSettings, Port, Token, Url, is_loopback
+from gateway.settings import ModelSettings, Neo4jSettings, Port, Token, Url, is_loopback
 
 
 def is_provider_key(variable: str) -> bool:
     return variable.upper().removesuffix("_FILE") in ("PROVIDER_API_KEY", "OPENROUTER_API_KEY")
 
 
-class ServiceSettings(ClientSettings, Neo4jSettings):
+class ServiceSettings(ModelSettings, Neo4jSettings):
     graphiti_host: str = "127.0.0.1"
     graphiti_port: Port = 8645
-    model_name: str = ""
-    structured_output: Literal["json_schema", "json_object"] = "json_schema"
-    max_output_tokens: int = Field(default=16_384, ge=1)
     extraction: Literal["lean", "graphiti"] = "lean"
     extract_chars: int = Field(default=12_000, ge=100)
     graphiti_state_dir: Path = Field(default_factory=lambda: state_dir() / "graphiti")

@@ -55,7 +55,7 @@ def graph_of(text):
     return {"entities": [{"name": n, "summary": s} for n, s in summaries.items()], "facts": facts}
 
 
-@dataclass
+@dataclass(eq=False)
 class Asked:
     body: dict
     headers: dict

@@ -30,28 +30,36 @@ class Judge:
         """Add the verdicts that are missing. Returns the notes that have to be tried again.
 
         A question quotes other notes too, so one that can never be asked must not keep its own
-        note out for ever. That is so if the provider rejects it, or if it fails once more after
-        the model has answered others. Its note lands with those doubts open, and a warning.
+        note out for ever. That note lands with those doubts open, and a warning.
         """
         for note in notes_of(questions):
             verdicts |= self._cache.verdicts(note)
         answers_before = self._packs.answers
         failures = await self._ask(questions, verdicts)
-        for note in notes_of(questions):
-            if note not in failures:
-                self._answers_before_failing.pop(note, None)
-                continue
+        for note in list(failures):
+            self._answers_before_failing.setdefault(note, answers_before)
             own = [question for question in questions if question.note == note]
-            if failures[note].kind is not Kind.REJECTED:
-                since = self._answers_before_failing.setdefault(note, answers_before)
-                if self._packs.answers == since:
-                    continue
-                await self._ask(own, verdicts)
-            failure = failures.pop(note)
-            if still_open := _unsettled(own, verdicts):
-                log("doubts_left_open", logging.WARNING, doubts=len(still_open), why=failure.kind)
+            if await self._is_hopeless(own, failures[note], verdicts):
+                still_open = _unsettled(own, verdicts)
+                why = failures[note].kind
+                log("doubts_left_open", logging.WARNING, doubts=len(still_open), why=why)
                 verdicts |= {pair: Verdict.NEITHER for q in still_open for pair in q.known}
+            if not _unsettled(own, verdicts):
+                del failures[note]
+        for note in set(notes_of(questions)) - failures.keys():
+            self._answers_before_failing.pop(note, None)
         return failures
+
+    async def _is_hopeless(
+        self, own: Sequence[Question], failure: Failure, verdicts: dict[str, str]
+    ) -> bool:
+        """Whether a note's questions are rejected, or fail again now that others were answered."""
+        if failure.kind is Kind.REJECTED:
+            return True
+        if self._packs.answers == self._answers_before_failing[own[0].note]:
+            return False
+        failures = await self._ask(own, verdicts)
+        return any(again.may_be_the_records for again in failures.values())
 
     async def _ask(
         self, questions: Sequence[Question], verdicts: dict[str, str]

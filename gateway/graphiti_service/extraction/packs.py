@@ -87,6 +87,55 @@ class Room:
             self.now = min(self.full, int(self.now * GROW))
 
 
+class _Round(Generic[ItemT]):
+    """The packs that are still to be sent, and what becomes of one that fails."""
+
+    def __init__(self, packs: list[list[ItemT]], room: Room, max_items: int) -> None:
+        self.queue = deque(packs)
+        self.failures: dict[str, Failure] = {}
+        self._room = room
+        self._room_before = room.now
+        self._max_items = max_items
+        self._cuts: Counter[str] = Counter()
+        self._limits: dict[str, int] = {}  # for notes that were too long alone
+
+    def next_pack(self) -> list[ItemT] | None:
+        while self.queue:
+            if pack := [item for item in self.queue.popleft() if item.note not in self.failures]:
+                first, *rest = self._refit(pack)
+                self.queue.extendleft(reversed(rest))
+                return first
+        return None
+
+    def refused(self, pack: list[ItemT], failure: Failure) -> None:
+        if len(notes_of(pack)) == 1:
+            self.failures[pack[0].note] = failure
+        else:  # breadth first, since several failures in a row make the gateway blame the model
+            self.queue.extend(narrow_down(pack))
+
+    def too_long(self, pack: list[ItemT], failure: Failure) -> None:
+        self._room.shrink_below(size_of(pack))
+        note, *others = notes_of(pack)
+        if others:
+            self.queue.extendleft(reversed(divide(pack, 2)))
+            return
+        self._cuts[note] += 1
+        self._limits[note] = math.ceil(size_of(pack) * SHRINK)
+        if self._cuts[note] <= MAX_CUTS_OF_A_NOTE and len(self._refit(pack)) > 1:
+            self.queue.appendleft(pack)
+        else:
+            self.failures[note] = failure
+            self._room.now = self._room_before  # the size was not the cause
+
+    def _refit(self, pack: list[ItemT]) -> list[list[ItemT]]:
+        """Items are cut only after something was too long. Until then a large one goes whole."""
+        limit = self._limits.get(pack[0].note)
+        if not limit and self._room.now == self._room.full:
+            return [pack]
+        room = min(self._room.now, limit or self._room.now)
+        return fill([piece for item in pack for piece in item.cut(room)], room, self._max_items)
+
+
 class Packs(Generic[ItemT]):
     def __init__(self, room: Room, max_items: int) -> None:
         self.answers = 0
@@ -96,58 +145,27 @@ class Packs(Generic[ItemT]):
 
     async def ask(self, items: Sequence[ItemT], send: Send[ItemT]) -> dict[str, Failure]:
         """Returns the notes that failed on their own. A failure that all share is raised."""
-        queue = deque(self._first_packs(items))
-        failures: dict[str, Failure] = {}
-        cuts: Counter[str] = Counter()
-        limits: dict[str, int] = {}  # for notes that were too long alone
-        room_before = self._room.now
-        while queue:
-            if not (pack := [item for item in queue.popleft() if item.note not in failures]):
-                continue
-            note, *others = notes_of(pack)
-            if len(parts := self._refit(pack, limits.get(note))) > 1:
-                queue.extendleft(reversed(parts))
-                continue
+        work = _Round(self._first_packs(items), self._room, self._max_items)
+        while pack := work.next_pack():
             try:
-                queue.append(await send(pack))
+                work.queue.append(await send(pack))
             except Failure as failure:
-                if not failure.may_be_the_records:
-                    raise
-                if failure.cause not in (Cause.CUT_OFF, Cause.TOO_LARGE):
-                    if others:
-                        # Breadth first: several failures in a row make the gateway blame the model.
-                        queue.extend(narrow_down(pack))
-                    else:
-                        failures[note] = failure
-                    continue
-                self._room.shrink_below(size_of(pack))
-                if others:
-                    queue.extendleft(reversed(divide(pack, 2)))
-                    continue
-                cuts[note] += 1
-                limits[note] = min(self._room.full, math.ceil(size_of(pack) * SHRINK))
-                if cuts[note] <= MAX_CUTS_OF_A_NOTE and len(self._refit(pack, limits[note])) > 1:
-                    queue.appendleft(pack)
+                # Even in a pause: a smaller provider of the pool may have room for less.
+                if failure.cause in (Cause.CUT_OFF, Cause.TOO_LARGE):
+                    work.too_long(pack, failure)
+                elif failure.may_be_the_records:
+                    work.refused(pack, failure)
                 else:
-                    failures[note] = failure
-                    self._room.now = room_before  # the size was not the cause
+                    raise
+                self._suspects.update(work.failures)
             else:
                 self.answers += 1
                 self._room.note_answer()
-            finally:
-                self._suspects.update(failures)
-        self._suspects -= set(notes_of(items)) - failures.keys()
-        return failures
+        self._suspects -= set(notes_of(items)) - work.failures.keys()
+        return work.failures
 
     def _first_packs(self, items: Sequence[ItemT]) -> list[list[ItemT]]:
         trusted = [item for item in items if item.note not in self._suspects]
         suspects = [item for item in items if item.note in self._suspects]
         groups = [trusted, *divide(suspects, len(notes_of(suspects)))]
         return [pack for group in groups for pack in fill(group, self._room.now, self._max_items)]
-
-    def _refit(self, pack: list[ItemT], limit: int | None) -> list[list[ItemT]]:
-        """Items are cut only after something was too long. Until then a large one goes whole."""
-        if not limit and self._room.now == self._room.full:
-            return [pack]
-        room = min(self._room.now, limit or self._room.now)
-        return fill([piece for item in pack for piece in item.cut(room)], room, self._max_items)

@@ -1,0 +1,110 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from gateway.graphiti_service.extraction.cache import MIGRATIONS, UNLANDED_SECONDS, Cache
+from gateway.graphiti_service.extraction.note_graphs import Entity, NoteGraph
+from gateway.graphiti_service.extraction.notes import Note
+from gateway.settings import SetupError
+from tests.support.neo4j_server import free_port
+from tests.support.scripted_door import QUOTA, note, results
+
+SAMPLE = Path(__file__).parents[3] / "data/formats/extractions-1.sql"
+
+
+def store(cache, text, owner="key"):
+    [span] = Note("2024-03-01", text).spans_outside([])
+    cache.open_notes([(span.note, owner)])
+    cache.store_pieces({span: NoteGraph(entities=[Entity(name=text, summary="")], facts=[])})
+    return span.note
+
+
+def stored_bytes(folder):
+    return b"".join(file.read_bytes() for file in folder.iterdir())
+
+
+def test_what_never_landed_goes_after_seven_days(tmp_path):
+    now = [0]
+    cache = Cache(tmp_path / "state", lambda: now[0])
+    landed, unlanded = store(cache, "landed"), store(cache, "unlanded")
+    cache.mark_landed([landed])
+
+    def kept_at(moment):
+        now[0] = moment
+        cache.expire()
+        return [bool(cache.pieces(key)) for key in (landed, unlanded)]
+
+    assert kept_at(UNLANDED_SECONDS) == [True, True]
+    assert kept_at(UNLANDED_SECONDS + 1) == [True, False]
+    assert [path.stat().st_mode & 0o777 for path in (cache.path.parent, cache.path)] == [
+        0o700,
+        0o600,
+    ]
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        Path.unlink,
+        lambda path: path.write_bytes(b"no database" * 999),
+        lambda path: path.write_bytes(path.read_bytes()[:5000]),
+    ],
+)
+def test_a_lost_or_damaged_file_is_begun_anew(tmp_path, harm):
+    cache = Cache(tmp_path, lambda: 0)
+    old = store(cache, "old")
+
+    harm(cache.path)
+
+    assert not cache.pieces(old)
+    assert cache.pieces(store(cache, "new"))
+
+
+def test_an_answer_that_arrives_after_its_note_was_forgotten_is_not_kept(tmp_path):
+    cache = Cache(tmp_path, lambda: 0)
+    [span] = Note("2024-03-01", "late").spans_outside([])
+    cache.open_notes([(span.note, "key")])
+
+    cache.forget(["key"])
+    cache.store_pieces({span: NoteGraph(entities=[], facts=[])})
+
+    assert not cache.pieces(span.note)
+
+
+def test_the_first_format_opens_whole_and_a_newer_one_is_refused(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "extractions.db")) as db:
+        db.executescript(SAMPLE.read_text())
+        cache, key = Cache(tmp_path, lambda: 0), Note("2024-03-01", "Anna LIVES_IN Berlin").key
+        assert cache.pieces(key)[0, 20].facts[0].valid_at.year == 2019
+        assert list(cache.verdicts(key).values()) == ["contradicts"]
+
+        db.execute(f"PRAGMA user_version = {len(MIGRATIONS) + 1}")
+    with pytest.raises(SetupError, match="newer"):
+        Cache(tmp_path, lambda: 0)
+
+
+async def test_without_a_usable_folder_episodes_still_land(start_lean, tmp_path):
+    (tmp_path / "a file").touch()
+    service = await start_lean(graphiti_state_dir=tmp_path / "a file/state")
+
+    assert (await service.post("/episodes", json=note("Anna KNOWS Tom"))).status_code == 201
+
+
+async def test_forgetting_leaves_no_byte_and_needs_no_neo4j(start_lean, door, tmp_path):
+    folder = tmp_path / "cache"
+    service = await start_lean(graphiti_state_dir=folder)
+    found = await results(service, [note(f"Anna KNOWS {w}") for w in ("Axolotl", "Bison", "Kept")])
+    door.fail = lambda asked: asked.questions and QUOTA
+    await results(service, [note("Anna KNOWS Capybara", description="import_key=k part=1/1")])
+    words = [b"Axolotl", b"Bison", b"Capybara", b"Kept"]
+    assert [word for word in words if word in stored_bytes(folder)] == words
+
+    await service.delete(f"/episodes/{found[0]['episode_uuid']}")
+    nowhere = f"bolt://127.0.0.1:{free_port()}"
+    offline = await start_lean(graphiti_state_dir=folder, neo4j_uri=nowhere, wait=False)
+    wanted = {"import_keys": ["k"], "episode_uuids": [found[1]["episode_uuid"]]}
+
+    assert (await offline.post("/forget", json=wanted)).json() == {"forgotten": 2}
+    assert [word for word in words if word in stored_bytes(folder)] == [b"Kept"]

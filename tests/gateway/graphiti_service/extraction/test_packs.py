@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gateway.failure import Failure
+from gateway.graphiti_service.extraction.notes import MIN_PIECE_CHARS, Note, Span
+from gateway.graphiti_service.extraction.packs import Packs, Room, fill, size_of
+from tests.support.scripted_door import BAD_OUTPUT, CUT_OFF, QUOTA, TOO_LARGE
+
+
+def spans(*sizes, tag=""):
+    return [Span(Note(f"{tag}{n}", "x" * size), 0, size) for n, size in enumerate(sizes)]
+
+
+class Provider:
+    def __init__(self, fail):
+        self.fail, self.outcomes, self.answered = fail, "", []
+        self.packs = Packs(Room(12_000, 1500), 20)
+
+    async def ask(self, items):
+        return await self.packs.ask(items, self._send)
+
+    async def _send(self, pack):
+        failure = self.fail(pack)
+        self.outcomes += "F" if failure else "."
+        if failure:
+            raise failure.lasting(None)
+        self.answered += pack
+        return []
+
+
+def test_packs_are_tight_and_bounded():
+    assert [size_of(p) for p in fill(spans(7, 7, 5, 5, 13), 12, 20)] == [12, 12, 13]
+    assert [len(p) for p in fill(spans(*[1] * 45), 12_000, 20)] == [20, 20, 5]
+
+
+@given(st.text("ab .\n#。", min_size=1, max_size=30), st.integers(1, 200), st.integers(1, 900))
+def test_pieces_cover_the_text_once_and_fit(pattern, repeats, size):
+    [whole] = Note("", pattern * repeats).spans_outside([])
+
+    pieces = whole.cut(size)
+
+    assert [p.start for p in pieces] + [whole.end] == [0] + [p.end for p in pieces]
+    assert all(0 < piece.size <= max(size, MIN_PIECE_CHARS) for piece in pieces)
+
+
+@pytest.mark.parametrize("count", [2, 5, 6, 11, 20])
+async def test_a_bad_note_fails_three_calls_at_most_and_never_three_in_a_row(count):
+    items = spans(*[100] * count)
+    for bad in items:
+        provider = Provider(lambda pack, bad=bad: bad in pack and BAD_OUTPUT)
+
+        assert list(await provider.ask(items)) == [bad.note]
+        assert provider.outcomes.count("F") <= 3
+        assert len(provider.outcomes) <= 10
+        assert "FFF" not in provider.outcomes
+
+
+async def test_a_note_that_failed_spoils_no_later_pack():
+    bad, *good = spans(100, 100, 100)
+    provider = Provider(lambda pack: bad in pack and BAD_OUTPUT)
+    await provider.ask([bad])
+
+    await provider.ask([bad, *good])
+
+    assert provider.outcomes == "F.F"
+
+
+async def test_a_shared_failure_ends_the_asking():
+    provider = Provider(lambda pack: QUOTA)
+
+    with pytest.raises(Failure):
+        await provider.ask(spans(9000, 9000))
+    assert provider.outcomes == "F"
+
+
+@pytest.mark.parametrize("failure", [CUT_OFF, TOO_LARGE])
+@pytest.mark.parametrize("size", [900, 3400, 12_000])
+async def test_a_small_provider_wastes_few_requests(failure, size):
+    provider = Provider(lambda pack: size_of(pack) > 4000 and failure)
+
+    for batch in range(10):
+        assert await provider.ask(spans(*[size] * (48_000 // size), tag=f"{batch}-")) == {}
+
+    assert size_of(provider.answered) == 10 * size * (48_000 // size)
+    assert provider.outcomes.count("F") < len(provider.outcomes) / 8
+
+
+async def test_packs_grow_back_when_the_provider_takes_them_again():
+    provider = Provider(lambda pack: not provider.outcomes and CUT_OFF)
+    await provider.ask(spans(*[3000] * 40))
+    provider.outcomes = "|"
+
+    await provider.ask(spans(*[3000] * 4))
+
+    assert provider.outcomes == "|."
+
+
+async def test_a_note_that_is_cut_off_at_any_size_costs_few_calls_and_shrinks_no_other():
+    looping, *others = spans(12_000, 12_000, 12_000)
+    provider = Provider(lambda pack: pack[0].note == looping.note and CUT_OFF)
+
+    assert list(await provider.ask([looping, *others])) == [looping.note]
+    assert provider.outcomes == "FFFFF.."
