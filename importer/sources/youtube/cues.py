@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from importer.errors import Unreadable
 
 _FORMATTING = re.compile(r"</?(?:[biu]|em|strong|font)(?: [^<>]*+)?>")
+_ASS_MARKUP = re.compile(r"\{\\[^{}]*+\}|\\[Nnh]")
 _LRC_LINE = re.compile(r"^\[(\d++):(\d\d\.\d++)\](.*+)", re.MULTILINE)
 # It admits no DOCTYPE, so a file cannot define entities.
 _XML_PROLOG = r"(?:<\?xml[^>]*+>\s*+)?(?:<!--[^>]*+>\s*+)*+"
@@ -73,20 +74,28 @@ def _with_webvtt(kind: str, text: str) -> list[Cue]:
 def _with_pysubs2(kind: str, text: str) -> list[Cue]:
     import pysubs2
 
-    events = pysubs2.SSAFile.from_string(text, format_=kind).get_text_events()
-    return [Cue(event.start / 1000, event.end / 1000, event.plaintext) for event in events]
+    return [
+        # Not `event.plaintext`, which takes quadratic time for braces that are never closed.
+        Cue(event.start / 1000, event.end / 1000, _ASS_MARKUP.sub(_ass_space, event.text))
+        for event in pysubs2.SSAFile.from_string(text, format_=kind)
+        if not event.is_comment
+    ]
+
+
+def _ass_space(markup: re.Match[str]) -> str:
+    return {r"\N": "\n", r"\n": "\n", r"\h": " "}.get(markup[0], "")
 
 
 def _youtube_xml(text: str) -> Iterable[Cue]:
     """srv1 counts in seconds and escapes its text twice; srv2 and srv3 count in milliseconds."""
     from xml.etree import ElementTree
 
-    for element in ElementTree.fromstring(text.replace("<br/>", "\n")).iter():
-        if element.tag in ("text", "p"):
-            times = element.attrib
-            start = float(times["start"]) if "start" in times else float(times["t"]) / 1000
-            length = float(times.get("dur", 0)) or float(times.get("d", 0)) / 1000
-            yield Cue(start, start + length, _plain("".join(element.itertext())))
+    root = ElementTree.fromstring(text.replace("<br/>", "\n"))
+    for element in root.findall("text") or root.findall("body/p"):
+        times = element.attrib
+        start = float(times["start"]) if "start" in times else float(times["t"]) / 1000
+        length = float(times.get("dur", 0)) or float(times.get("d", 0)) / 1000
+        yield Cue(start, start + length, _plain("".join(element.itertext())))
 
 
 def _lrc(text: str) -> list[Cue]:
