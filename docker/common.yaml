@@ -16,13 +16,7 @@ services:
 
   configured:
     extends: confined
-    env_file: .env
-    # These outrank .env, and an empty one counts as unset: secrets come from files alone.
     environment:
-      PROVIDER_API_KEY: ""
-      OPENROUTER_API_KEY: ""
-      GATEWAY_TOKEN: ""
-      NEO4J_PASSWORD: ""
       GATEWAY_TOKEN_FILE: /run/secrets/gateway_token
       NEO4J_PASSWORD_FILE: /run/secrets/neo4j_password
     secrets: [gateway_token, neo4j_password]
@@ -30,11 +24,24 @@ services:
   gateway:
     extends: configured
     build: {context: .., dockerfile: docker/Dockerfile, target: gateway}
+    env_file: .env # no other container gets it, since it may hold the keys of PROVIDERS_FILE
+    # These outrank .env, and an empty one counts as unset.
     environment:
       GATEWAY_HOST: 0.0.0.0
       GATEWAY_PORT: "8644"
       GATEWAY_STATE_DIR: /state/graphiti-gateway
+      GATEWAY_TOKEN: ""
+      NEO4J_PASSWORD: ""
+      PROVIDER_API_KEY: ""
       PROVIDER_API_KEY_FILE: /run/secrets/provider_api_key
+      OPENROUTER_API_KEY: ${PROVIDERS_FILE:+${OPENROUTER_API_KEY:-}}
+      PROVIDERS_FILE: ${PROVIDERS_FILE:+/config/providers.toml}
     secrets: [provider_api_key]
     ports: ["127.0.0.1:${GATEWAY_PORT:-8644}:8644"]
-    volumes: ["gateway-state:/state"]
+    volumes:
+      - gateway-state:/state
+      - type: bind
+        source: ${PROVIDERS_FILE:-/dev/null}
+        target: /config/providers.toml
+        read_only: true
+        bind: {create_host_path: false}

@@ -35,7 +35,19 @@ services:
       MODEL_NAME: ${MODEL_NAME:?name a chat model in .env}
       # No default: if an upgrade changed it, old and new vectors would not compare.
       EMBED_MODEL: ${EMBED_MODEL:?name an embedding model in .env}
-    volumes: ["embedding-models:/cache"]
+      GRAPHITI_STATE_DIR: /state/graphiti
+      # Named one by one, so that no provider's key comes along from .env.
+      EXTRACTION: ${EXTRACTION:-}
+      EXTRACT_CHARS: ${EXTRACT_CHARS:-}
+      EPISODE_CONTEXT: ${EPISODE_CONTEXT:-}
+      STRUCTURED_OUTPUT: ${STRUCTURED_OUTPUT:-}
+      MAX_OUTPUT_TOKENS: ${MAX_OUTPUT_TOKENS:-}
+      EMBED_BASE_URL: ${EMBED_BASE_URL:-}
+      EMBED_API_KEY: ${EMBED_API_KEY:-}
+      EMBED_API_KEY_FILE: ${EMBED_API_KEY_FILE:-}
+      NEO4J_USER: ${NEO4J_USER:-}
+      NEO4J_DATABASE: ${NEO4J_DATABASE:-}
+    volumes: ["embedding-models:/cache", "graphiti-state:/state"]
 
   gateway:
     extends: {file: common.yaml, service: gateway}
@@ -83,4 +95,5 @@ volumes:
   neo4j-logs:
   embedding-models:
   gateway-state:
+  graphiti-state:
   importer-state:

@@ -14,6 +14,19 @@ services:
       - ../grafana/prometheus:/etc/prometheus:ro
       - prometheus-data:/prometheus
 
+  alertmanager:
+    extends: {file: common.yaml, service: confined}
+    profiles: [monitoring]
+    image: prom/alertmanager:v0.28.1
+    command:
+      - --config.file=/etc/alertmanager/alertmanager.yml
+      - --storage.path=/alertmanager
+      - --cluster.listen-address=
+    ports: ["127.0.0.1:${ALERTMANAGER_PORT:-9093}:9093"]
+    volumes:
+      - ../grafana/alertmanager:/etc/alertmanager:ro
+      - alertmanager-data:/alertmanager
+
   grafana:
     extends: {file: common.yaml, service: unattended}
     profiles: [monitoring]
@@ -37,4 +50,5 @@ secrets:
 
 volumes:
   prometheus-data:
+  alertmanager-data:
   grafana-data:

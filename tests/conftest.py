@@ -26,6 +26,7 @@ os.environ["PYTHON_DOTENV_DISABLED"] = "true"
 _SETTING_PREFIXES = (
     *("GATEWAY_", "PROVIDER_", "OPENROUTER_", "OPENAI_", "NEO4J_", "LIMIT_", "EMBED_"),
     *("GRAPHITI_URL", "GRAPHITI_PORT", "MODEL_NAME", "PACK_SIZE", "PASS_ROUTES"),
+    *("PROVIDERS_FILE", "EXTRACT", "GRAPHITI_STATE_DIR"),
 )
 for name in [name for name in os.environ if name.startswith(_SETTING_PREFIXES)]:
     del os.environ[name]

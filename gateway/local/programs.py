@@ -14,7 +14,7 @@ Variables = Mapping[str, str]
 
 
 def neutral_environment() -> dict[str, str]:
-    """Our environment without any of our settings, and so without the provider's key."""
+    """Our environment without any of our settings, and so without PROVIDER_API_KEY."""
     ours = {*Settings.model_fields, *ServiceSettings.model_fields}
     return {name: value for name, value in os.environ.items() if name.lower() not in ours}
 
@@ -34,7 +34,8 @@ def neo4j(folder: Path, port: int, settings: Variables) -> Program:
 def graphiti(folder: Path, address: tuple[str, int], settings: Variables) -> Program:
     """`folder` must hold no `.env`: the service gets its own settings and no others."""
     own = {k: v for k, v in settings.items() if k.lower() in ServiceSettings.model_fields}
-    environment = {**neutral_environment(), **own}
+    state = {"GRAPHITI_STATE_DIR": str(folder / "graphiti-state")}
+    environment = {**neutral_environment(), **state, **own}
     return Program("graphiti", ["gateway", "graphiti"], environment, folder, address)
 
 

@@ -4,6 +4,7 @@ import logging
 import os
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -37,6 +38,13 @@ class UpSettings(ServiceSettings, Settings):
         return self.gateway_data_dir.absolute() / "up"
 
     @property
+    def service_state(self) -> Path:
+        """Absolute, since the service runs in another folder."""
+        if "graphiti_state_dir" in self.model_fields_set:
+            return self.graphiti_state_dir.expanduser().absolute()
+        return self.gateway_state_dir.absolute() / "graphiti"
+
+    @property
     def runs_neo4j(self) -> bool:
         return "neo4j_uri" not in self.model_fields_set
 
@@ -55,7 +63,7 @@ def run() -> int:
 
 
 def plan(settings: UpSettings) -> list[Program]:
-    """The programs in the order of their start. Only the gateway is given the key."""
+    """The programs in the order of their start. Only the gateway is given any key."""
     gateway_url = http_url(settings.gateway_host, settings.gateway_port)
     graphiti_url = http_url(settings.graphiti_host, settings.graphiti_port)
     if "graphiti_url" in settings.model_fields_set and settings.graphiti_url != graphiti_url:
@@ -68,14 +76,22 @@ def plan(settings: UpSettings) -> list[Program]:
         wiring["NEO4J_URI"] = f"bolt://{LOOPBACK}:{settings.neo4j_port}"
     # The gateway reads the user's `.env` itself. The others run where there is none to read.
     folder = settings.folder
-    handed_on = {**_service_variables(settings), **wiring}
+    state = {"GRAPHITI_STATE_DIR": str(settings.service_state)}
+    handed_on = {**_service_variables(settings), **state, **wiring}
     gateway = (reachable(settings.gateway_host), settings.gateway_port)
     graphiti = (reachable(settings.graphiti_host), settings.graphiti_port)
+    keys = settings.key_variables - handed_on.keys()
+    neo4j = _without(keys, programs.neo4j(folder, settings.neo4j_port, handed_on))
     return [
-        *([programs.neo4j(folder, settings.neo4j_port, handed_on)] if settings.runs_neo4j else []),
+        *([neo4j] if settings.runs_neo4j else []),
         programs.gateway(Path.cwd(), gateway, {**os.environ, **wiring}),
-        programs.graphiti(folder, graphiti, handed_on),
+        _without(keys, programs.graphiti(folder, graphiti, handed_on)),
     ]
+
+
+def _without(variables: frozenset[str], program: Program) -> Program:
+    kept = {name: value for name, value in program.environment.items() if name not in variables}
+    return replace(program, environment=kept)
 
 
 def _service_variables(settings: UpSettings) -> dict[str, str]:

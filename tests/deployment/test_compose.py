@@ -11,7 +11,7 @@ import pytest
 
 from gateway.graphiti_service.settings import ServiceSettings
 from gateway.settings import Settings, load
-from tests.support.deployment import ROOT, run, run_importer, write_note
+from tests.support.deployment import ROOT, providers_file, run, run_importer, write_note
 from tests.support.tools import require_tool
 
 KEY = "sk-or-v1-from$the-file"
@@ -19,14 +19,16 @@ STRAY = "left-in-dot-env"
 FILLED_IN = f"""
 MODEL_NAME=some/model:free
 LIMIT_CALLS=7
+EXTRACT_CHARS=6000
 OPENROUTER_API_KEY={STRAY}
 PROVIDER_API_KEY={STRAY}
 GRAPHITI_NETWORK=graphiti_default
 GRAPHITI_URL=http://graphiti-service:8644
 NEO4J_URI=bolt://neo4j:7687
 """
+EMPTY_IN_SHELL = {"OPENROUTER_API_KEY": "", "PROVIDER_API_KEY": "", "LIMIT_CALLS": ""}
 _OPERATORS_OWN = shutil.ignore_patterns(
-    ".env", "secrets", "importer.toml", "*.override.*", "backup"
+    ".env", "secrets", "importer.toml", "*.override.*", "backup", "providers.toml"
 )
 
 
@@ -51,10 +53,9 @@ def folder(tmp_path_factory):
     return folder
 
 
-def read(folder, file):
-    shell = {**os.environ, "OPENROUTER_API_KEY": "", "PROVIDER_API_KEY": "", "LIMIT_CALLS": ""}
+def read(folder, file, shell=EMPTY_IN_SHELL):
     options = ["--file", file, "--profile", "monitoring", "config", "--format", "json"]
-    return json.loads(run(*compose_command(), *options, cwd=folder, env=shell))
+    return json.loads(run(*compose_command(), *options, cwd=folder, env=os.environ | shell))
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +115,7 @@ def test_every_service_restarts_and_rotates_its_log(project):
 def test_every_image_has_an_exact_version(stack):
     images = [service["image"] for service in stack["services"].values() if "image" in service]
     images += re.findall(r"^FROM (\S+:\S+)", (ROOT / "docker/Dockerfile").read_text(), re.MULTILINE)
-    assert [bool(re.search(r":v?\d+\.\d+\.\d+", image)) for image in images] == [True] * 4
+    assert [bool(re.search(r":v?\d+\.\d+\.\d+", image)) for image in images] == [True] * 5
 
 
 def test_gateway_and_service_find_each_other_and_share_a_token(stack, monkeypatch):
@@ -161,3 +162,37 @@ def test_making_secrets_again_replaces_only_a_deleted_one(tmp_path):
 
     after = {file.name: file.read_text() for file in (folder / "secrets").iterdir()}
     assert after == before | {"provider_api_key": "new-key", "neo4j_auth": "neo4j/my own password"}
+
+
+@pytest.mark.parametrize("password", ["shorter", "long/enough"])
+def test_a_password_that_the_neo4j_container_refuses_is_not_stored(tmp_path, password):
+    folder = copy_of_docker(tmp_path)
+    answers = f"key\n{password}\n"
+    result = subprocess.run(folder / "make-secrets", input=answers, capture_output=True, text=True)
+
+    assert (result.returncode, "refuses" in result.stderr) == (2, True)
+    assert [file.name for file in (folder / "secrets").iterdir()] == ["provider_api_key"]
+
+
+def test_every_setting_of_the_service_can_be_set_and_its_state_is_kept(stack, monkeypatch):
+    service = stack["services"]["graphiti-service"]
+    settings = settings_of(stack, "graphiti-service", ServiceSettings, monkeypatch)
+    left_out = ServiceSettings.model_fields.keys() - set(map(str.lower, service["environment"]))
+
+    assert left_out == {"gateway_host", "gateway_port", "gateway_token", "neo4j_password"}
+    assert (settings.extract_chars, settings.extraction) == (6000, "lean")
+    volumes = {volume["target"]: volume["type"] for volume in service["volumes"]}
+    assert volumes[str(settings.graphiti_state_dir.parent)] == "volume"
+
+
+@pytest.mark.parametrize("file", ["compose.yaml", "compose.gateway.yaml"])
+def test_the_keys_of_a_providers_file_reach_the_gateway_alone(folder, tmp_path, monkeypatch, file):
+    pool = shutil.copytree(folder, tmp_path / "docker")
+    (pool / "providers.toml").write_text(providers_file("OPENROUTER_API_KEY", "GROQ_KEY"))
+    with (pool / ".env").open("a") as settings:
+        settings.write("PROVIDERS_FILE=providers.toml\nGROQ_KEY=gsk-second\n")
+    project = read(pool, file, shell={})
+
+    assert settings_of(project, "gateway", Settings, monkeypatch).api_keys == [STRAY, "gsk-second"]
+    del project["services"]["gateway"]
+    assert not re.search(f"{STRAY}|gsk-second", json.dumps(project))

@@ -15,6 +15,13 @@ def write_note(vault: Path, path: str) -> Path:
     return note
 
 
+def providers_file(*key_variables: str) -> str:
+    return "".join(
+        f'[[provider]]\nname = "p{n}"\nbase_url = "http://127.0.0.1:1/{n}"\napi_key_env = "{key}"\n'
+        for n, key in enumerate(key_variables)
+    )
+
+
 def run(*command: str | Path, **options) -> str:
     """The output of a command that has to succeed."""
     result = subprocess.run(command, capture_output=True, text=True, **options)

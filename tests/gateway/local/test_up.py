@@ -2,6 +2,7 @@ import pytest
 
 from gateway.local.up import UpSettings, plan, restart_delay
 from gateway.settings import SetupError, load
+from tests.support.deployment import providers_file
 
 KEY = "sk-or-v1-0123456789abcdef"
 
@@ -34,6 +35,27 @@ def test_the_service_is_handed_what_the_env_file_and_secret_files_say(plan_for, 
 
     assert (environment["MAX_OUTPUT_TOKENS"], environment["GATEWAY_TOKEN"]) == ("4096", "the-token")
     assert "GATEWAY_TOKEN_FILE" not in environment
+
+
+def test_only_the_gateway_gets_the_keys_of_a_providers_file(plan_for, tmp_path):
+    (tmp_path / "providers.toml").write_text(providers_file("OPENROUTER_API_KEY", "GROQ_KEY"))
+    programs = plan_for(PROVIDERS_FILE="providers.toml", GROQ_KEY="gsk-second").values()
+
+    holders = [p.name for p in programs if {KEY, "gsk-second"} & {*p.environment.values()}]
+    assert holders == ["gateway"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "folder"),
+    [
+        ({}, "state-home/graphiti-gateway/graphiti"),
+        ({"GATEWAY_STATE_DIR": "state"}, "state/graphiti"),
+        ({"GRAPHITI_STATE_DIR": "cache"}, "cache"),
+    ],
+)
+def test_the_service_keeps_its_state_where_the_user_meant(plan_for, tmp_path, variables, folder):
+    environment = plan_for(**variables)["graphiti"].environment
+    assert environment["GRAPHITI_STATE_DIR"] == str(tmp_path / folder)
 
 
 def test_with_a_neo4j_uri_no_neo4j_is_started(plan_for):
