@@ -34,6 +34,39 @@ groups:
           summary: No episode could land for most of the last half hour.
           runbook: docs/operations.md#gatewaynotready
 
+      # While other providers serve. Otherwise GatewayNotReady fires.
+      - alert: ProviderSetAside
+        expr: |
+          (
+            avg_over_time(graphiti_gateway_provider_blocked{kind=~"auth|misconfigured"}[30m]) > 0.5
+            or avg_over_time(graphiti_gateway_provider_blocked{kind="unavailable"}[6h]) > 0.5
+          )
+          and on (job, instance) avg_over_time(graphiti_gateway_ready[30m]) >= 0.9
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Provider {{ $labels.provider }} is set aside ({{ $labels.kind }})."
+          runbook: docs/operations.md#providersetaside
+
+      - alert: ProviderOutOfCredit
+        expr: avg_over_time(graphiti_gateway_provider_out_of_credit[30m]) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Provider {{ $labels.provider }} has no credit left."
+          runbook: docs/operations.md#provideroutofcredit
+
+      - alert: ProviderDaySpent
+        expr: |
+          graphiti_gateway_provider_blocked{kind="quota_exhausted"} == 1
+          and on (job, instance) graphiti_gateway_paused == 0
+          unless on (job, instance, provider) graphiti_gateway_provider_out_of_credit == 1
+        for: 10m
+        labels: {severity: info}
+        annotations:
+          summary: "Provider {{ $labels.provider }} has spent its day, and the next one serves."
+          runbook: docs/operations.md#providerdayspent
+
       - alert: LimiterBypassed
         expr: graphiti_gateway_limiter_bypassed == 1
         for: 2m
@@ -88,7 +121,7 @@ groups:
           summary: Work is due and the gateway is ready, yet no episode lands.
           runbook: docs/operations.md#nothinglanding
 
-      # Two days, because a long episode can take more than one day's quota.
+      # Two days, because with Graphiti's own pipeline one episode can take more than a day's quota.
       - alert: QuotaSpentOnNothing
         expr: |
           graphiti_gateway_importer_due_records > 0
@@ -101,6 +134,26 @@ groups:
         annotations:
           summary: Calls are spent every day, but no episode has landed for two days.
           runbook: docs/operations.md#quotaspentonnothing
+
+      - alert: GraphLostRecords
+        expr: graphiti_gateway_importer_missing_records > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Imported records that Neo4j no longer has: {{ $value }}. Run `graphiti-import verify`."
+          runbook: docs/operations.md#graphlostrecords
+
+      - alert: SearchVectorsStalled
+        expr: |
+          graphiti_gateway_search_embedded_passages < graphiti_gateway_search_passages
+          and graphiti_gateway_search_embedder == 1
+          and changes(graphiti_gateway_search_embedded_passages[1h]) == 0
+          unless graphiti_gateway_paused == 1
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: Some passages have no vector, and none has been added for hours.
+          runbook: docs/operations.md#searchvectorsstalled
 
       - alert: RecordsNeedAPerson
         expr: graphiti_gateway_importer_needs_person_records > 0

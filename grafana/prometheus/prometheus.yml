@@ -11,8 +11,7 @@ scrape_configs:
     static_configs:
       - targets: ["gateway:8644"]
 
-# Without an Alertmanager, alerts show on the dashboard and reach no one.
-# alerting:
-#   alertmanagers:
-#     - static_configs:
-#         - targets: ["alertmanager:9093"]
+alerting:
+  alertmanagers:
+    - static_configs:
+        - targets: ["alertmanager:9093"]

@@ -181,3 +181,79 @@ tests:
       - eval_time: 1h10m
         expr: *firing
         exp_samples: [{labels: '{alertname="VaultUnreadable"}', value: 2}]
+
+  - name: A refused key at one provider of a working pool alerts at once, and an outage after hours
+    interval: 5m
+    input_series:
+      - *up
+      - *reporting
+      - *ready
+      - series: graphiti_gateway_provider_blocked{job="graphiti-gateway", provider="a", kind="auth"}
+        values: 0x72 1x3 0 1x23
+      - series: graphiti_gateway_provider_blocked{job="graphiti-gateway", provider="b", kind="unavailable"}
+        values: 0x48 1x51
+      - series: graphiti_gateway_provider_blocked{job="graphiti-gateway", provider="c", kind="rate_limited"}
+        values: 1x100
+    alert_rule_test:
+      - eval_time: 6h40m
+        alertname: ProviderSetAside
+        exp_alerts:
+          - exp_labels: {severity: warning, job: graphiti-gateway, provider: a, kind: auth}
+            exp_annotations:
+              summary: Provider a is set aside (auth).
+              runbook: docs/operations.md#providersetaside
+    promql_expr_test:
+      - eval_time: 7h30m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="ProviderSetAside"}', value: 2}]
+
+  - name: A spent day is reported while another provider serves, and an empty account always
+    interval: 5m
+    input_series:
+      - *up
+      - *reporting
+      - {series: 'graphiti_gateway_paused{job="graphiti-gateway"}', values: 0x12 1x12}
+      - series: graphiti_gateway_provider_blocked{job="graphiti-gateway", provider="a", kind="quota_exhausted"}
+        values: 1x24
+      - series: graphiti_gateway_provider_blocked{job="graphiti-gateway", provider="b", kind="quota_exhausted"}
+        values: 1x24
+      - series: graphiti_gateway_provider_out_of_credit{job="graphiti-gateway", provider="b"}
+        values: 1x24
+    promql_expr_test:
+      - eval_time: 30m
+        expr: *firing
+        exp_samples:
+          - {labels: '{alertname="ProviderDaySpent"}', value: 1}
+          - {labels: '{alertname="ProviderOutOfCredit"}', value: 1}
+      - eval_time: 2h
+        expr: *firing
+        exp_samples: [{labels: '{alertname="ProviderOutOfCredit"}', value: 1}]
+
+  - name: A graph that has lost records alerts until it is repaired
+    interval: 5m
+    input_series:
+      - *up
+      - *reporting
+      - {series: graphiti_gateway_importer_missing_records, values: 0 7x3 0x3}
+    promql_expr_test:
+      - eval_time: 15m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="GraphLostRecords"}', value: 1}]
+      - {eval_time: 30m, expr: *firing, exp_samples: []}
+
+  - name: Vectors alert when they stop short, but not while they grow or without an embedder
+    interval: 5m
+    input_series:
+      - *up
+      - *reporting
+      - {series: 'graphiti_gateway_search_passages{instance="bundled"}', values: 900x100}
+      - {series: 'graphiti_gateway_search_embedded_passages{instance="bundled"}', values: 0+5x48 240x51}
+      - {series: 'graphiti_gateway_search_embedder{instance="bundled"}', values: 1x100}
+      - {series: 'graphiti_gateway_search_passages{instance="foreign"}', values: 900x100}
+      - {series: 'graphiti_gateway_search_embedded_passages{instance="foreign"}', values: 0x100}
+      - {series: 'graphiti_gateway_search_embedder{instance="foreign"}', values: 0x100}
+    promql_expr_test:
+      - {eval_time: 6h, expr: *firing, exp_samples: []}
+      - eval_time: 7h30m
+        expr: *firing
+        exp_samples: [{labels: '{alertname="SearchVectorsStalled"}', value: 1}]

@@ -14,6 +14,7 @@ import yaml
 
 from gateway.local.ports import free_ports
 from tests.support.deployment import ROOT, run, run_importer, write_note
+from tests.support.scripted_provider import KEY
 from tests.support.threads import wait_until
 from tests.support.tools import require_tool
 
@@ -44,6 +45,7 @@ def prometheus_scraping(url):
     """Yields a function that tells whether a query has data. Only address and pace are changed."""
     config = yaml.safe_load(CONFIG.read_text())
     config["global"] = {"scrape_interval": "250ms"}
+    del config["alerting"]
     config["rule_files"] = [str(RULES)]
     config["scrape_configs"][0]["static_configs"] = [{"targets": [url.removeprefix("http://")]}]
     Path("prometheus.yml").write_text(yaml.safe_dump(config))
@@ -83,7 +85,12 @@ def test_prometheus_has_data_for_every_panel_and_alert_during_an_import(rig):
         without_data.difference_update(list(filter(has_data, without_data)))
         return not without_data
 
-    rig.restart(limit_calls_per_day=50)
+    Path("key").write_text(KEY)
+    Path("providers.toml").write_text(
+        f'[[provider]]\nname = "first"\nbase_url = "{rig.provider_server.url}/v1"\n'
+        'api_key_file = "key"\ntokens_per_day = 1_000_000\n'
+    )
+    rig.restart(limit_calls_per_day=50, providers_file=Path("providers.toml").absolute())
     with prometheus_scraping(rig.url) as has_data, ThreadPoolExecutor() as background:
         import_notes(rig, "--limit", "1")
         wait_until(lambda: has_data("up == 1"))
@@ -106,12 +113,22 @@ def test_the_metrics_pass_promtool_and_are_all_in_the_manual(rig):
 
     run(require_tool("promtool"), "check", "metrics", input=metrics)
     names = re.findall(r"^# TYPE graphiti_gateway_(\w+)(?<!_created) ", metrics, re.MULTILINE)
-    assert set(names) == set(re.findall(r"^\| `(\w+)` \|", manual(), re.MULTILINE))
+    first_cells = re.findall(r"^\| (`\w+`(?:, `\w+`)*) \|", manual(), re.MULTILINE)
+    assert set(names) == set(re.findall(r"\w+", " ".join(first_cells)))
 
 
 def test_the_configuration_passes_promtool_with_all_its_rules():
     output = run(require_tool("promtool"), "check", "config", "--lint-fatal", CONFIG)
     assert f"{len(ALERTS)} rules found" in output
+
+
+def test_alertmanager_sends_every_alert_to_the_one_receiver_also_once_it_is_filled_in():
+    shipped = (ROOT / "grafana/alertmanager/alertmanager.yml").read_text()
+    filled_in = re.sub(r"^    # ", "    ", shipped, flags=re.MULTILINE)
+    assert yaml.safe_load(filled_in)["receivers"][0].keys() > {"name"}
+    for text in (shipped, filled_in):
+        Path("alertmanager.yml").write_text(text)
+        assert "1 receivers" in run(require_tool("amtool"), "check-config", "alertmanager.yml")
 
 
 def test_alerts_fire_when_they_should_and_only_then():
