@@ -29,8 +29,10 @@ class Cost(NamedTuple):
     tokens: float
     seconds: float
     measured: bool
+    calls_per_episode: float = 0  # so far, or of a typical note
 
 
+TYPICAL_NOTES = Work(episodes=100, chars=300_000)
 Model = Callable[[Work], float]  # the calls that it expects
 
 
@@ -46,7 +48,7 @@ def cost_of(backlog: Work, posts: Sequence[Post], batch_chars: int | None) -> Co
     calls = model(backlog)
     tokens = _tokens(backlog, calls)
     if not samples:
-        return Cost(calls, tokens, 0, measured=False)
+        return Cost(calls, tokens, 0, False, model(TYPICAL_NOTES) / TYPICAL_NOTES.episodes)
 
     expected = sum(posted(work) for work, _ in samples)
     if counted := [(work, cost) for work, cost in samples if cost.tokens]:
@@ -54,7 +56,8 @@ def cost_of(backlog: Work, posts: Sequence[Post], batch_chars: int | None) -> Co
         tokens *= sum(cost.tokens for _, cost in counted) / expected_tokens
     spent = sum(cost.calls for _, cost in samples)
     seconds = sum(cost.seconds for _, cost in samples)
-    return Cost(calls * spent / expected, tokens, calls * seconds / expected, measured=True)
+    each = spent / sum(work.episodes for work, _ in samples)
+    return Cost(calls * spent / expected, tokens, calls * seconds / expected, True, each)
 
 
 def _samples(posts: Sequence[Post], usual_size: float) -> Iterator[tuple[Work, Cost]]:

@@ -52,7 +52,7 @@ def estimate(
     if episodes and quotas and is_enough(_HORIZON_SECONDS):
         seconds = bisect_left(range(_HORIZON_SECONDS), True, key=is_enough)
         finish_at = start + max(seconds, cost.seconds)
-    calls_each = round(cost.calls / episodes, 2) if episodes else 0
+    calls_each = round(cost.calls / episodes if episodes else cost.calls_per_episode, 2)
     return Estimate(episodes, calls_each, cost.measured, calls, finish_at)
 
 

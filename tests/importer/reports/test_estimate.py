@@ -63,3 +63,8 @@ def test_a_used_up_quota_of_unknown_size_gives_no_date():
 def test_a_service_whose_calls_do_not_grow_with_the_text_is_recognised():
     posts = [Post(4, 0, 1, 1, chars, batches=False) for chars in (300, 2_000, 900, 5_000)]
     assert round(cost_of(Work(100, 1_200_000), posts, None).calls) == 400
+
+
+def test_with_no_backlog_the_calls_per_episode_are_those_measured():
+    cost = cost_of(Work(0, 0), [Post(3, 0, 1, 6, 20_000, batches=True)], 48_000)
+    assert estimating.estimate(0, cost, limits(), NOON).calls_per_episode == 0.5
