@@ -1,0 +1,1 @@
+"""How well search finds a note, and how fast."""

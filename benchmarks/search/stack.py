@@ -1,0 +1,38 @@
+"""The real stack with a real embedder. Only the LLM, which search never calls, is simulated."""
+
+import os
+import time
+from pathlib import Path
+
+import httpx
+
+from gateway.graphiti_service.settings import ServiceSettings
+from gateway.local.simulator.behaviour import Behaviour
+from gateway.local.stack import SimulatedStack
+
+GROUP = "notes"
+
+
+def stack_in(folder: Path) -> SimulatedStack:
+    """It embeds with the default model, or as `EMBED_MODEL` and `EMBED_BASE_URL` say."""
+    default = {
+        "EMBED_MODEL": ServiceSettings.model_fields["embed_model"].default,
+        "EMBED_BASE_URL": "",
+    }
+    chosen = {name: value for name, value in os.environ.items() if name.startswith("EMBED_")}
+    return SimulatedStack(folder, Behaviour(), default | chosen)
+
+
+def client_of(stack: SimulatedStack) -> httpx.Client:
+    return httpx.Client(base_url=stack.gateway_url, timeout=120, trust_env=False)
+
+
+def wait_for_vectors(gateway: httpx.Client, passages: int) -> str:
+    """Returns the embedder's name."""
+    while True:
+        progress = gateway.get("/health").json()["vectors"]
+        if progress["embedded"] == passages:
+            return str(progress["embedder"])
+        if progress["problem"]:
+            raise AssertionError(progress["problem"])
+        time.sleep(1)
