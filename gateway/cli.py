@@ -89,7 +89,7 @@ def demo(
 @app.command()
 def doctor(
     live: Annotated[
-        bool, typer.Option("--live", help="Spend one call to test the model's structured output.")
+        bool, typer.Option("--live", help="Spend two calls at each provider to test its model.")
     ] = False,
     model: Annotated[str | None, typer.Option(help="For --live, instead of MODEL_NAME.")] = None,
 ) -> None:

@@ -70,8 +70,8 @@ def lucene_query(text: str) -> str:
 
 def part_of_compounds(word: str) -> str:
     """The letters that stand for this word inside a longer one."""
-    stem = max(stems(word), key=len)
-    return stem if len(stem) >= GRAM_LETTERS else plain(word)
+    long_enough = [stem for stem in stems(word) if len(stem) >= GRAM_LETTERS]
+    return min(long_enough, key=len, default=plain(word))
 
 
 def _pairs(run: str) -> list[str]:

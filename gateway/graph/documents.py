@@ -16,8 +16,6 @@ INDEXES = (
     " FOR (d:GatewayDocument) REQUIRE d.key IS UNIQUE",
     "CREATE TEXT INDEX gateway_document_path IF NOT EXISTS"
     " FOR (d:GatewayDocument) ON (d.relative_path)",
-    # Graphiti has the same one, in which case this does nothing.
-    "CREATE INDEX gateway_episode_uuid IF NOT EXISTS FOR (e:Episodic) ON (e.uuid)",
 )
 _STORED = """
 MATCH (d:GatewayDocument {key: $key})

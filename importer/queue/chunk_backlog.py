@@ -23,8 +23,7 @@ def stamp(import_key: str, episodes: Iterable[str], vault: str) -> str:
     return f"{import_key} {digest[:16]} {vault}"
 
 
-def chunks_owed(store: Store, group_id: str, vault: str = "") -> Backlog:
-    """With no `vault`, a change of the vault's name goes unnoticed."""
+def chunks_owed(store: Store, group_id: str, vault: str) -> Backlog:
     stored = store.documents()
     wanted = {
         DocumentKey(source, group_id, path): stamp(
@@ -37,6 +36,6 @@ def chunks_owed(store: Store, group_id: str, vault: str = "") -> Backlog:
         to_write=[
             key
             for key, current in wanted.items()
-            if key not in stored or not (stored[key].import_key or "").startswith(current)
+            if key not in stored or stored[key].import_key != current
         ],
     )

@@ -1,0 +1,174 @@
+import re
+import unicodedata
+from pathlib import Path
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gateway.documents import library
+from tests.support.documents import paths, put, read, remove, search
+from tests.support.threads import wait_until
+
+DATA = Path(__file__).parents[2] / "data"
+
+
+def test_words_match_across_inflection_compounds_spellings_and_typos(rig):
+    notes = {
+        "Die Häuser am Fluss": ["Haus", "Flüsse", "haeuser"],
+        "Two batteries were charging": ["battery", "charged"],
+        "Die Wasserpumpe im Keller": ["Pumpen", "Wasser", "Kellerpumpe Keller"],
+        "Eine Radtour": ["Rad", "Tour"],
+        "Der Schlauch für den Garten": ["Gartenschlauch"],
+        "Frau Müller, Hauptstraße": ["Mueller", "Muller", "Hauptstrasse"],
+        "Herr Schroeder": ["Schröder", unicodedata.normalize("NFD", "Schröder")],
+        "Ask the IT desk": ["IT"],
+        "Lunch with Will": ["Will"],
+        "A barometer": ["barometr", "baromteer"],
+        "เครื่องสูบน้ำในสวน": ["สูบน้ำ"],
+        "정원의 펌프를 고쳤다": ["펌프"],
+    }
+    for number, text in enumerate(notes):
+        put(rig, f"{number}.md", text)
+    for number, queries in enumerate(notes.values()):
+        for query in queries:
+            assert paths(rig, query)[:1] == [f"{number}.md"], query
+    assert paths(rig, "thermometer") == paths(rig, "where is the kettle") == []
+
+
+def test_unspaced_chinese_and_japanese_are_found_and_marked(rig):
+    for file in (DATA / "cjk-search").iterdir():
+        put(rig, file.name, file.read_text(encoding="utf-8"))
+    for query in ("水泵过滤器", "什么时候清洗过滤器", "过滤器", "泵"):
+        assert paths(rig, query) == ["水泵.md"]
+    [passage] = search(rig, "レモンの植え替え")["passages"]
+    assert [passage["snippet"][a:b] for a, b in passage["marks"]][:2] == ["レモンの", "植え替え"]
+
+
+def test_a_notes_names_count_and_a_whole_name_puts_it_first(rig):
+    put(rig, "Talk.md", "The weekly review, a weekly review of the review. " * 5)
+    put(rig, "Plans/Weekly review.md", "Nothing much.", title="Fridays", aliases=["Retro"])
+    put(rig, "Long.md", "## Compost\n\n" + "Leaves and twigs.\n\n" * 120)
+    for query in ("weekly review", "Weekly review.md", "friday", "retro"):
+        assert paths(rig, query)[0] == "Plans/Weekly review.md"
+    assert paths(rig, "compost") == ["Long.md"] * 2
+
+
+def test_one_note_does_not_fill_the_list(rig):
+    put(rig, "Big.md", "\n".join(f"## Pump {n}\n\nPump, pump, pump." for n in range(150)))
+    assert paths(rig, "pump", limit=5) == ["Big.md"] * 5
+    for number in range(4):
+        put(rig, f"{number}.md", "A long text that has one pump and many other things in it.")
+    assert sorted(paths(rig, "pump", limit=5)) == ["0.md", "1.md", "2.md", "3.md", "Big.md"]
+
+
+def test_filters_and_the_group_narrow_a_search(rig):
+    put(rig, "Work/A.md", "Pump #Project/Garden", date="2024-03-01T23:30:00-05:00")
+    put(rig, "Home/B.md", "Pump #projects", date="2024-03-02")
+    put(rig, "downloads:C", "Pump", source="youtube", date=None)
+    put(rig, "Work/D.md", "Pump #project", group_id="other", date="2024-03-01")
+
+    def found(**filters):
+        return sorted(paths(rig, "pump", group_id="notes", **filters))
+
+    assert found() == ["Home/B.md", "Work/A.md", "downloads:C"]
+    assert (
+        found(path="Work/") == found(tag="#project") == found(until="2024-03-01") == ["Work/A.md"]
+    )
+    assert found(since="2024-03-02", until="2024-03-02") == ["Home/B.md"]
+    assert (found(source="youtube"), found(tag="garden")) == (["downloads:C"], [])
+
+
+def test_a_bad_parameter_gets_a_400_that_names_it(rig):
+    bad = "since=May until=2024-02-30 source=web tag=%23 limit=0 colour=red tag=a&tag=b"
+    for parameter in [*bad.split(), "since=2024-02-02&until=2024-02-01"]:
+        response = rig.http.get(f"/search?q=pump&{parameter}")
+        assert response.status_code == 400
+        assert parameter.partition("=")[0] in response.json()["error"]["message"]
+    for url in ("/search", "/search?q=%20", "/documents", "/documents?relative_path=a&x=1"):
+        assert rig.http.get(url).status_code == 400
+
+
+def test_the_old_route_keeps_its_manners(rig):
+    def ask(parameter):
+        return rig.http.get(f"/documents/search?q=pump&{parameter}")
+
+    assert (ask("limit=0").status_code, ask("since=May").status_code) == (422, 400)
+    assert "colour" in ask("colour=red").json()["warnings"][-1]
+
+
+def test_nothing_typed_is_syntax_or_too_much_for_the_index(rig):
+    put(rig, "Note.md", "Pump")
+    long_words = " ".join(
+        f"Donaudampfschifffahrtsgesellschaft{chr(97 + n % 26) * (n // 26 + 1)}" for n in range(50)
+    )
+    for query in (long_words, "".join(map(chr, range(0x4E00, 0x5200))), "a-" * 1000, "text:* OR"):
+        assert paths(rig, query) == []
+
+    @settings(max_examples=40)
+    @given(st.text(st.characters(codec="utf-8") | st.sampled_from('"\\~^*:() \u0301'), max_size=20))
+    def finds_it_anyway(noise):
+        assert paths(rig, f"pump {noise}") == ["Note.md"]
+
+    finds_it_anyway()
+
+
+def test_a_hit_opens_its_heading_or_its_second(rig):
+    put(rig, "Küche/Tea & cake.md", "Intro\n\n## Milk: why?\n\nIt goes last.")
+    chunk = {"chunk_key": "k", "chunk_index": 0, "text": "Kettle", "text_hash": "h", "second": 83}
+    put(rig, "downloads:x", "", source="youtube", youtube_id="aB3_dE6-gH9", chunks=[chunk])
+    assert [search(rig, q)["passages"][0]["url"] for q in ("milk", "kettle")] == [
+        "obsidian://open?vault=My%20Vault&file=K%C3%BCche%2FTea%20%26%20cake.md%23Milk%20why%3F",
+        "https://www.youtube.com/watch?v=aB3_dE6-gH9&t=83s",
+    ]
+
+
+def test_the_snippet_lies_around_the_match(rig):
+    put(rig, "A.md", "Filler words. " * 60 + "Die Wasserpumpen laufen. " + "More filler. " * 30)
+    [passage] = search(rig, "Pumpe")["passages"]
+    [(start, end)] = passage["marks"]
+    assert passage["snippet"][start:end] == "Wasserpumpen"
+    assert re.fullmatch(r"…(Filler|words).{200,240}…", passage["snippet"])
+
+
+def test_an_empty_group_names_those_that_are_not(rig):
+    put(rig, "A.md", "Pump", group_id="old")
+    answer = search(rig, "pump", group_id="new")
+    assert (answer["passages"], answer["other_groups"]) == ([], ["old"])
+    assert "'new' holds no notes, unlike 'old'" in answer["warnings"][-1]
+    assert search(rig, "kettle", group_id="old")["other_groups"] == []
+
+    put(rig, "A.md", "Pump", group_id="new")
+    rig.post(group_id="old")
+    assert "'new' holds no episodes" in search(rig, "pump", group_id="new")["warnings"][-1]
+
+
+def test_a_path_in_two_groups_is_read_only_with_its_group(rig):
+    put(rig, "A.md", "Ours")
+    put(rig, "A.md", "Theirs", group_id="other")
+    assert "group_id" in read(rig, "A.md")["error"]["message"]
+    assert read(rig, "A.md", group_id="other")["text"] == "Theirs"
+    remove(rig, "A.md")
+    assert read(rig, "A.md", group_id="notes")["error"]["class"] == "not_found"
+
+
+def test_format_1_gains_its_terms_with_no_import(rig):
+    rig.cypher((DATA / "formats/graph-1.cypher").read_text())
+    rig.restart()
+    wait_until(lambda: rig.cypher("MATCH (d:GatewayDocument {format: 2}) RETURN d.key"))
+    assert paths(rig, "kettles")[0] == paths(rig, "tea time")[0] == "Küche/Tea time.md"
+    assert read(rig, "Küche/Tea time.md")["text"] == "Boil the kettle.\n\nMilk goes last."
+
+
+def test_what_format_2_stored_is_found_and_read(rig):
+    rig.cypher((DATA / "formats/graph-2.cypher").read_text())
+    put(rig, "Milk.md", "Text")
+    assert paths(rig, "kettles", tag="drinks", since="2024-03-01") == ["Küche/Tea time.md"]
+    note = read(rig, "Küche/Tea time.md")
+    assert note["text"] == "# Tea\n\nBoil the kettle.\n\n## Then\n\n[[Milk]] goes in the [[Cup]]."
+    assert note["links"] == ["Cup.md", "Milk.md"]
+
+
+def test_the_end_of_a_very_long_note_gets_its_terms_later(rig, monkeypatch):
+    monkeypatch.setattr(library, "TERMS_A_WRITE", 2)
+    put(rig, "A.md", "\n".join(f"## {n}\n\nText" for n in range(6)) + " Wasserpumpe")
+    wait_until(lambda: paths(rig, "Pumpen") == ["A.md"])

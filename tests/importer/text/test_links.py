@@ -1,0 +1,26 @@
+import pytest
+
+from importer.text.links import link_targets
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("[[A]] [[ B | label ]] [[C#Heading|x]] ![[D#^block]] [[A]]", ["A", "B", "C", "D"]),
+        ("| [[Folder/A\\|label]] |", ["Folder/A"]),
+        (
+            '[x](A%20b.md#Top) [y](<C d.md> "title") [[z]](E(1).md)',
+            ["z", "A b.md", "C d.md", "E(1).md"],
+        ),
+        ("[x](https://example.org/A.md) [y](mailto:a@example.org) [z](#Top) [[#Top]]", []),
+        ("`[[A]]`\n\n```\n[[B]] [x](C.md)\n```\n\\[[D]]", []),
+        ("[[" * 20_000 + "[](" * 20_000, []),
+    ],
+    ids=range(6),
+)
+def test_links_are_read_as_obsidian_reads_them(text, targets):
+    assert link_targets(text) == targets
+
+
+def test_a_wikilink_in_a_property_counts():
+    assert link_targets("Text", 'up: "[[Garden]]"\nother: [x](A.md)') == ["Garden"]

@@ -1,0 +1,52 @@
+"""A Graphiti service that only embeds and finds facts, as a test tells it to."""
+
+import re
+
+import pytest
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from tests.support.threads import Served, stop
+
+MEANINGS = (("car", "automobile"), ("dog", "hound"), ("boat", "vessel"))
+READ_CHARS = 600  # like a small model, it reads no further
+
+
+class SearchService:
+    def __init__(self):
+        self.model, self.padding = "first", 0
+        self.embedded = []  # the texts of each request
+        self.on_embed = lambda texts: None  # may return the reply
+        self.facts = {"facts": []}
+        self.searches = []
+
+    def texts_with(self, word):
+        return [text for texts in self.embedded for text in texts if word in text]
+
+    def app(self):
+        routes = {"/embed": self._embed, "/search": self._search}
+        return Starlette(routes=[Route(p, f, methods=["POST"]) for p, f in routes.items()])
+
+    def _vector(self, text):
+        words = set(re.findall(r"\w+", text[:READ_CHARS].lower()))
+        meant = [float(bool(words & set(synonyms))) for synonyms in MEANINGS]
+        return [*meant, 0 if any(meant) or "void" in words else 0.1, *[0] * self.padding]
+
+    async def _embed(self, request):
+        self.embedded.append(texts := (await request.json())["texts"])
+        vectors = list(map(self._vector, texts))
+        return self.on_embed(texts) or JSONResponse({"model": self.model, "vectors": vectors})
+
+    async def _search(self, request):
+        self.searches.append(await request.json())
+        return JSONResponse(self.facts)
+
+
+@pytest.fixture
+def service(rig):
+    service = SearchService()
+    served = Served(service.app)
+    rig.restart(graphiti_url=served.url)
+    yield service
+    stop(served)
