@@ -88,6 +88,7 @@ class Simulator(Starlette):
             return refused
         await asyncio.sleep(behaviour.latency_seconds)
         text = completion(call)
+        entry.answer_chars = len(text)
         self.limits.note_tokens(tokens(call.prompt) + tokens(text), entry.arrived)
         return reply(call, text, decision.fault)
 

@@ -21,6 +21,7 @@ class Entry(BaseModel):
     reset_at: float | None = None
     request_hash: str = ""
     prompt_chars: int = 0
+    answer_chars: int = 0
     tasks: int = 0
     """How many questions a chat call held: more than one if it was packed."""
     prompt: str | None = None
