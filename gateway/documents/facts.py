@@ -14,7 +14,7 @@ from gateway.graph.episode_markers import read_markers
 from gateway.graph.passages import Filters
 from gateway.providers.classify.replies import dig, parse_json
 
-FACT_SECONDS = 15
+FACT_SECONDS = 10
 _MOST_FACTS = 100  # that the bundled service gives
 _QUERY_CHARS = 1000  # that it takes
 

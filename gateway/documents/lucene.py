@@ -1,11 +1,12 @@
 """Builds the query for the word index. Nothing that a user types becomes Lucene's syntax."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice, pairwise
 
 from gateway.documents.words import (
     GRAM_LETTERS,
+    HAS_TERMS,
     UNSPACED_RUN,
     fold,
     grams,
@@ -15,11 +16,12 @@ from gateway.documents.words import (
     words_of,
 )
 
-# Lucene refuses more than 1,024 clauses, and a misspelling alone may become 50 of them.
+# Lucene refuses more than 1,024 clauses, and one misspelt word may become 100 of them.
 MAX_TERMS = 32
 _LOOSE_WORDS = 8
 _MAX_SPLITS = 8
 _TYPO_LETTERS = 5
+_MAX_MISSPELT = 4
 
 WEIGHTS = {
     "stems": 1.0,
@@ -28,7 +30,7 @@ WEIGHTS = {
     "as_typed": 0.3,
     "inside_a_word": 0.5,
     "in_two_words": 0.4,
-    "misspelt": 0.3,
+    "misspelt": 0.7,
     "whole_name": 10.0,
 }
 # They are left out of a query that has other words. Those that are also names ("IT", "Will") stay.
@@ -51,27 +53,45 @@ def search_terms(text: str) -> list[str]:
     return list(dict.fromkeys(telling + pairs or words))[:MAX_TERMS]
 
 
-def lucene_query(text: str) -> str:
+def spelling_checks(text: str) -> dict[str, str]:
+    """For each word that may be misspelt, a query that finds something if it is not."""
+    return {
+        word: " ".join(f'{field}:"{stem}"' for stem in stems(word) for field in ("stems", "names"))
+        for word in _loose_words(search_terms(text))
+        if len(part_of_compounds(word)) >= _TYPO_LETTERS
+    }
+
+
+def lucene_query(text: str, misspelt: Collection[str] = ()) -> str:
     terms = search_terms(text)
-    loose = sorted(filter(str.isalpha, terms), key=len, reverse=True)[:_LOOSE_WORDS]
-    clauses = [("whole_name", f"whole_names:{whole_name(text.strip().removesuffix('.md'))}", 1)]
+    clauses = [
+        _weighted("whole_name", f"whole_names:{whole_name(text.strip().removesuffix('.md'))}")
+    ]
     for term in terms:
         forms = [" ".join(map(fold, term))] if UNSPACED_RUN.match(term) else stems(term)
         for field in ("stems", "names", "heading_stems"):
-            clauses += [(field, f'{field}:"{form}"', len(forms)) for form in forms]
-        if term in loose and not UNSPACED_RUN.match(term):
-            clauses += [(kind, clause, 1) for kind, clause in _loosely(term)]
-    # This also finds what has no terms yet, and keeps "10.0.0.1" or "E-4711" together.
-    typed = unicodedata.normalize("NFC", text).replace("\\", " ").replace('"', " ").split()
-    telling = [word for word in typed if set(search_terms(word)) & set(terms)] if terms else typed
-    clauses += [("as_typed", f'text:"{word}"', 1) for word in telling[:MAX_TERMS]]
-    return " ".join(f"({clause})^{WEIGHTS[kind] / share:.3f}" for kind, clause, share in clauses)
+            clauses += [_weighted(field, f'{field}:"{form}"', len(forms)) for form in forms]
+    for word in _loose_words(terms):
+        clauses += _as_compound(word)
+    for word in islice(misspelt, _MAX_MISSPELT):
+        alike = f"{part_of_compounds(word)}~1"
+        clauses.append(_weighted("misspelt", f"stems:{alike} names:{alike}"))
+    by_terms, as_typed = " ".join(clauses), _as_typed(text, terms)
+    if not terms:
+        return f"{by_terms} {as_typed}"
+    if not as_typed:
+        return by_terms
+    # A passage's text begins with the end of the one before. So the text only adds to a score,
+    # except where a passage has no terms yet.
+    return f"(+({by_terms}) {as_typed}) (+{as_typed} -whole_names:{HAS_TERMS})"
 
 
 def part_of_compounds(word: str) -> str:
     """The letters that stand for this word inside a longer one."""
     long_enough = [stem for stem in stems(word) if len(stem) >= GRAM_LETTERS]
-    return min(long_enough, key=len, default=plain(word))
+    stem = min(long_enough, key=len, default=plain(word))
+    # German stems drop "-er", but a "Lüfter" has nothing to do with "Luftdruck".
+    return f"{stem}er" if plain(word).startswith(f"{stem}er") else stem
 
 
 def _pairs(run: str) -> list[str]:
@@ -79,17 +99,32 @@ def _pairs(run: str) -> list[str]:
     return [first + second for first, second in pairwise(letters)] or list(letters)
 
 
-def _loosely(word: str) -> Iterator[tuple[str, str]]:
+def _weighted(kind: str, clause: str, shared_by: int = 1) -> str:
+    return f"({clause})^{WEIGHTS[kind] / shared_by:.3f}"
+
+
+def _loose_words(terms: list[str]) -> list[str]:
+    words = (term for term in terms if term.isalpha() and not UNSPACED_RUN.match(term))
+    return sorted(words, key=len, reverse=True)[:_LOOSE_WORDS]
+
+
+def _as_typed(text: str, terms: list[str]) -> str:
+    """Prefers the very form of a word, and keeps "10.0.0.1" or "E-4711" together."""
+    typed = unicodedata.normalize("NFC", text).replace("\\", " ").replace('"', " ").split()
+    telling = [word for word in typed if not terms or set(search_terms(word)) & set(terms)]
+    phrases = " ".join(f'text:"{word}"' for word in telling[:MAX_TERMS])
+    return phrases and _weighted("as_typed", phrases)
+
+
+def _as_compound(word: str) -> Iterator[str]:
     part = part_of_compounds(word)
     if len(part) >= GRAM_LETTERS:
-        # A phrase scores the sum of its terms.
-        yield "inside_a_word", f'grams:"{grams(part)}"^{1 / (len(part) - GRAM_LETTERS + 1):.3f}'
+        runs = grams(part)  # a phrase scores the sum of its terms
+        yield _weighted("inside_a_word", f'grams:"{runs}"', len(runs.split()))
     elif len(part) == GRAM_LETTERS - 1:  # "Rad" is in "Radtour" and "Fahrrad", but not in "gerade"
-        yield "inside_a_word", f'grams:"_{part}" grams:"{part}_"'
-    if len(part) >= _TYPO_LETTERS:
-        yield "misspelt", f"stems:{part}~1"
+        yield _weighted("inside_a_word", f'grams:"_{part}" grams:"{part}_"')
     if splits := list(islice(_splits(fold(word)), _MAX_SPLITS)):
-        yield "in_two_words", " ".join(splits)
+        yield _weighted("in_two_words", " ".join(splits))
 
 
 def _splits(word: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from gateway.documents.words import gram_terms, stem_terms, whole_name
+from gateway.documents.words import HAS_TERMS, gram_terms, stem_terms, whole_name
 
 _OVERLAP_CHARS = 150
 _NAMES_CHARS = 2000
@@ -26,7 +26,7 @@ class Names:
         text = " ".join(names)[:_NAMES_CHARS]
         return {
             "names": stem_terms(text),
-            "whole_names": " ".join(dict.fromkeys(map(whole_name, names))),
+            "whole_names": " ".join([*dict.fromkeys(map(whole_name, names)), HAS_TERMS]),
             "grams": gram_terms([text]),
         }
 

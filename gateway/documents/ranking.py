@@ -1,13 +1,14 @@
 """One ranking from the hits by words and those by vectors."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from gateway.graph.passages import Hit
 
 WORD_SHARE = 0.6
 LEAST_COSINE = 0.25  # every query has nearest vectors, even one that nothing is about
+BARE_HEADING_WORTH = 0.6  # it matches well because it is short, and shows the reader nothing
 _NOTES_TO_SHARE_A_LIST = 5
 
 
@@ -16,12 +17,14 @@ def fuse(by_words: Sequence[Hit], by_vector: Sequence[Hit]) -> list[Hit]:
     cosines = [hit.score for hit in by_vector]
     floor = max(min(cosines, default=0) - 0.01, LEAST_COSINE)
     near = [hit._replace(score=hit.score - floor) for hit in by_vector if hit.score > floor]
-    totals: dict[tuple[str, str], float] = {}
+    totals: dict[Hit, float] = defaultdict(float)
     for hits, share in ((by_words, WORD_SHARE), (near, 1 - WORD_SHARE)):
         best = max((hit.score for hit in hits), default=0) or 1
         for hit in hits:
-            totals[hit.id, hit.note] = totals.get((hit.id, hit.note), 0) + share * hit.score / best
-    return sorted((Hit(*key, total) for key, total in totals.items()), key=lambda hit: -hit.score)
+            worth = BARE_HEADING_WORTH if hit.is_only_a_heading else 1
+            totals[hit._replace(score=0)] += worth * share * hit.score / best
+    fused = (hit._replace(score=total) for hit, total in totals.items())
+    return sorted(fused, key=lambda hit: -hit.score)
 
 
 def spread(ranked: Sequence[Hit], limit: int) -> list[Hit]:

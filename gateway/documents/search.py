@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from gateway.documents.facts import find_facts
-from gateway.documents.lucene import lucene_query, search_terms
+from gateway.documents.lucene import lucene_query, search_terms, spelling_checks
 from gateway.documents.messages import Search
 from gateway.documents.ranking import fuse, spread
 from gateway.documents.snippets import snippet
@@ -41,7 +41,7 @@ class Searcher:
         await self._indexes.ensure()
         filters = _filters(search)
         by_words, (by_vector, warnings) = await asyncio.gather(
-            passages.by_words(self._query, lucene_query(search.q), filters, search.limit),
+            self._by_words(search),
             self._by_vector(search),
         )
         scores = {
@@ -59,6 +59,11 @@ class Searcher:
             others = await citations.groups_with_notes_instead(self._query, search.group_id)
             _name_other_groups(answer, search.group_id, "notes", others)
         return answer
+
+    async def _by_words(self, search: Search) -> list[Hit]:
+        misspelt = await passages.unknown_words(self._query, spelling_checks(search.q))
+        words = lucene_query(search.q, misspelt)
+        return await passages.by_words(self._query, words, _filters(search), search.limit)
 
     async def _by_vector(self, search: Search) -> tuple[list[Hit] | None, list[str]]:
         if not search_terms(search.q):

@@ -10,6 +10,7 @@ import Stemmer  # type: ignore[import-not-found]
 
 GRAM_LETTERS = 4
 COMPOUND_LETTERS = 6  # a shorter word is not searched for parts
+HAS_TERMS = "indexed"  # among the whole names of every passage that has its terms
 _LONGEST_WORD = 60
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no blank marks the end of a word or its stem.

@@ -28,10 +28,12 @@ AND ($since IS NULL OR d.date >= $since) AND ($until IS NULL OR d.date <= $until
 """
 _IN_SCOPE = f"($group_id IS NULL OR d.group_id = $group_id) AND {IS_WANTED}"
 _BEST_OF_EACH_NOTE = """
-WITH d, collect({id: elementId(c), score: score})[..$each] AS best, max(score) AS top
+WITH d, collect({chunk: c, score: score})[..$each] AS best, max(score) AS top
 ORDER BY top DESC LIMIT $notes
 UNWIND best AS hit
-RETURN hit.id AS id, d.key AS note, hit.score AS score
+WITH d, hit.chunk AS c, hit.score AS score
+RETURN elementId(c) AS id, d.key AS note, score,
+       coalesce(c.stems = c.heading_stems, false) AS is_only_a_heading
 """
 # The index yields its hits best first, so the limit comes after the filters and costs no sorting.
 _BY_WORDS = f"""
@@ -39,6 +41,14 @@ CALL db.index.fulltext.queryNodes('gateway_chunk_words', $words) YIELD node AS c
 MATCH (d)-[:HAS_CHUNK]->(c) WHERE {_IN_SCOPE}
 WITH d, c, score LIMIT $hits
 {_BEST_OF_EACH_NOTE}
+"""
+_UNKNOWN = """
+UNWIND keys($checks) AS word
+WITH word WHERE NOT EXISTS {
+    CALL db.index.fulltext.queryNodes('gateway_chunk_words', $checks[word], {limit: 1})
+    YIELD node RETURN node
+}
+RETURN word ORDER BY word
 """
 # Neo4j maps a cosine to the range from 0 to 1.
 _BY_VECTOR_INDEX = f"""
@@ -83,6 +93,12 @@ class Hit(NamedTuple):
     id: str
     note: str
     score: float
+    is_only_a_heading: bool = False
+
+
+async def unknown_words(query: Query, checks: dict[str, str]) -> list[str]:
+    """The words whose Lucene query finds nothing."""
+    return [row["word"] for row in await query(_UNKNOWN, checks=checks)] if checks else []
 
 
 async def by_words(query: Query, words: str, filters: Filters, limit: int) -> list[Hit]:

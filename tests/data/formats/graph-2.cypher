@@ -52,7 +52,7 @@ CREATE (n2:GatewayChunk {
   text_hash: "fd244fff0a419bfcff1d675bc64bf231d6eb2232e9fe3252abb938b139b646fe",
   vector: [0.0, 0.0, 0.0, 1.0],
   vector_key: "6420ae0915a50a0654aa78ce3e5da204",
-  whole_names: "c6171781d65f3ccce113"})
+  whole_names: "c6171781d65f3ccce113 indexed"})
 CREATE (n3:GatewayChunk {
   chunk_index: 0,
   chunk_key: "b2eadd77099be447b7988df54201820be3ecb4c1cc6afc5c23e57acc3caa28f9",
@@ -68,7 +68,7 @@ CREATE (n3:GatewayChunk {
   text_hash: "5be1528a16041ca87fd017778c07948e56e18c53e4c158df3c76cd58f82c5360",
   vector: [0.0, 0.0, 0.0, 1.0],
   vector_key: "d9c37c3a366cf80f2a45cbc1c1679281",
-  whole_names: "073fb3a77e54cc76b21c a9f74d1ec36ebdeb2da3 ca9cfcfa498aa21bd1c2"})
+  whole_names: "073fb3a77e54cc76b21c a9f74d1ec36ebdeb2da3 ca9cfcfa498aa21bd1c2 indexed"})
 CREATE (n4:GatewayChunk {
   chunk_index: 1,
   chunk_key: "2d6bf0447441963b42ab7b5cc29c5b363b7a85824d14251cb08a2c55e348dfa2",
@@ -84,7 +84,7 @@ CREATE (n4:GatewayChunk {
   text_hash: "349c75a0e5fb655f40d0c0f6a3a921cf40af4eb9b38a48c12b57059f7d22c73a",
   vector: [0.0, 0.0, 0.0, 1.0],
   vector_key: "c9fe65a768ba77786fc1f1df0523a2c0",
-  whole_names: "073fb3a77e54cc76b21c a9f74d1ec36ebdeb2da3 ca9cfcfa498aa21bd1c2"})
+  whole_names: "073fb3a77e54cc76b21c a9f74d1ec36ebdeb2da3 ca9cfcfa498aa21bd1c2 indexed"})
 CREATE (n5:Episodic {
   content: "Boil the kettle.",
   group_id: "notes",

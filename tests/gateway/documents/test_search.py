@@ -53,6 +53,16 @@ def test_a_notes_names_count_and_a_whole_name_puts_it_first(rig):
     assert paths(rig, "compost") == ["Long.md"] * 2
 
 
+def test_no_passage_is_found_for_its_overlap_or_for_resembling_a_word_that_exists(rig):
+    put(rig, "A.md", "## Rivers\n\nThe Mosel.\n\n## Towns\n\nA model village.")
+    assert [passage["heading"] for passage in search(rig, "Mosel")["passages"]] == ["Rivers"]
+
+
+def test_a_passage_with_text_comes_before_a_bare_title(rig):
+    put(rig, "Rivers.md", "# Rivers\n\n## Mosel\n\nIt is long.")
+    assert search(rig, "rivers")["passages"][0]["heading"] == "Mosel"
+
+
 def test_one_note_does_not_fill_the_list(rig):
     put(rig, "Big.md", "\n".join(f"## Pump {n}\n\nPump, pump, pump." for n in range(150)))
     assert paths(rig, "pump", limit=5) == ["Big.md"] * 5
