@@ -53,11 +53,14 @@ def inject(rig, fault):
 
 
 @settings(max_examples=settings().max_examples // 6)
-@given(history=st.lists(rounds, min_size=1, max_size=4))
-@example(history=[([], None, 22), ([("move", "a.md", "c.md")], 429, None)])
-def test_every_importable_note_lands_and_no_part_lands_twice(tmp_path_factory, rig, history):
+@given(history=st.lists(rounds, min_size=1, max_size=4), batches=st.booleans())
+@example(history=[([], None, 22), ([("move", "a.md", "c.md")], 429, None)], batches=False)
+def test_every_importable_note_lands_and_no_part_lands_twice(
+    tmp_path_factory, rig, history, batches
+):
     rig.cypher("MATCH (n) DETACH DELETE n")
     rig.service.calls_per_episode = 1
+    rig.service.health = JSONResponse({"status": "healthy", "batches": batches})
     desk = Desk(tmp_path_factory.mktemp("desk"), RigClock(rig))
     desk.configure(graphiti_url=rig.url, episode_chars=500, max_attempts=1, on_change="reconcile")
     desk.write("a.md", TEXTS[2])
