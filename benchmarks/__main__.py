@@ -1,22 +1,42 @@
 """`python -m benchmarks [PART]...`, which `make bench ARGS=...` runs. A missed target exits 1."""
 
-import statistics
 import tempfile
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-from benchmarks import litellm_proxy, lookup, overhead, pace, scan
-from benchmarks.imports import documents, report
-from benchmarks.imports.chart import chart
-from benchmarks.imports.contenders import CONTENDERS, LITELLM
-from benchmarks.imports.race import race
+from benchmarks import cost, ledger, litellm_proxy, lookup, overhead, pace, pool, queue, scan
+from benchmarks.imports import run as imports
+from benchmarks.imports.contenders import CONTENDERS
+from benchmarks.imports.documents import DOCUMENTS
 from benchmarks.imports.scenarios import SCENARIOS
 from benchmarks.results import Target, load_average, machine, print_targets
+from benchmarks.search import latency, quality
 from gateway.local.processes import run_as_script
 
-PARTS = ("imports", "pace", "overhead", "lookup", "scan")
+
+def _ranking(folder: Path, vault: Path | None, questions: Path) -> list[Target]:
+    if vault is None:
+        return [Target("The right note among the first five", "", "it needs --vault", None)]
+    return quality.run(folder, vault, questions)
+
+
+# Each part gets a new folder, and after it the values of the options that are named here.
+PARTS: dict[str, tuple[Callable[..., list[Target]], list[str]]] = {
+    "imports": (imports.run, ["contenders", "scenarios", "documents", "window", "chart"]),
+    "cost": (cost.run, []),
+    "pool": (pool.run, []),
+    "pace": (pace.run, []),
+    "overhead": (overhead.run, []),
+    "lookup": (lookup.run, []),
+    "search": (latency.run, ["vault"]),
+    "ranking": (_ranking, ["vault", "questions"]),
+    "ledger": (ledger.run, []),
+    "scan": (scan.run, []),
+    "queue": (queue.run, []),
+}
 
 
 def _options() -> Namespace:
@@ -26,52 +46,20 @@ def _options() -> Namespace:
     add("--litellm", action="store_true", help="install LiteLLM into the cache folder first")
     add("--scenarios", nargs="+", choices=SCENARIOS, default=list(SCENARIOS))
     add("--contenders", nargs="+", choices=CONTENDERS, default=list(CONTENDERS))
-    add("--documents", type=int, default=24, help="how many to import (default: 24)")
+    add("--documents", type=int, default=len(DOCUMENTS), help="how many to import (default: all)")
     add("--window", type=int, default=4, help="the seconds that stand for a minute (default: 4)")
     add("--chart", type=Path, help="write the chart of the imports to this SVG file")
+    add("--vault", type=Path, help="a folder of notes for search and ranking")
+    add("--questions", type=Path, default=quality.QUESTIONS, help="about that folder, for ranking")
     add("--keep", type=Path, help="work in this new folder, and keep its logs")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part named {', '.join(sorted(unknown))}")
-    if options.documents < 2 or not 1 <= options.window <= 60:
-        parser.error("--documents must be at least 2, and --window from 1 to 60")
+    if not 2 <= options.documents <= len(DOCUMENTS) or not 1 <= options.window <= 60:
+        parser.error(f"--documents must be from 2 to {len(DOCUMENTS)}, and --window from 1 to 60")
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists already")
     return options
-
-
-def _imports(folder: Path, options: Namespace) -> list[Target]:
-    contenders = [contender for key, contender in CONTENDERS.items() if key in options.contenders]
-    if not litellm_proxy.is_installed():
-        contenders = [contender for contender in contenders if contender is not LITELLM]
-    if not contenders:
-        return []
-    scenarios = [scenario for key, scenario in SCENARIOS.items() if key in options.scenarios]
-    files = documents.write_vault(folder / "vault", options.documents)
-    sizes = sorted(file.stat().st_size / 1000 for file in files)
-    print(
-        f"{len(files)} documents of {sizes[0]:.1f} to {sizes[-1]:.1f} KB, median "
-        f"{statistics.median(sizes):.1f} KB. A simulated minute takes {options.window} s."
-    )
-    results = race(folder, folder / "vault", contenders, scenarios, options.window)
-    print()
-    report.print_results(results)
-    if options.chart:
-        options.chart.write_text(chart(results, len(files)), encoding="utf-8")
-    return list(report.targets(results, len(files)))
-
-
-def _run(part: str, folder: Path, options: Namespace) -> list[Target]:
-    match part:
-        case "imports":
-            return _imports(folder, options)
-        case "pace":
-            return pace.run(folder)
-        case "overhead":
-            return overhead.run(folder)
-        case "lookup":
-            return lookup.run(folder)
-    return scan.run(folder)
 
 
 def main() -> int:
@@ -86,7 +74,8 @@ def main() -> int:
         for part in dict.fromkeys(options.parts or PARTS):
             print(f"\n## {part}\n", flush=True)
             started = time.monotonic()
-            targets += _run(part, Path(scratch, part).absolute(), options)
+            run, names = PARTS[part]
+            targets += run(Path(scratch, part).absolute(), *(getattr(options, n) for n in names))
             print(f"This took {time.monotonic() - started:.0f} s; {load_average()}.")
     if targets:
         print("\n## targets\n")

@@ -5,7 +5,7 @@ from html import escape
 from benchmarks.imports.race import Results
 from benchmarks.imports.tally import Tally
 
-WIDTH, LEFT, BAR_WIDTH = 820, 170, 450
+WIDTH, LEFT, BAR_WIDTH = 850, 200, 450
 ROW, BAR, PANEL_GAP, TOP = 24, 16, 38, 78
 COLOURS = {"counted against the quota": "#2a6fb0", "refused for passing a limit": "#e08a1e"}
 _STYLE = """<style>

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import litellm_proxy
 from benchmarks.imports.documents import LONGEST, ROOT
-from benchmarks.imports.scenarios import DAY_QUOTA, OUR_CALLS, Scenario
+from benchmarks.imports.scenarios import OUR_CALLS, Scenario
 from gateway.local.processes import Program
 from gateway.local.programs import neutral_environment
 from gateway.local.stack import SimulatedStack
@@ -48,7 +48,7 @@ def _stock(setting: Setting, *, retry: bool = False, litellm: bool = False) -> L
     chat_url = stack.provider_url
     if litellm:
         # Its cache saves answers across a night, but would replay bad ones: on only where it helps.
-        cache = setting.scenario is DAY_QUOTA
+        cache = setting.scenario.day_calls is not None
         chat_url = litellm_proxy.add_to(
             stack, calls=OUR_CALLS, window_seconds=setting.window, cache=cache
         )
@@ -68,15 +68,16 @@ def _stock(setting: Setting, *, retry: bool = False, litellm: bool = False) -> L
     return Lane(stack, Program(FEEDER, command, environment, stack.folder))
 
 
-def _gateway(setting: Setting, *, pack_size: int) -> Lane:
+def _gateway(setting: Setting, *, extraction: str, pack_size: int = 1) -> Lane:
     settings = {
         "NEO4J_URI": setting.neo4j_uri,
         "LIMIT_CALLS": str(OUR_CALLS),
         "MAX_HOLD_SECONDS": str(setting.scenario.hold_minutes * setting.window),
         "SETTLE_SECONDS": str(2 * setting.window),
+        "EXTRACTION": extraction,
         "PACK_SIZE": str(pack_size),
     }
-    provider = setting.scenario.provider(setting.window, log_prompts=pack_size > 1)
+    provider = setting.scenario.provider(setting.window, log_prompts=True)
     stack = SimulatedStack(setting.folder, provider, settings)
     # One episode for each document, as the others make it.
     config = {"vault": str(setting.vault), "allow_roots": ["*"], "episode_chars": 2 * LONGEST}
@@ -98,12 +99,16 @@ def _gateway(setting: Setting, *, pack_size: int) -> Lane:
 STOCK = Contender("stock Graphiti", _stock)
 RETRY = Contender("stock + outer retry", partial(_stock, retry=True))
 LITELLM = Contender("LiteLLM + outer retry", partial(_stock, retry=True, litellm=True))
-GATEWAY = Contender("gateway", partial(_gateway, pack_size=1))
-PACKING = Contender("gateway, packing", partial(_gateway, pack_size=PACK_SIZE))
+GRAPHITI = Contender("gateway, graphiti", partial(_gateway, extraction="graphiti"))
+PACKING = Contender(
+    "gateway, graphiti, packing", partial(_gateway, extraction="graphiti", pack_size=PACK_SIZE)
+)
+LEAN = Contender("gateway, lean", partial(_gateway, extraction="lean"))
 CONTENDERS = {
     "stock": STOCK,
     "retry": RETRY,
     "litellm": LITELLM,
-    "gateway": GATEWAY,
+    "gateway": GRAPHITI,
     "packing": PACKING,
+    "lean": LEAN,
 }

@@ -1,42 +1,63 @@
 """Real Markdown that this project did not write: the READMEs of its pinned dependencies."""
 
 import os
-import re
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
-from importlib.metadata import distributions
+from importlib.metadata import metadata
+from itertools import islice
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-SHORTEST, LONGEST = 400, 40_000
+LONGEST = 40_000
+# Named, so that a new dependency does not change the figures.
+DOCUMENTS = (
+    *("annotated-types", "filelock", "graphiti-core", "httpcore", "httpcore2", "httpx", "httpx2"),
+    *("huggingface-hub", "idna", "markupsafe", "numpy", "pillow", "posthog", "prometheus-client"),
+    *("py-rust-stemmers", "pydantic-settings", "requests", "ruff", "schemathesis", "typer"),
+    *("types-jsonschema", "typing-extensions", "urllib3", "uvicorn"),
+)
+_MORE_TO_CUT = (
+    *("openai", "loguru", "rich", "pyrate-limiter", "python-dotenv", "fastembed", "jsonschema-rs"),
+    *("charset-normalizer", "pydantic"),
+)
 _FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)
 
 
-def _plain(package: str) -> str:
-    return re.sub(r"[-_.]+", "-", package).lower()
+def _readme(package: str) -> str:
+    return str(metadata(package).json["description"])
 
 
-def _readmes() -> dict[str, str]:
-    pins = re.findall(r"^([\w.-]+)==", (ROOT / "constraints.txt").read_text(), re.MULTILINE)
-    pinned = set(map(_plain, pins))
-    return {
-        name: str(package.metadata.json.get("description", ""))
-        for package in distributions()
-        if (name := _plain(package.name)) in pinned
-        and "markdown" in str(package.metadata.json.get("description_content_type"))
-    }
-
-
-def write_vault(vault: Path, count: int) -> list[Path]:
-    """Write `count` documents, spread evenly from the shortest to the longest, a day apart."""
-    fitting = [(n, text) for n, text in _readmes().items() if SHORTEST <= len(text) <= LONGEST]
-    fitting.sort(key=lambda readme: (len(readme[1]), readme[0]))
-    if count > len(fitting):
-        raise SystemExit(f"Only {len(fitting)} documents are at hand.")
-    chosen = [fitting[round(n * (len(fitting) - 1) / (count - 1))] for n in range(count)]
+def _write(vault: Path, notes: Iterable[tuple[str, str]]) -> list[Path]:
+    """Each is a day younger than the one before."""
     vault.mkdir(parents=True)
-    for day, (name, text) in enumerate(sorted(chosen)):
+    for day, (name, text) in enumerate(notes):
         file = vault / f"{name}.md"
-        file.write_text(f"# {name}\n\n{text}", encoding="utf-8")
+        file.write_text(text, encoding="utf-8")
         written = (_FIRST_DAY + timedelta(days=day)).timestamp()
         os.utime(file, (written, written))
     return sorted(vault.iterdir())
+
+
+def write_vault(vault: Path, count: int) -> list[Path]:
+    """Write `count` of the documents, spread evenly from the shortest to the longest."""
+    by_length = sorted(DOCUMENTS, key=lambda name: len(_readme(name)))
+    chosen = [by_length[round(n * (len(by_length) - 1) / (count - 1))] for n in range(count)]
+    return _write(vault, ((name, f"# {name}\n\n{_readme(name)}") for name in sorted(chosen)))
+
+
+def _full_pieces(text: str, chars: int) -> Iterator[str]:
+    """Cut between lines. The short rest is left out, since it would make the import cheaper."""
+    while len(text) > chars:
+        end = text.rfind("\n", 0, chars) + 1 or chars
+        yield text[:end]
+        text = text[end:]
+
+
+def write_pieces(vault: Path, count: int, chars: int) -> list[Path]:
+    """Write `count` notes, each as close to `chars` characters as whole lines allow."""
+    pieces = (
+        (f"{name} {number}", piece)
+        for name in (*DOCUMENTS, *_MORE_TO_CUT)
+        for number, piece in enumerate(_full_pieces(_readme(name), chars), 1)
+    )
+    return _write(vault, islice(pieces, count))

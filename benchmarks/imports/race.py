@@ -6,11 +6,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from neo4j import Driver, GraphDatabase
-
-from benchmarks.imports.contenders import FEEDER, Contender, Lane, Setting
+from benchmarks.imports.contenders import FEEDER, LEAN, Contender, Lane, Setting
 from benchmarks.imports.scenarios import GIVE_UP_MINUTES, Scenario
-from benchmarks.imports.tally import Tally, tally
+from benchmarks.imports.tally import Tally, connect, tally
 from gateway.local import programs
 from gateway.local.ports import LOOPBACK, free_ports
 from gateway.local.processes import ProcessGroup
@@ -29,10 +27,6 @@ def _databases(folder: Path, count: int) -> Iterator[list[str]]:
             servers.start(replace(programs.neo4j(home, port, {}), name=f"neo4j-{port}"))
         servers.wait_until_listening()
         yield [f"bolt://{LOOPBACK}:{port}" for port in ports]
-
-
-def _connect(uri: str) -> Driver:
-    return GraphDatabase.driver(uri, notifications_min_severity="OFF")
 
 
 def _feed(lanes: list[Lane], window: int) -> None:
@@ -62,17 +56,21 @@ def _has_ended(lane: Lane) -> bool:
 def race(
     folder: Path, vault: Path, contenders: list[Contender], scenarios: list[Scenario], window: int
 ) -> Results:
-    results: Results = {scenario: {} for scenario in scenarios}
+    results: Results = {}
     with _databases(folder / "neo4j", len(contenders)) as uris:
         for scenario in scenarios:
+            entered = [c for c in contenders if c is LEAN or not scenario.lean_only]
+            if not entered:
+                continue
+            results[scenario] = {}
             print(f"Running: {scenario.name}", flush=True)
             lanes = [
                 c.build(Setting(folder / scenario.name / c.name, vault, uri, scenario, window))
-                for c, uri in zip(contenders, uris, strict=True)
+                for c, uri in zip(entered, uris, strict=False)
             ]
             _feed(lanes, window)
-            for contender, lane in zip(contenders, lanes, strict=True):
-                with _connect(lane.stack.neo4j_uri) as graph:
+            for contender, lane in zip(entered, lanes, strict=True):
+                with connect(lane.stack.neo4j_uri) as graph:
                     results[scenario][contender] = tally(lane.stack.provider_calls(), graph, window)
                     graph.execute_query("MATCH (n) DETACH DELETE n")
     return results

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from benchmarks.imports.contenders import GATEWAY, PACK_SIZE, PACKING, Contender
+from benchmarks.imports.contenders import GRAPHITI, LEAN, PACK_SIZE, PACKING, Contender
+from benchmarks.imports.documents import DOCUMENTS
 from benchmarks.imports.race import Results
-from benchmarks.imports.scenarios import DAY_QUOTA, MINUTE_LIMIT, OUR_CALLS
+from benchmarks.imports.scenarios import MINUTE_LIMIT, OUR_CALLS, Scenario
 from benchmarks.imports.tally import Tally
 from benchmarks.results import Target, print_table
 
 MIN_PACKING_GAIN = 2.4
+MAX_LEAN_REQUESTS = 32
 
 
 def print_results(results: Results) -> None:
@@ -16,12 +18,12 @@ def print_results(results: Results) -> None:
         print_table(
             [
                 *(scenario.name, "Landed", "Duplicated", "Undated facts", "Requests", "Refused"),
-                *("Bought twice", "Prompt characters", "Minutes"),
+                *("Bought twice", "Tokens in", "Tokens out", "Minutes"),
             ],
             (
                 [
                     *(contender.name, t.landed, t.duplicated, t.undated_facts, t.requests),
-                    *(t.refused, t.bought_twice, f"{t.prompt_chars / 1e6:.1f} M", round(t.minutes)),
+                    *(t.refused, t.bought_twice, t.tokens_in, t.tokens_out, round(t.minutes)),
                 ]
                 for contender, t in tallies.items()
             ),
@@ -31,17 +33,20 @@ def print_results(results: Results) -> None:
 def targets(results: Results, documents: int) -> Iterator[Target]:
     """Those that the scenarios and contenders of this run can decide."""
     ours = {
-        scenario: {c: t for c, t in tallies.items() if c in (GATEWAY, PACKING)}
+        scenario: {c: t for c, t in tallies.items() if c in (GRAPHITI, PACKING, LEAN)}
         for scenario, tallies in results.items()
     }
     if runs := [tally for tallies in ours.values() for tally in tallies.values()]:
         yield _landed(runs, documents)
-        yield _refused(runs, [t for s in ours if s is not DAY_QUOTA for t in ours[s].values()])
-    minute, day = ours.get(MINUTE_LIMIT, {}), ours.get(DAY_QUOTA, {})
-    if day:
-        yield _bought_twice(day, minute)
-    if GATEWAY in minute and PACKING in minute:
-        yield _packing(minute[GATEWAY], minute[PACKING], documents)
+        yield _refused(runs, [t for s in ours if not s.day_calls for t in ours[s].values()])
+    minute = ours.get(MINUTE_LIMIT, {})
+    for scenario, tallies in ours.items():
+        if scenario.day_calls:
+            yield from (_bought_twice(scenario, c, t, minute.get(c)) for c, t in tallies.items())
+    if GRAPHITI in minute and PACKING in minute:
+        yield _packing(minute[GRAPHITI], minute[PACKING], documents)
+    if LEAN in minute and documents == len(DOCUMENTS):
+        yield _lean(minute[LEAN])
 
 
 def _landed(runs: list[Tally], documents: int) -> Target:
@@ -65,14 +70,25 @@ def _refused(runs: list[Tally], without_quota: list[Tally]) -> Target:
     )
 
 
-def _bought_twice(day: dict[Contender, Tally], minute: dict[Contender, Tally]) -> Target:
-    # A retry whose prompt has changed is no repeat by its hash, but it is one answer too many.
-    surplus = sum(max(t.answers - minute[c].answers, 0) for c, t in day.items() if c in minute)
-    twice = max(sum(t.bought_twice for t in day.values()), surplus)
-    stops = sum(t.refused for t in day.values())
-    measured = f"{twice}; the quota ran out {stops} times"
-    name = "Answers bought twice under the day quota"
-    return Target(name, "0", measured, twice == 0 if stops else None)
+def _bought_twice(
+    scenario: Scenario, contender: Contender, day: Tally, without_quota: Tally | None
+) -> Target:
+    name = f"Answers bought twice at {scenario.day_calls} calls a day: {contender.name}"
+    if not day.refused:
+        return Target(name, "0", f"its {day.requests} requests did not use up the quota", None)
+    # A retry whose prompt has changed is no repeat by its text, but it is one answer too many.
+    surplus = day.answers - without_quota.answers if without_quota else 0
+    twice = max(day.bought_twice, surplus)
+    return Target(name, "0", f"{twice}; the quota ran out {day.refused} times", twice == 0)
+
+
+def _lean(lean: Tally) -> Target:
+    return Target(
+        f"Requests for the {len(DOCUMENTS)} documents, by lean extraction",
+        f"at most {MAX_LEAN_REQUESTS}",
+        f"{lean.requests}, for {lean.entities.total()} entities and {lean.facts.total()} facts",
+        lean.requests <= MAX_LEAN_REQUESTS and lean.landed == len(DOCUMENTS),
+    )
 
 
 def _packing(single: Tally, packed: Tally, documents: int) -> Target:

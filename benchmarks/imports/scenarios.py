@@ -28,6 +28,7 @@ class Scenario:
     day_calls: int | None = None
     fault_rate: float = 0
     hold_minutes: float = 2
+    lean_only: bool = False
 
     def provider(self, window: float, *, log_prompts: bool) -> Behaviour:
         return Behaviour(
@@ -45,5 +46,7 @@ class Scenario:
 MINUTE_LIMIT = Scenario("minute limit")
 # No call can be held through a real night, so none is held through a short one.
 DAY_QUOTA = Scenario("day quota", day_calls=DAY_CALLS, hold_minutes=0.01)
+# Lean extraction is done before the usual quota is. The others would need weeks of this one.
+SMALL_QUOTA = Scenario("small day quota", day_calls=10, hold_minutes=0.01, lean_only=True)
 FAULTS = Scenario("10% faults", fault_rate=0.1)
-SCENARIOS = {"minute": MINUTE_LIMIT, "day": DAY_QUOTA, "faults": FAULTS}
+SCENARIOS = {"minute": MINUTE_LIMIT, "day": DAY_QUOTA, "small-day": SMALL_QUOTA, "faults": FAULTS}

@@ -1,10 +1,11 @@
 """Counts what an import did, from the provider's log and from Neo4j. No contender is asked."""
 
+import json
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from neo4j import Driver
+from neo4j import Driver, GraphDatabase
 
 from benchmarks.imports.scenarios import OUR_CALLS
 from gateway.graph.episode_markers import read_markers
@@ -19,6 +20,7 @@ _FACTS = """
 MATCH (a:Entity)-[f:RELATES_TO]->(b:Entity)
 RETURN a.name, b.name, f.fact, toString(f.valid_at), toString(f.invalid_at)
 """
+_CHARS_A_TOKEN = 4  # as the simulated provider counts
 Rows = Counter[tuple[str | None, ...]]
 
 
@@ -34,10 +36,16 @@ class Tally:
     """Turned away for passing the provider's limit or quota."""
     answers: int
     bought_twice: int
-    prompt_chars: int
+    tokens_in: int
+    tokens_out: int
+    """Both are of the calls that the provider answered, well or badly."""
     minutes: float
     most_in_a_minute: int
     share_of_limit: float
+
+
+def connect(neo4j_uri: str) -> Driver:
+    return GraphDatabase.driver(neo4j_uri, notifications_min_severity="OFF")
 
 
 def tally(calls: list[Entry], graph: Driver, window: float) -> Tally:
@@ -60,7 +68,8 @@ def tally(calls: list[Entry], graph: Driver, window: float) -> Tally:
         refused=sum(call.fault is not None and not call.injected for call in calls),
         answers=len(answers),
         bought_twice=len(answers) - len(set(answers)),
-        prompt_chars=sum(call.prompt_chars for call in calls),
+        tokens_in=sum(c.prompt_chars for c in calls if c.answer_chars) // _CHARS_A_TOKEN,
+        tokens_out=sum(c.answer_chars for c in calls) // _CHARS_A_TOKEN,
         minutes=(calls[-1].ended - calls[0].arrived) / window if calls else 0,
         most_in_a_minute=record.most_in_a_window(calls, window),
         share_of_limit=_share_of_limit(calls, window),
@@ -75,6 +84,8 @@ def _questions(call: Entry) -> list[str]:
     """What a call asked, in a form that is the same for a question inside a pack and outside."""
     if call.prompt is None:
         return [call.request_hash]
+    if (last_line := call.prompt.rpartition("\n")[2]).startswith('{"notes":'):
+        return [note["text"] for note in json.loads(last_line)["notes"]]
     if call.tasks == 1:
         return [call.prompt]
     opening = call.prompt.partition("\nBelow are ")[0]

@@ -1,5 +1,7 @@
 """The benchmark's zeros mean something only if it can count anything else."""
 
+import json
+
 import pytest
 from neo4j import GraphDatabase
 
@@ -58,6 +60,28 @@ def test_a_question_is_recognised_in_another_pack_and_alone(graph):
     calls = [asking("one", "two", "three"), asking("four", "two"), asking("three")]
 
     assert tally(calls, graph, WINDOW).bought_twice == 2
+
+
+def test_a_note_is_recognised_in_another_extraction_under_another_id(graph):
+    def extracting(*texts):
+        notes = [{"id": str(number), "text": text} for number, text in enumerate(texts)]
+        return call(prompt=f"Extract.\n{json.dumps({'notes': notes})}", tasks=1)
+
+    calls = [extracting("one", "two"), extracting("two", "three")]
+
+    assert tally(calls, graph, WINDOW).bought_twice == 1
+
+
+def test_a_refused_call_costs_no_tokens_and_a_spoiled_answer_does(graph):
+    calls = [
+        call(prompt_chars=4000, status=429, fault=Fault.WINDOW_FULL),
+        call(prompt_chars=400, answer_chars=40, fault=Fault.OFF_SCHEMA, injected=True),
+        call(prompt_chars=400, answer_chars=40),
+    ]
+
+    counted = tally(calls, graph, WINDOW)
+
+    assert (counted.tokens_in, counted.tokens_out) == (200, 20)
 
 
 @pytest.mark.parametrize(("seconds_apart", "share"), [(60, 1), (80, 0.75)])
