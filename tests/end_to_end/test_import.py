@@ -21,11 +21,17 @@ RETURN e.source_description AS description, COUNT { (e)-[:MENTIONS]->(:Entity) }
 """
 
 
-def test_a_vault_lands_once_inside_the_limit_through_a_429(tmp_path, neo4j_uri, cypher):
+def test_graphitis_own_pipeline_lands_a_vault_once_inside_the_limit_through_a_429(
+    tmp_path, neo4j_uri, cypher
+):
     provider = Behaviour(
         window_seconds=2, latency_seconds=0.01, script=(None,) * 20 + (Fault.WINDOW_FULL,)
     )
-    settings = {"NEO4J_URI": neo4j_uri, "GATEWAY_TOKEN": "a-token-for-all-three"}
+    settings = {
+        "NEO4J_URI": neo4j_uri,
+        "GATEWAY_TOKEN": "a-token-for-all-three",
+        "EXTRACTION": "graphiti",
+    }
     with SimulatedStack(tmp_path, provider, settings).running() as stack:
         first_run = stack.run_importer(*VAULT, "run", "--wait")
         calls = stack.provider_calls()
