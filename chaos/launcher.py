@@ -38,7 +38,8 @@ def speed_up_importer(origin: float, speed: float) -> None:
 def _without_limiter() -> None:
     """The window always has room, and no pause or breaker stops a call."""
     _replace("gateway.providers.window.Window.take", lambda *_: 1)
-    _replace("gateway.providers.limiter.Limiter.refusal", lambda _: None)
+    _replace("gateway.providers.window.Window.wait", lambda *_: 0)
+    _replace("gateway.providers.provider.Provider.refusal", lambda *_: None)
 
 
 def _without_ledger() -> None:

@@ -38,7 +38,7 @@ class Graphiti:
         self.takes_batches = False
         self.is_bundled = False
         self._url = settings.graphiti_url
-        self._secrets = settings.secrets()
+        self._secrets = settings.api_keys
         self._client = httpx.AsyncClient(
             base_url=settings.graphiti_url,
             auth=_TokenOnRequest(settings.token),

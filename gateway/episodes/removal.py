@@ -16,7 +16,6 @@ from gateway.episodes.forwarding import Forwarder
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.ledger import Ledger
 from gateway.episodes.turns import Turns
-from gateway.episodes.vaults import Vaults
 from gateway.episodes.verdicts import failure_of, receipt_in
 from gateway.failure import Failure, Kind
 from gateway.graph import documents, episodes
@@ -42,7 +41,6 @@ class Note(BaseModel, extra="forbid"):
     versions: list[Version] = Field(default=[], max_length=MAX_ITEMS)
     shared_uuids: list[str] = Field(default=[], max_length=MAX_ITEMS)  # these stay
     addresses: list[documents.Address] = Field(default=[], max_length=MAX_ITEMS)
-    tombstone: str | None = Field(default=None, pattern="^[0-9a-f]{64}$")
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,6 @@ class Remover:
     admission: Admission
     turns: Turns
     forwarder: Forwarder
-    vaults: Vaults
 
     async def forget(self, note: Note, request_id: str) -> dict[str, Any]:
         """Needs neither the provider nor Graphiti. Repeating it finishes what a kill has left."""
@@ -66,8 +63,6 @@ class Remover:
             if uuids or self.ledger.knows(uuids, import_keys):
                 self.journal.clear()  # any other episode's answers may quote this note
             self._owe_purge(import_keys, uuids)
-            if note.tombstone:
-                self.vaults.add_tombstone(note.tombstone)
 
             async def remove_all(query: Query) -> Removed:
                 for address in note.addresses:

@@ -12,11 +12,11 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from gateway.common.tasks import Tasks
+from gateway.episodes.claims import Claim, Claims, Group
 from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.removal import Note, Remover
 from gateway.episodes.submission import Post, Submission
-from gateway.episodes.vaults import Claim, Vaults
 from gateway.episodes.verdicts import Verdict
 from gateway.failure import Failure, Kind
 from gateway.graph import episodes, inventory
@@ -105,17 +105,17 @@ def lookup_routes(graph: Graph) -> list[Route]:
     ]
 
 
-def vault_routes(vaults: Vaults) -> list[Route]:
-    async def describe(_: Request) -> Response:
-        return JSONResponse(vaults.describe())
+def claim_routes(claims: Claims) -> list[Route]:
+    async def get(request: Request) -> Response:
+        return JSONResponse({"claim": claims.get(await read_model(request, Group))})
 
-    async def claim(request: Request) -> Response:
-        vaults.claim(await read_model(request, Claim))
+    async def put(request: Request) -> Response:
+        claims.put(await read_model(request, Claim))
         return JSONResponse({"stored": True})
 
     return [
-        Route("/importer/vaults", describe, methods=["GET"]),
-        Route("/importer/vaults", claim, methods=["POST"]),
+        Route("/importer/claim", get, methods=["GET"]),
+        Route("/importer/claim", put, methods=["POST"]),
     ]
 
 

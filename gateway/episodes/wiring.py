@@ -10,6 +10,7 @@ from gateway.calls.journal import Journal
 from gateway.common.clock import Clock
 from gateway.common.tasks import Job, Tasks
 from gateway.episodes.admission import Admission
+from gateway.episodes.claims import Claims
 from gateway.episodes.counters import EpisodeCounters
 from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.forwarding import Forwarder
@@ -17,9 +18,8 @@ from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.ledger import Ledger
 from gateway.episodes.proof import Proof
 from gateway.episodes.removal import Remover
-from gateway.episodes.routes import episode_routes, lookup_routes, removal_routes, vault_routes
+from gateway.episodes.routes import claim_routes, episode_routes, lookup_routes, removal_routes
 from gateway.episodes.turns import Timeouts, Turns
-from gateway.episodes.vaults import Vaults
 from gateway.failure import Failure
 from gateway.graph.connection import Graph
 from gateway.providers.pool import Pool
@@ -46,7 +46,7 @@ class Episodes:
         timeouts = Timeouts(settings.episode_timeout_seconds, settings.settle_seconds)
         self.turns = turns = Turns(graphiti, provider, timeouts)
         self._graph = graph
-        self._vaults = Vaults(state)
+        self._claims = Claims(state)
         self._work = Tasks()
         self._ledger = ledger = Ledger(state)
         proof = Proof(graph, ledger, journal)
@@ -55,14 +55,14 @@ class Episodes:
         )
         self._door = EpisodeDoor(forwarder, graphiti, self.counters, self._work)
         self._remover = Remover(
-            state, graph, graphiti, journal, ledger, admission, turns, forwarder, self._vaults
+            state, graph, graphiti, journal, ledger, admission, turns, forwarder
         )
 
     def routes(self) -> list[Route]:
         return [
             *episode_routes(self._door),
             *lookup_routes(self._graph),
-            *vault_routes(self._vaults),
+            *claim_routes(self._claims),
             *removal_routes(self._remover, self._work),
         ]
 

@@ -47,9 +47,14 @@ SET fact.episodes = others,
 """
 _REOPEN_CONTRADICTED = f"""
 {_ENTITIES}
-MATCH (n)-[fact:RELATES_TO]-() WHERE any(uuid IN fact.contradicted_by WHERE uuid IN $deleted)
+MATCH (n)-[fact:RELATES_TO]-()
+WHERE any(uuid IN fact.contradicted_by WHERE uuid IN $deleted) OR fact.end_stated_by IN $uuids
 WITH DISTINCT fact
-WITH fact, [uuid IN fact.contradicted_by WHERE NOT uuid IN $deleted] AS others
+CALL (fact) {{
+    WITH fact WHERE fact.end_stated_by IN $uuids
+    REMOVE fact.end_stated_by, fact.stated_invalid_at
+}}
+WITH fact, [uuid IN coalesce(fact.contradicted_by, []) WHERE NOT uuid IN $deleted] AS others
 WITH fact, others, COLLECT {{
     MATCH ()-[later:RELATES_TO]->() WHERE later.uuid IN others RETURN later.valid_at
 }} + [datetime(fact.stated_invalid_at)] AS ends
@@ -133,7 +138,8 @@ async def remove_episodes(query: Query, uuids: list[str]) -> Removed:
     facts = await query(_DELETE_FACTS, entities=entities, uuids=uuids)
     await query(_REWORD_SHARED_FACTS, entities=entities, uuids=uuids)
     await query(_REOPEN_EXPIRED, deleted=facts, listed=listed)
-    await query(_REOPEN_CONTRADICTED, entities=entities, deleted=[fact["uuid"] for fact in facts])
+    deleted = [fact["uuid"] for fact in facts]
+    await query(_REOPEN_CONTRADICTED, entities=entities, deleted=deleted, uuids=uuids)
 
     fed = [row["entity"] for row in await query(_SUMMARIES_FED, entities=entities, uuids=uuids)]
     await query(_DELETE_EPISODES, uuids=uuids)

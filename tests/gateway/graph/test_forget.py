@@ -85,6 +85,7 @@ async def test_graphitis_summary_stays_until_an_episode_that_fed_it_goes(
         (", contradicted_by: ['new'], stated_invalid_at: '2030-01-01T00:00:00+00:00'", 2030, False),
         (", contradicted_by: ['new', 'newest']", 2026, True),
         (", contradicted_by: ['newest']", 2025, True),
+        (", contradicted_by: [], end_stated_by: 'b', stated_invalid_at: '2025'", None, False),
     ],
 )
 async def test_a_fact_holds_again_if_only_the_forgotten_note_had_ended_it(
