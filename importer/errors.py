@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
+GROUP_TAKEN = "group_taken"  # by another vault
+
 _PROVIDER_LIMITS = ("rate_limited", "quota_exhausted")
 _NEVER_THE_RECORD = (*_PROVIDER_LIMITS, "auth", "maintenance", "busy", "gateway_refused")
-_NEED_A_PERSON = ("auth", "misconfigured", "gateway_refused")
+_NO_WAIT_HELPS = ("gateway_refused", GROUP_TAKEN)
+_NEED_A_PERSON = ("auth", "misconfigured", *_NO_WAIT_HELPS)
 # After these, the service has stopped working on the episode, or never began.
 _CONCLUSIVE = (
     *(*_PROVIDER_LIMITS, *_NEED_A_PERSON, "maintenance"),
@@ -66,6 +69,11 @@ class Failure:
     @property
     def needs_person(self) -> bool:
         return self.kind in _NEED_A_PERSON
+
+    @property
+    def ends_waiting(self) -> bool:
+        """Only another configuration of the importer helps."""
+        return self.kind in _NO_WAIT_HELPS
 
     @property
     def may_be_caused_by_record(self) -> bool:

@@ -1,5 +1,6 @@
 """The commands that change nothing. They work while a run is active."""
 
+from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated
 
@@ -26,16 +27,19 @@ class SourceName(StrEnum):
 def status(context: typer.Context, as_json: AsJson = False) -> None:
     """Count the queue, say why it waits, and estimate when it is through."""
     from importer.client.replies import Health
+    from importer.repair.verify import check_sample
     from importer.reports.status import status as summarise
 
     session = Session.of(context)
-    with session.connect() as gateway:
+    active = QueueLock(session.config.queue_path).is_in_use()
+    with session.read_queue() as store, session.connect() as gateway:
         try:
             health: Health | Failure = gateway.health()
         except GatewayError as error:
             health = error.failure
-    active = QueueLock(session.config.queue_path).is_in_use()
-    with session.read_queue() as store:
+        if isinstance(health, Health) and health.neo4j:
+            with suppress(GatewayError):
+                check_sample(store, gateway)
         report = summarise(session.config, store, health, session.clock.now(), run_active=active)
     show(report, as_json, views.status)
 

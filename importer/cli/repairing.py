@@ -1,8 +1,10 @@
 """The commands with which a person steps in."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -17,6 +19,9 @@ from importer.queue.store import open_queue
 from importer.repair import requeue
 from importer.reports import inspection
 from importer.sources.files import normalise
+
+if TYPE_CHECKING:
+    from importer.repair.keeper import Keeper
 
 Notes = Annotated[list[str] | None, typer.Argument(metavar="[PATH|ID]...")]
 
@@ -52,29 +57,58 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Remove notes' episodes and chunks from the graph, after saying what it costs."""
-    from importer.repair import forget as removal
-
+    """Remove all that only these notes have put into the graph. It makes no LLM call."""
     if not notes and not deleted:
         raise UsageError("Name the notes to forget, or use --deleted.")
-    session = Session.of(context)
-    with session.own_queue() as store, session.connect() as gateway:
-        scanner = session.scanner(store)
-        records = [find_record(store, scanner, note) for note in notes or ()]
-        records += Overview(store).left_in_graph() if deleted else []
-        by_path = {(record.source, record.relative_path): record for record in records}
-        found = [removal.find_traces(store, gateway, record) for record in by_path.values()]
-        episodes = sum(len(traces.episodes) for traces in found)
+    with _keeper(Session.of(context)) as keeper:
+        keeper.adopt_orphans()
+        records = [find_record(keeper.store, keeper.scanner, note) for note in notes or ()]
+        records += Overview(keeper.store).left_in_graph() if deleted else []
+        found = keeper.traces_of(records)
         for traces in found:
-            warn(f"{traces.path}: {views.count(len(traces.episodes), 'episode')}")
-        fewest, most = (episodes * calls for calls in removal.CALLS_PER_REMOVAL)
-        warn(f"Removing {views.count(episodes, 'episode')} costs {fewest} to {most} LLM calls.")
+            warn(f"{traces.path}: {views.count(len(traces.removal.episode_uuids), 'episode')}")
         if found and not yes:
             _confirm()
-        now = session.clock.now()
-        calls = sum(removal.forget(store, gateway, traces, now, warn) for traces in found)
-    report = {"notes": len(found), "episodes": episodes, "provider_calls": calls}
+        keeper.forget(found)
+        keeper.claim_group()  # which tells the gateway what is to stay out
+    episodes = sum(len(traces.removal.episode_uuids) for traces in found)
+    show({"notes": len(found), "episodes": episodes, "provider_calls": 0}, as_json, views.figures)
+
+
+def verify(
+    context: typer.Context,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Queue what is missing, and remove orphaned passages.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Compare the queue with Neo4j. It exits with 1 if they differed."""
+    from importer.repair.verify import verify as compare
+
+    session = Session.of(context)
+    with session.read_queue() as store, session.connect() as gateway:
+        findings = compare(store, gateway, session.config.group_id)
+    counts = findings.counts()
+    if repair and (findings.lost_parts or any(counts.values())):
+        with _keeper(session) as keeper:
+            keeper.repair()
+    duplicates = [[episode.id for episode in copies] for copies in findings.duplicates]
+    report = {"checked": findings.checked, **counts}
     show(report, as_json, views.figures)
+    for line in views.verification_advice(counts, duplicates, repaired=repair):
+        warn(line)
+    if any(counts.values()):
+        raise typer.Exit(ExitCode.PERSON_NEEDED)
+
+
+@contextmanager
+def _keeper(session: Session) -> Iterator["Keeper"]:
+    from importer.repair.keeper import Keeper
+
+    with session.own_queue() as store, session.connect() as gateway:
+        keeper = Keeper(session.config, store, session.scanner(store), gateway, session.clock, warn)
+        keeper.claim_group()
+        yield keeper
 
 
 def _confirm() -> None:

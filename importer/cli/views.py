@@ -115,6 +115,21 @@ def preview(report: Report) -> Iterator[str]:
             yield from (f"  | {line}" for line in text.split("\n"))
 
 
+def verification_advice(
+    counts: Report, duplicates: Iterable[list[str]], *, repaired: bool
+) -> Iterator[str]:
+    for uuids in duplicates:
+        yield f"one part, several episodes: {', '.join(uuids)}"
+    if counts["duplicates"]:
+        yield "Remove the extra episodes, or `forget` and `retry` their notes."
+    if counts["missing_episodes"] or counts["missing_passages"] or counts["orphans"]:
+        yield (
+            "Repaired in the queue. The next run sends what is missing."
+            if repaired
+            else "If the gateway uses the right Neo4j, `verify --repair` mends this."
+        )
+
+
 def adoption(report: Report) -> Iterator[str]:
     yield _figures(report, ("rows", "matched", "missing", "ambiguous", "revived", "requeued"))
     yield from _some("done, but not found in Neo4j", report["missing_paths"])

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self, TypeVar
-from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel, JsonValue, RootModel, ValidationError
@@ -15,7 +14,6 @@ from importer.client.replies import (
     Health,
     Landing,
     Matches,
-    Removal,
     Result,
     Results,
     failure_from,
@@ -93,10 +91,6 @@ class Gateway:
             return Landing.model_validate(result.model_extra)
         return failure_from(result.status, self._redact(result.model_dump_json()))
 
-    def remove_episode(self, uuid: str) -> Removal:
-        path = f"/episodes/{quote(uuid, safe='')}"
-        return self._call(Removal, "DELETE", path, timeout=_UNBOUNDED)
-
     def post_document(self, key: DocumentKey, queue_id: int, chunk_graph: dict[str, Any]) -> None:
         body = {"queue_id": queue_id, **key._asdict(), **chunk_graph}
         self._call(_Anything, "POST", "/documents", json=body)
@@ -106,6 +100,10 @@ class Gateway:
 
     def get(self, shape: type[_Reply], path: str, params: Mapping[str, str | int]) -> _Reply:
         return self._call(shape, "GET", path, params=params)
+
+    def post(self, shape: type[_Reply], path: str, body: BaseModel) -> _Reply:
+        """It may have to wait for a running episode."""
+        return self._call(shape, "POST", path, json=body.model_dump(), timeout=_UNBOUNDED)
 
     def report(self, report: Mapping[str, Any]) -> None:
         self._send("POST", "/importer/report", json=report, timeout=_BRIEF)

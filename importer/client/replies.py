@@ -111,11 +111,6 @@ class Results(BaseModel):
     results: list[Result]
 
 
-class Removal(BaseModel):
-    removed: bool
-    provider_calls: int = 0
-
-
 class _Error(BaseModel):
     kind: str = Field(alias="class")
     message: str

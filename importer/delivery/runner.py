@@ -87,7 +87,7 @@ class Runner:
             pending = self._is_anything_pending()
             if pending and (halt := self._halt()):
                 break
-            refused = obstacle is not None and obstacle.kind == "gateway_refused"
+            refused = obstacle is not None and obstacle.ends_waiting
             if refused or not (self._options.wait and pending):
                 break
             if obstacle and str(obstacle) != announced:
@@ -104,12 +104,14 @@ class Runner:
             health = self._health()
         except GatewayError as error:
             return error.failure
+        if obstacle := self._upkeep.prepare_graph(health):
+            return obstacle
         # Extraction may work although passages cannot be written, so that does not end the turn.
-        graph_obstacle = self._upkeep.update_graph(health)
+        graph_obstacle = self._upkeep.write_passages()
         obstacle = health.obstacle()
         if obstacle is None:
             obstacle = self._send_due(health)
-            graph_obstacle = graph_obstacle or self._upkeep.update_graph(health)
+            graph_obstacle = graph_obstacle or self._upkeep.write_passages()
         elif obstacle.kind == "maintenance" and (due := self._agenda.due()):
             self._store.save(retry.deferred(due[0], obstacle, self._clock.now()))
         if obstacle and obstacle.kind == MODEL_SET_ASIDE:
@@ -136,7 +138,9 @@ class Runner:
                 break
             self._idle_turns = 0
             if has_scanned := self._upkeep.scan_if_due():
-                self._upkeep.update_graph(health)
+                if obstacle := self._upkeep.prepare_graph(health):
+                    break
+                self._upkeep.write_passages()
             if has_scanned or not self._agenda:
                 self._agenda.sort()
         if self._run.errors > errors:

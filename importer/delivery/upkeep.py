@@ -1,4 +1,4 @@
-"""A run's work that needs no provider, and so goes on during a pause: scans, passages, reports."""
+"""A run's work that needs no provider, and so goes on during a pause: all but extraction."""
 
 import math
 from collections.abc import Callable, Collection
@@ -13,7 +13,9 @@ from importer.errors import Failure, GatewayError
 from importer.queue.runs import Run
 from importer.queue.scanner import Scanner
 from importer.queue.store import Store
-from importer.reports.status import report_for_gateway
+from importer.repair.keeper import Keeper
+from importer.repair.verify import check_sample
+from importer.reports.status import graph_warnings, report_for_gateway
 
 SHORTEST_INTERVAL_SECONDS = 60
 LONGEST_INTERVAL_SECONDS = 600
@@ -63,13 +65,16 @@ class Upkeep:
         self._should_stop = should_stop
         self._say = say
         self._chunks = ChunkGraph(store, scanner, gateway, config.group_id, only_paths)
-        self._notices: set[str] = set()  # said already
+        self._keeper = Keeper(config, store, scanner, gateway, clock, say)
+        self._is_check_due = True
+        self._said: dict[str, list[str]] = {}
         self._scans = Periodic(clock)
         self._reports = Periodic(clock)
 
     @property
     def has_work(self) -> bool:
-        return (self._may_scan and self._scanner.is_outdated) or bool(self._chunks.owed())
+        is_unseen = self._may_scan and self._scanner.is_outdated
+        return is_unseen or self._keeper.has_to_forget or bool(self._chunks.owed())
 
     def scan_if_due(self) -> bool:
         if not (self._may_scan and (self._scans.is_due or self._scanner.is_outdated)):
@@ -77,21 +82,39 @@ class Upkeep:
         started = self._clock.now()
         scan = self._scanner.scan()
         self._scans.note_done(started)
+        self._is_check_due = True
         counts, run = scan.counts(), self._run
         run.scanned, run.allowed = counts["scanned"], counts["allowed"]
         run.excluded = counts["excluded"]
         run.needs_person |= bool(scan.outages)
-        notices = scan.notices()
-        for line in notices:
-            if line not in self._notices:
-                self._say(line)
-        self._notices = set(notices)
+        self._say_news("scan", scan.notices())
         return True
 
-    def update_graph(self, health: Health) -> Failure | None:
-        """Brings the graph in line with the queue. It follows each scan, and the last batch."""
+    def prepare_graph(self, health: Health) -> Failure | None:
+        """Forgets what opted out, and looks for losses. While this fails, nothing may be sent."""
         if not health.neo4j:
-            return None
+            return health.obstacle()
+        try:
+            if self._is_check_due:
+                self._keeper.claim_group()
+                self._check_for_loss()
+                self._is_check_due = False
+            self._keeper.forget_opt_outs()
+        except GatewayError as error:
+            return error.failure
+        return None
+
+    def _check_for_loss(self) -> None:
+        self._run.needs_person |= check_sample(self._store, self._gateway) > 0
+        self._say_news("graph", graph_warnings(self._config, self._store))
+
+    def _say_news(self, topic: str, lines: list[str]) -> None:
+        known, self._said[topic] = set(self._said.get(topic, ())), lines
+        for line in lines:
+            if line not in known:
+                self._say(line)
+
+    def write_passages(self) -> Failure | None:
         try:
             self._chunks.settle(self._should_stop, self._say)
         except GatewayError as error:

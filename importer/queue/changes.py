@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from importer.queue.records import Change, Record, State
 from importer.sources.inventory import Found, Inventory
+from importer.sources.youtube.ids import route_of
 from importer.text.keys import Source
 
 
@@ -34,6 +35,18 @@ def follow(
     for abandoned in gone.values():
         if (record := current_version(abandoned)).is_live:
             yield Change("deleted", record.retired(State.DELETED), "missing or out of scope")
+
+
+def noting_opt_out(change: Change, inventory: Inventory, *, same_rules: bool) -> Change:
+    """Marks a deletion for `forget` if an edit caused it. A new rule must erase nothing."""
+    record = change.record
+    opt_out = inventory.opted_out.get(record.relative_path)
+    if change.event != "deleted" or not opt_out:
+        return change
+    # A video can be kept out by a note that has no record, and so no earlier text to compare.
+    is_own = route_of(record.relative_path) == "notes"
+    is_edit = opt_out.content_hash != record.seen_hash if is_own else same_rules
+    return replace(change, record=replace(record, opted_out=is_edit))
 
 
 def current_version(versions: Iterable[Record]) -> Record:

@@ -106,6 +106,7 @@ MIGRATIONS = (
     ALTER TABLE records ADD COLUMN wasted_calls INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE records ADD COLUMN failing_since REAL;
     ALTER TABLE records ADD COLUMN singly INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE records ADD COLUMN opted_out INTEGER NOT NULL DEFAULT 0;
 
     ALTER TABLE parts ADD COLUMN may_land INTEGER NOT NULL DEFAULT 0;
     UPDATE parts SET may_land = 1 WHERE sent AND episode_uuid IS NULL;

@@ -12,7 +12,10 @@ class Overview:
     def __init__(self, store: Store) -> None:
         self.records = store.records()
         self._parts = store.part_counts()
-        self._half_forgotten = set(map(int, store.recall("removals") or {}))
+        self._half_forgotten = {note["id"] for note in store.recall("forgetting") or ()}
+        self._half_forgotten |= set(
+            map(int, store.recall("removals") or {})
+        )  # as format 1 noted it
 
     def parts(self, record: Record) -> PartCounts:
         return self._parts.get(record.id, PartCounts())

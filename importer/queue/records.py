@@ -51,6 +51,7 @@ class Record:
     phase: Phase | None = None
     frozen: bool = False  # it has parts, so something may be in Neo4j
     forgotten: bool = False  # taken out of the graph on request, while still in scope
+    opted_out: bool = False  # deleted by an edit that opts out, and yet to be forgotten
     attempts: int = 0  # those that failed through the record's own fault
     refusals: int = 0  # those among them that count towards max_attempts
     wasted_calls: int = 0  # spent on failures of its text, since a part last landed
@@ -98,7 +99,8 @@ class Record:
         return replace(self, state=state, former_state=former, error_message=None, reply=None)
 
     def revived(self) -> Self:
-        return replace(self, state=self.former_state or State.QUEUED, former_state=None)
+        state = self.former_state or State.QUEUED
+        return replace(self, state=state, former_state=None, opted_out=False)
 
     def without_error(self) -> Self:
         return replace(
@@ -118,6 +120,7 @@ class Record:
             former_state=None,
             phase=None,
             forgotten=False,
+            opted_out=False,
             attempts=0,
             refusals=0,
             wasted_calls=0,

@@ -10,7 +10,7 @@ from importer.config import Config
 from importer.documents.document import Document
 from importer.documents.parts import Part, plan_parts
 from importer.documents.revision import revise
-from importer.queue.changes import current_version, follow
+from importer.queue.changes import current_version, follow, noting_opt_out
 from importer.queue.order import priority_warnings
 from importer.queue.records import Change, Record
 from importer.queue.store import Store
@@ -82,6 +82,7 @@ class Scanner:
         with self._store.transaction():
             self._store.apply(scan.changes, now)
             self._store.remember("last_scan", scan.summary() | {"at": now})
+            self._store.remember("opt_out_rules", self._opt_out_rules)
             self._store.remember("videos", sorted(scan.youtube.videos))
         self.is_outdated = False
 
@@ -97,7 +98,7 @@ class Scanner:
         """Judge one path afresh, just before its text leaves. None: it must not leave."""
         sighting = self.look(source, path)
         inventory = Inventory(source)
-        if isinstance(sighting, Document):
+        if sighting:
             inventory.add(path, sighting)
         changes = self._follow(self._store.versions(path, source), inventory)
         if changes:
@@ -120,7 +121,16 @@ class Scanner:
         return plan_parts(document, self._config.group_id, self._config.episode_chars, earlier)
 
     def _follow(self, records: Sequence[Record], inventory: Inventory) -> list[Change]:
-        return list(follow(records, inventory, self._clock.now(), reconcile=self._reconcile))
+        changes = follow(records, inventory, self._clock.now(), reconcile=self._reconcile)
+        if self._config.on_opt_out == "keep" or not inventory.opted_out:
+            return list(changes)
+        same_rules = self._store.recall("opt_out_rules") == self._opt_out_rules
+        return [noting_opt_out(change, inventory, same_rules=same_rules) for change in changes]
+
+    @property
+    def _opt_out_rules(self) -> str:
+        config = self._config
+        return repr((config.exclude_tags, config.extensions, str(config.youtube.notes)))
 
 
 def _known_video(record: Record) -> KnownVideo:

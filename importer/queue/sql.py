@@ -20,6 +20,16 @@ def _update(table: str, columns: list[str], where: str) -> str:
     return f"UPDATE {table} SET {', '.join(f'{c} = :{c}' for c in columns)} WHERE {where}"
 
 
+def _sample(columns: str, table: str, where: str, *, newest: str, name: str) -> str:
+    """The newest rows, as many at random, and those whose `name` is among the `named`."""
+    rows = f"SELECT {columns} FROM {table} WHERE {where}"
+    return f"""
+        SELECT * FROM ({rows} ORDER BY {newest} LIMIT :size)
+        UNION SELECT * FROM ({rows} ORDER BY random() LIMIT :size)
+        UNION SELECT * FROM ({rows} AND {name} IN (SELECT value FROM json_each(:named)) LIMIT :size)
+    """
+
+
 INSERT_RECORD = _insert("records", _RECORD)
 UPDATE_RECORD = _update("records", _RECORD, "id = :id")
 RECORD = "SELECT * FROM records WHERE id = :id"
@@ -34,6 +44,14 @@ WAITING = """
     SELECT * FROM records WHERE state IN ('queued', 'retry_wait')
     AND (:only IS NULL OR id IN (SELECT value FROM json_each(:only)))
 """
+OPTED_OUT = "SELECT * FROM records WHERE opted_out AND state = 'deleted'"
+FORGOTTEN_HASHES = (
+    "SELECT DISTINCT seen_hash FROM records WHERE forgotten AND state = 'deleted' ORDER BY 1"
+)
+ANY_BEGUN = (
+    "SELECT 1 FROM records WHERE frozen OR forgotten UNION ALL SELECT 1 FROM documents LIMIT 1"
+)
+DELETE_RECORD = "DELETE FROM records WHERE id = :record_id"
 LAST_COMPLETED_AT = "SELECT max(completed_at) FROM records"
 
 INSERT_PART = _insert("parts", ["record_id", "position", *_PART])
@@ -49,6 +67,19 @@ PART_COUNTS = """
     SELECT record_id, count(*), sum(sent), count(episode_uuid), sum(degraded)
     FROM parts GROUP BY record_id
 """
+PART_ROWS = "SELECT record_id, import_key, label, episode_uuid FROM parts"
+OTHER_GROUPS = """
+    SELECT group_id, count(DISTINCT record_id) FROM parts JOIN records ON id = record_id
+    WHERE sent AND group_id != :group_id AND state NOT IN ('deleted', 'superseded')
+    GROUP BY group_id
+"""
+SAMPLE_EPISODES = _sample(
+    "episode_uuid",
+    "parts JOIN records ON id = record_id",
+    "episode_uuid IS NOT NULL AND state NOT IN ('deleted', 'superseded')",
+    newest="last_attempt_at DESC",
+    name="episode_uuid",
+)
 CLAIMANTS = """
     SELECT * FROM records WHERE id IN (SELECT record_id FROM parts WHERE episode_uuid = :uuid)
 """
@@ -67,6 +98,14 @@ LIVE_NOTES = """
     FROM records AS live WHERE state NOT IN ('deleted', 'superseded') ORDER BY id
 """
 DOCUMENTS = "SELECT source, group_id, relative_path, import_key, refusal FROM documents"
+DOCUMENT_GROUPS = "SELECT group_id FROM documents WHERE source = :source AND relative_path = :path"
+SAMPLE_DOCUMENTS = _sample(
+    "source, group_id, relative_path",
+    "documents",
+    "import_key IS NOT NULL AND refusal IS NULL",
+    newest="rowid DESC",
+    name="relative_path",
+)
 SAVE_DOCUMENT = """
     REPLACE INTO documents (source, group_id, relative_path, import_key, refusal)
     VALUES (:source, :group_id, :relative_path, :import_key, :refusal)
@@ -88,6 +127,8 @@ DROP_ERROR_MESSAGES = """
     WHERE record_id = :record_id AND event IN ('failed', 'deferred', 'halved')
     AND instr(detail, ': ')
 """
+DROP_DETAILS = "UPDATE events SET detail = '' WHERE record_id = :record_id"
+DELETE_EVENTS = "DELETE FROM events WHERE record_id = :record_id"
 EVENTS = "SELECT at, event, detail FROM events WHERE record_id = :record_id ORDER BY id"
 
 INSERT_RUN = _insert("runs", _RUN)

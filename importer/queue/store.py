@@ -18,7 +18,18 @@ from importer.queue.runs import Outcome, Post, Run
 from importer.text.keys import Source
 
 Memo = Literal[
-    "block", "interrupted", "last_source", "last_scan", "videos", "limits", "batches", "removals"
+    "block",
+    "interrupted",
+    "last_source",
+    "last_scan",
+    "videos",
+    "limits",
+    "batches",
+    "removals",
+    "forgetting",
+    "missing",
+    "vault_id",
+    "opt_out_rules",
 ]
 
 _EVENTS_PER_RECORD = 50
@@ -32,6 +43,13 @@ class PartCounts(NamedTuple):
     sent: int = 0
     landed: int = 0
     degraded: int = 0
+
+
+class PartRow(NamedTuple):
+    record_id: int
+    import_key: str
+    label: str
+    episode_uuid: str | None
 
 
 class DocumentKey(NamedTuple):
@@ -89,6 +107,11 @@ class Store:
             self._execute("BEGIN IMMEDIATE")
             yield
 
+    def compact(self) -> None:
+        """Leaves no deleted text in the file, not even what an earlier release has deleted."""
+        self._execute(sql.DROP_OLD_REASONS)
+        self._execute("VACUUM")
+
     # Records
 
     def record(self, record_id: int) -> Record | None:
@@ -104,6 +127,16 @@ class Store:
     def waiting(self, only: Collection[int] | None = None) -> list[Record]:
         ids = None if only is None else json.dumps(list(only))
         return list(self._records(sql.WAITING, only=ids))
+
+    def opted_out(self) -> list[Record]:
+        return list(self._records(sql.OPTED_OUT))
+
+    def forgotten_hashes(self) -> list[str]:
+        return [row[0] for row in self._rows(sql.FORGOTTEN_HASHES)]
+
+    def has_begun(self) -> bool:
+        """Whether this queue has ever written to the graph."""
+        return bool(self._rows(sql.ANY_BEGUN))
 
     def last_completed_at(self) -> float:
         return float(self._rows(sql.LAST_COMPLETED_AT)[0][0] or 0)
@@ -127,6 +160,16 @@ class Store:
                 self._execute(sql.TRIM_EVENTS, record_id=record.id, keep=_EVENTS_PER_RECORD)
                 saved.append(record)
         return saved
+
+    def erase_text(self, record: Record) -> None:
+        with self.transaction():
+            self.set_parts(record, [])
+            self._execute(sql.DROP_DETAILS, record_id=record.id)
+
+    def delete(self, record: Record) -> None:
+        with self.transaction():
+            for statement in (sql.DELETE_PARTS, sql.DELETE_EVENTS, sql.DELETE_RECORD):
+                self._execute(statement, record_id=record.id)
 
     def history(self, record: Record) -> list[dict[str, Any]]:
         return [dict(row) for row in self._rows(sql.EVENTS, record_id=record.id)]
@@ -159,6 +202,18 @@ class Store:
     def part_counts(self) -> dict[int, PartCounts]:
         return {row[0]: PartCounts(*row[1:]) for row in self._rows(sql.PART_COUNTS)}
 
+    def part_rows(self) -> list[PartRow]:
+        return [PartRow(*row) for row in self._rows(sql.PART_ROWS)]
+
+    def sample_episodes(self, size: int, uuids: Sequence[str]) -> list[str]:
+        return [
+            row[0] for row in self._rows(sql.SAMPLE_EPISODES, size=size, named=json.dumps(uuids))
+        ]
+
+    def other_groups(self, group_id: str) -> dict[str, int]:
+        """How many live records were sent to each other group."""
+        return {row[0]: row[1] for row in self._rows(sql.OTHER_GROUPS, group_id=group_id)}
+
     def claimants(self, episode_uuid: str) -> list[Record]:
         """The records for which this episode is the proof."""
         return list(self._records(sql.CLAIMANTS, uuid=episode_uuid))
@@ -187,6 +242,14 @@ class Store:
     def documents(self) -> dict[DocumentKey, StoredDocument]:
         rows = self._rows(sql.DOCUMENTS)
         return {DocumentKey(*row[:3]): StoredDocument(*row[3:]) for row in rows}
+
+    def document_groups(self, record: Record) -> list[str]:
+        rows = self._rows(sql.DOCUMENT_GROUPS, source=record.source, path=record.relative_path)
+        return [row[0] for row in rows]
+
+    def sample_documents(self, size: int, paths: Sequence[str]) -> list[DocumentKey]:
+        rows = self._rows(sql.SAMPLE_DOCUMENTS, size=size, named=json.dumps(paths))
+        return [DocumentKey(*row) for row in rows]
 
     def save_document(self, key: DocumentKey, document: StoredDocument) -> None:
         self._execute(sql.SAVE_DOCUMENT, **key._asdict(), **document._asdict())
@@ -240,6 +303,7 @@ def _record(row: sqlite3.Row) -> Record:
             phase=Phase,
             frozen=bool,
             forgotten=bool,
+            opted_out=bool,
             singly=bool,
         )
     )

@@ -1,79 +1,94 @@
-"""Takes a note out of the graph: the episodes of all its versions, and its chunks."""
+"""Takes a note back: out of the graph, the gateway and the queue, with no LLM call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from itertools import filterfalse
 
+from importer.client import inventory
 from importer.client.gateway import Gateway
+from importer.client.inventory import Removal
 from importer.client.preflight import foreign_among
 from importer.queue.changes import current_version
 from importer.queue.records import Change, Record, State
-from importer.queue.store import Store, StoredDocument
+from importer.queue.store import DocumentKey, Store
 
-CALLS_PER_REMOVAL = (15, 25)
+_CACHE_PENDING = (
+    "The Graphiti service does not answer. If it keeps an extraction of the note, the gateway "
+    "has that removed as soon as it does."
+)
 
 
 @dataclass(frozen=True)
 class Traces:
-    """What Neo4j holds of one note."""
+    """What there is of one note."""
 
     versions: list[Record]
-    episodes: list[str]
+    removal: Removal
 
     @property
     def path(self) -> str:
         return self.versions[0].relative_path
 
 
-def find_traces(store: Store, gateway: Gateway, note: Record) -> Traces:
+def find_traces(store: Store, gateway: Gateway, note: Record, group_id: str) -> Traces:
     versions = store.versions(note.relative_path, note.source)
+    parts = [part for version in versions for part in store.parts(version)]
     unfinished: dict[str, list[str]] = store.recall("removals") or {}
     uuids = [uuid for version in versions for uuid in unfinished.get(str(version.id), ())]
+    uuids += [part.episode_uuid for part in parts if part.episode_uuid]
+    # A part may have landed after its run stopped listening, or be there several times.
+    keys = {(part.import_key, part.group_id) for part in parts if part.text}
+    keys |= {(version.import_key, group_id) for version in versions}
+    lookups = [{"import_key": key, "group_id": group} for key, group in sorted(keys)]
+    uuids += [episode.uuid for lookup in lookups for episode in gateway.find_episodes(**lookup)]
     for version in versions:
-        parts = store.parts(version)
-        uuids += [part.episode_uuid for part in parts if part.episode_uuid]
-        # A part may have landed after its run stopped listening, or be there several times.
-        for import_key, group_id in sorted({(p.import_key, p.group_id) for p in parts if p.text}):
-            found = gateway.find_episodes(import_key=import_key, group_id=group_id)
-            uuids += [episode.uuid for episode in found]
-        if version.error_class == "duplicate":
-            uuids += _duplicates(gateway, version)
+        uuids += _duplicates(gateway, version) if version.error_class == "duplicate" else []
 
     def proves_another_note(uuid: str) -> bool:
         return any(other.is_live and other not in versions for other in store.claimants(uuid))
 
-    return Traces(versions, list(filterfalse(proves_another_note, dict.fromkeys(uuids))))
+    shared = set(filter(proves_another_note, uuids))
+    groups = {group_id, *store.document_groups(note)}
+    removal = Removal(
+        episode_uuids=sorted(set(uuids) - shared),
+        versions=lookups,
+        shared_uuids=sorted(shared),
+        addresses=inventory.addresses(
+            [DocumentKey(note.source, group, note.relative_path) for group in sorted(groups)]
+        ),
+    )
+    return Traces(versions, removal)
 
 
-def forget(
-    store: Store, gateway: Gateway, traces: Traces, now: float, say: Callable[[str], None]
-) -> int:
-    """Returns the provider calls spent. After a failure, the same command finishes the job."""
-    head = current_version(traces.versions)
-    # The queue lets go first, so that no run counts on an episode that is about to vanish.
+def withdraw(store: Store, notes: Iterable[Traces], now: float) -> None:
+    """The queue lets go first, so that no run counts on an episode that is about to vanish."""
     with store.transaction():
-        _note_removals(store, head, traces.episodes)
-        for version in traces.versions:
-            [withdrawn] = store.apply([Change("forgotten", _withdrawn(version, head))], now)
-            store.set_parts(withdrawn, [])
-
-    for key in store.documents():
-        if (key.source, key.relative_path) == (head.source, head.relative_path):
-            store.save_document(key, StoredDocument(import_key=None))
-            gateway.remove_document(key)
-            store.delete_document(key)
-
-    calls = 0
-    for removed, uuid in enumerate(traces.episodes, start=1):
-        calls += gateway.remove_episode(uuid).provider_calls
-        _note_removals(store, head, traces.episodes[removed:])
-        say(f"removed episode {uuid} of {traces.path}")
-    return calls
+        owed, unfinished = store.recall("forgetting") or [], store.recall("removals") or {}
+        for traces in notes:
+            head = current_version(traces.versions)
+            owed.append({"id": head.id, "removal": traces.removal.model_dump()})
+            for version in traces.versions:
+                [withdrawn] = store.apply([Change("forgotten", _withdrawn(version, head))], now)
+                store.erase_text(withdrawn)
+                unfinished.pop(str(version.id), None)
+            for address in traces.removal.addresses:
+                store.delete_document(DocumentKey(**address.model_dump()))
+        store.remember("forgetting", owed or None)
+        store.remember("removals", unfinished or None)
 
 
-def _note_removals(store: Store, record: Record, uuids: list[str]) -> None:
-    removals = (store.recall("removals") or {}) | {str(record.id): uuids}
-    store.remember("removals", {record_id: left for record_id, left in removals.items() if left})
+def finish(store: Store, gateway: Gateway, say: Callable[[str], None]) -> None:
+    """Removes what `withdraw` has noted, also for an earlier process that was killed."""
+    if not (owed := store.recall("forgetting")):
+        return
+    store.compact()
+    cache_pending = False
+    for done, note in enumerate(owed, start=1):
+        cache_pending = inventory.forget(gateway, Removal(**note["removal"])).cache_pending
+        store.remember("forgetting", owed[done:] or None)
+        if record := store.record(note["id"]):
+            say(f"forgotten: {record.relative_path}")
+    if cache_pending:
+        say(_CACHE_PENDING)
 
 
 def _withdrawn(version: Record, head: Record) -> Record:

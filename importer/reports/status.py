@@ -34,6 +34,7 @@ def report_for_gateway(config: Config, store: Store, health: Health, now: float)
         "queue": _states_by_source(queue.records),
         "due": _count_due(pending, now),
         "needs_person": len(queue.in_states(NEEDS_PERSON)),
+        "missing": _missing(store),
         "oldest_waiting_at": min((record.queued_at for record in pending), default=None),
         "estimated_finish_at": _estimate(config, store, queue, health, now).finish_at,
         "scan": scan and {k: scan[k] for k in ("scanned", "allowed", "read_errors", "reasons")},
@@ -56,6 +57,7 @@ def status(
         "sources": _states_by_source(queue.records),
         "due": _count_due(pending, now),
         "needs_person": len(queue.in_states(NEEDS_PERSON)),
+        "missing": _missing(store),
         "next": _next(config, store, pending, now),
         "changed": _paths(queue.changed()),
         "left_in_graph": _paths(queue.left_in_graph()),
@@ -68,10 +70,32 @@ def status(
         "waiting": _reason_for_waiting(store, pending, gateway, now, run_active),
         "estimate": asdict(forecast),
         "gateway": health and health.model_dump(),
-        "hints": _hints(health, forecast, now) + priority_warnings(config.priorities, live),
+        "hints": graph_warnings(config, store)
+        + _hints(health, forecast, now)
+        + priority_warnings(config.priorities, live),
         "last_run": last_run and asdict(last_run),
         "last_scan": store.recall("last_scan"),
     }
+
+
+def graph_warnings(config: Config, store: Store) -> list[str]:
+    """Why search may not find what the queue calls done."""
+    lines = [
+        f"Notes that were imported into the group {group!r}: {count:,}. `group_id` is now "
+        f"{config.group_id!r}, where search does not find their facts. Set `group_id` back, use "
+        f"`search --group {group}`, or `forget` and `retry` them to import them again."
+        for group, count in store.other_groups(config.group_id).items()
+    ]
+    if missing := _missing(store):
+        lines.append(
+            f"Neo4j lacks episodes or passages that it had, at least {missing:,}. It may have been "
+            "emptied or restored, or be another one. Run `graphiti-import verify`."
+        )
+    return lines
+
+
+def _missing(store: Store) -> int:
+    return int((store.recall("missing") or {}).get("count", 0))
 
 
 def _states(records: Iterable[Record]) -> dict[str, int]:

@@ -1,11 +1,19 @@
-from tests.importer.desk import long_note, note
+from unittest.mock import patch
+
+import pytest
+from starlette.responses import JSONResponse
+
+from importer.client import inventory
+from importer.queue.store import Store
+from tests.importer.desk import VIDEO, long_note, note, snippets
+from tests.support.scripted_provider import error
 
 
-def test_forget_says_what_it_costs_and_removes_nothing_unasked(online, rig):
+def test_forget_says_what_goes_and_removes_nothing_unasked(online, rig):
     online.write("a.md", long_note("Eins", "Zwei"))
     online.run()
     result = online.cli("forget", "a.md")
-    assert "2 episodes costs 30 to 50 LLM calls" in result.stderr
+    assert "a.md: 2 episodes" in result.stderr
     assert (result.exit_code, len(rig.episode_names())) == (2, 2)
 
 
@@ -34,14 +42,108 @@ def test_a_deleted_note_that_was_forgotten_is_imported_again_when_it_returns(onl
     assert rig.episode_names() == ["A"]
 
 
-def test_a_removal_that_fails_stays_listed_and_can_be_repeated(online, rig):
+@pytest.mark.parametrize("step", ["forget", "compact"])
+def test_the_next_run_finishes_a_forget_that_was_killed(online, rig, step):
     online.write("a.md", long_note("Eins", "Zwei"))
     online.run()
-    rig.restart(graphiti_url=rig.provider_server.url)  # a service that cannot remove
-    assert online.cli("forget", "a.md", "--yes").exit_code == 1
-    assert online.ask("status")["left_in_graph"] == ["a.md"]
-    rig.restart(graphiti_url=rig.service_server.url)
+    owner = inventory if step == "forget" else Store
+    with patch.object(owner, step, side_effect=KeyboardInterrupt):
+        online.cli("forget", "a.md", "--yes")
+    assert (len(rig.episode_names()), online.ask("status")["left_in_graph"]) == (2, ["a.md"])
+
+    online.cli("retry", "a.md")
+    run = online.run()
+
+    assert (run.done, len(rig.service.posts), len(rig.episode_names())) == (1, 4, 2)
+    assert online.ask("verify")["missing_episodes"] == 0
+
+
+def test_forget_needs_neither_the_provider_nor_graphiti_and_leaves_no_text(online, rig):
+    online.write("a.md", note("Zorbex"))
+    online.run()
+    online.write("b.md", note("B"))
+    rig.provider.otherwise = error(429, retry_after=3600)
+    online.run()
+    rig.service.health, calls = JSONResponse({}, 503), len(rig.provider.calls)
+
+    report = online.ask("forget", "a.md", "--yes")
+
+    assert report == {"notes": 1, "episodes": 1, "provider_calls": 0}
+    assert "Zorbex" not in str(rig.cypher("MATCH (n) RETURN n"))
+    assert b"Zorbex" not in online.config.queue_path.read_bytes()
+    assert len(rig.provider.calls) == calls
+
+
+@pytest.mark.parametrize("opt_out", ["---\nprivate: true\n---\n", "#privat\n\n"])
+@pytest.mark.parametrize("scan_first", [False, True])
+def test_a_note_that_is_edited_to_opt_out_is_forgotten_by_the_next_run(
+    online, rig, opt_out, scan_first
+):
+    online.write("a.md", note("A"))
+    online.run()
+    online.write("a.md", opt_out + note("A"))
+    if scan_first:
+        online.scan()
+    online.run()
+    assert (rig.cypher("MATCH (n) RETURN n"), online.ask("status")["left_in_graph"]) == ([], [])
+
+    online.write("a.md", note("A"))
+    online.run()
+    assert rig.episode_names() == ["A"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda desk: desk.remove("a.md"),
+        lambda desk: desk.configure(deny_patterns=["a.md"]),
+        lambda desk: desk.configure(exclude_tags=["arbeit"]),
+        lambda desk: (desk.configure(on_opt_out="keep"), desk.write("a.md", "private: true")),
+    ],
+    ids=["missing", "denied", "a new rule", "keep"],
+)
+def test_nothing_else_erases_an_episode_by_itself(online, rig, change):
+    online.write("a.md", note("A") + "#arbeit")
+    online.run()
+    change(online)
+    online.run()
+    assert (rig.episode_names(), online.ask("status")["left_in_graph"]) == (["A"], ["a.md"])
+
+
+def test_an_opt_out_that_is_undone_before_the_run_erases_nothing(online, rig):
+    online.write("a.md", note("A"))
+    online.run()
+    for text in ("private: true", note("A")):
+        online.write("a.md", text)
+        online.scan()
+    online.run()
+    assert (rig.episode_names(), len(rig.service.posts)) == (["A"], 1)
+
+
+@pytest.mark.parametrize(("rule_is_new", "left"), [(False, 0), (True, 1)])
+def test_a_video_is_forgotten_when_a_note_about_it_opts_out(online, rig, rule_is_new, left):
+    online.configure(youtube={"downloads": "downloads", "notes": "videos"})
+    online.write(f"../downloads/{VIDEO}.json", snippets("Wind"))
+    online.write("../videos/Wind.md", f"https://youtu.be/{VIDEO} #arbeit")
+    online.run()
+    if rule_is_new:
+        online.configure(exclude_tags=["arbeit"])
+    else:
+        online.write("../videos/Wind.md", f"https://youtu.be/{VIDEO} #private")
+    online.run()
+    assert (len(rig.service.posts), len(rig.episode_names())) == (1, left)
+
+
+def test_a_removal_that_the_last_release_left_unfinished_can_be_finished(online, rig):
+    online.write("a.md", note("A"))
+    online.scan()
+    online.remove("a.md")
+    online.run()
+    with online.own_queue() as store:
+        store.remember("removals", {"1": [rig.service.store({"name": "A"})]})
+
     online.cli("forget", "--deleted", "--yes")
+
     assert (rig.episode_names(), online.ask("status")["left_in_graph"]) == ([], [])
 
 

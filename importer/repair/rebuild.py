@@ -1,0 +1,135 @@
+"""Gives episodes that the queue does not know their records back, so that none is sent twice."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from importer.client import inventory
+from importer.client.gateway import Gateway
+from importer.client.inventory import EpisodeText, GraphDocument, GraphEpisode
+from importer.documents.document import Document
+from importer.documents.parts import Part, make_a_whole
+from importer.errors import Unreadable
+from importer.queue.records import Change, Record, State
+from importer.queue.scanner import Scanner
+from importer.queue.store import DocumentKey, Store
+from importer.repair.comparison import GraphSide
+from importer.text import keys
+
+# The hash of a version that is known only in pieces. No text has it, so it is never revived.
+_INCOMPLETE = ""
+
+
+@dataclass(frozen=True)
+class Version:
+    content_hash: str
+    youtube_id: str | None
+    parts: list[Part]
+
+    @property
+    def is_whole(self) -> bool:
+        return make_a_whole(part.label for part in self.parts)
+
+
+@dataclass(frozen=True)
+class Note:
+    key: DocumentKey
+    document: GraphDocument | None  # none once the note was deleted or had opted out
+    versions: list[Version]  # oldest first
+
+
+def read_notes(
+    gateway: Gateway, scanner: Scanner, graph: GraphSide, orphans: Iterable[GraphEpisode]
+) -> list[Note]:
+    """An episode belongs to the document that is joined to it, else to the path in its markers."""
+    joined = {uuid: key for key, document in graph.documents.items() for uuid in document.episodes}
+    notes: dict[DocumentKey, dict[str, list[GraphEpisode]]] = defaultdict(lambda: defaultdict(list))
+    for episode in sorted(orphans, key=lambda episode: episode.created_at or ""):
+        if key := joined.get(episode.id) or _first_address(episode):
+            notes[key][episode.markers["import_key"]].append(episode)
+    return [
+        Note(
+            key,
+            graph.documents.get(key),
+            [_version(gateway, found, _prose(scanner, key)) for found in versions.values()],
+        )
+        for key, versions in notes.items()
+    ]
+
+
+def restore(store: Store, notes: Sequence[Note], now: float) -> None:
+    """Follow this with a scan, which finds what was edited, renamed or removed since."""
+    paths = {(note.key.source, note.key.relative_path) for note in notes}
+    hashes = {version.content_hash for note in notes for version in note.versions}
+    for record in store.records():
+        # A scan made these in ignorance of the graph, and they would hide a rename.
+        clashes = (record.source, record.relative_path) in paths or record.seen_hash in hashes
+        if clashes and not record.is_begun:
+            store.delete(record)
+    for note in notes:
+        has_a_record = bool(store.versions(note.key.relative_path, note.key.source))
+        for record, parts in _records(note, now, has_a_record):
+            [saved] = store.apply([Change("rebuilt", record, "from the graph")], now)
+            store.set_parts(saved, parts)
+
+
+def _records(note: Note, now: float, has_a_record: bool) -> Iterator[tuple[Record, list[Part]]]:
+    """The newest version is done if it is whole. The others only keep parts from being sent."""
+    for version in note.versions:
+        known = version.content_hash if version.is_whole else _INCOMPLETE
+        record = Record(
+            source=note.key.source,
+            relative_path=note.key.relative_path,
+            content_hash=known,
+            seen_hash=(note.document and note.document.content_hash) or version.content_hash,
+            size=sum(len(part.text) for part in version.parts),
+            queued_at=now,
+            youtube_id=version.youtube_id,
+        )
+        record = record.completed(now) if version.is_whole else record
+        if has_a_record or version is not note.versions[-1] or not version.is_whole:
+            record = record.retired(State.SUPERSEDED)
+        elif note.document is None:
+            record = record.retired(State.DELETED)
+        yield record, version.parts
+
+
+def _first_address(episode: GraphEpisode) -> DocumentKey | None:
+    path, content_hash = episode.markers["path"], episode.markers["content_hash"]
+    for source in keys.SOURCES:
+        if keys.import_key(source, path, content_hash) == episode.markers["import_key"]:
+            return DocumentKey(source, episode.group_id or "", path)
+    return None
+
+
+def _prose(scanner: Scanner, key: DocumentKey) -> str:
+    with suppress(Unreadable):
+        if isinstance(document := scanner.look(key.source, key.relative_path), Document):
+            return document.prose
+    return ""
+
+
+def _version(gateway: Gateway, episodes: Sequence[GraphEpisode], prose: str) -> Version:
+    markers, group_id = episodes[0].markers, episodes[0].group_id or ""
+    texts = {text.uuid: text for text in inventory.texts(gateway, markers["import_key"], group_id)}
+    parts = [
+        _part(episode, texts[episode.id], prose) for episode in episodes if episode.id in texts
+    ]
+    parts.sort(key=lambda part: [n.zfill(6) for n in part.label.partition("/")[0].split(".")])
+    return Version(markers["content_hash"], markers.get("youtube_id"), parts)
+
+
+def _part(episode: GraphEpisode, stored: EpisodeText, prose: str) -> Part:
+    """The reverse of `Part.body`."""
+    label = episode.markers["part"]
+    title, text = stored.name.removesuffix(f" ({label})"), stored.content or ""
+    return Part(
+        label=label,
+        import_key=episode.markers["import_key"],
+        group_id=episode.group_id or "",
+        title=title,
+        text=text if text in prose else text.removeprefix(f"# {title}\n\n"),
+        reference_time=stored.reference_time or "",
+        origin=stored.source_description.partition(f"part={label} ")[2],
+    ).landed_as(episode.id)
