@@ -83,7 +83,7 @@ class Keeper:
         graph = verify.read_graph(self.gateway)
         self._adopt_orphans(graph, ())
         findings = self._compare(graph)
-        unwanted = chunks_owed(self.store, self.config.group_id).to_remove
+        unwanted = chunks_owed(self.store, self.config.group_id, vault="").to_remove
         for key in graph.documents.keys() & {*findings.missing_passages, *unwanted}:
             self.gateway.remove_document(key)
             self.store.delete_document(key)
