@@ -37,6 +37,7 @@ class Graphiti:
         # As of its last answer at /health. Only the bundled service names its calls.
         self.takes_batches = False
         self.is_bundled = False
+        self.embedding = asyncio.Lock()  # held from reading passages until their vectors are saved
         self._url = settings.graphiti_url
         self._secrets = settings.api_keys
         self._client = httpx.AsyncClient(

@@ -70,6 +70,8 @@ class Remover:
                 return await remove_episodes(query, uuids)
 
             removed = await self.graph.transact(remove_all)
+            async with self.graphiti.embedding:
+                pass  # passages that were read before the removal are not sent after this returns
             self.ledger.forget(uuids, import_keys)
             self.state.scrub()
             is_purged = await self._purge()

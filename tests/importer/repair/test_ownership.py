@@ -30,7 +30,7 @@ def test_a_second_vault_in_the_group_is_refused_and_changes_nothing(second, rig,
 
     result = second.cli(*command)
 
-    assert (result.exit_code, "group_id" in result.output) == (1, True)
+    assert (result.exit_code, "group_id" in result.stdout + result.stderr) == (1, True)
     assert rig.cypher("MATCH (n) RETURN n.uuid, n.text, n.import_key") == before
 
 
