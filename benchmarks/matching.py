@@ -38,7 +38,7 @@ SMALL, LARGE = 2000, 20_000
 NOTES_IN_A_BATCH = 16
 FACTS_IN_A_NOTE = 5
 DIMENSIONS = 64  # fewer than a real model's, so that filling the graph takes minutes
-FILL_BATCH = 100
+FILL_BATCH = 40
 WARM_UP_BATCHES, TIMED_BATCHES = 3, 7
 # If the whole import grew with the square of the graph, a batch would take ten times as long.
 MAX_GROWTH = 3

@@ -48,7 +48,7 @@ class Landed:
 class Service:
     def __init__(self, settings: ServiceSettings, clock: Clock = time.time) -> None:
         self._graph = Graph(settings)
-        self._cache = Cache(settings.graphiti_state_dir.expanduser(), clock)
+        self._cache = Cache(settings.graphiti_state_dir, clock)
         self._embedder = create_embedder(settings)
         self._engine = Engine(settings, self._embedder)
         self._pipeline = self._chosen_pipeline(settings, clock)

@@ -1,9 +1,9 @@
 """The settings of `graphiti-gateway graphiti`. The provider's key is not among them."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from gateway.common.folders import state_dir
 from gateway.settings import ModelSettings, Neo4jSettings, Port, Token, Url, is_loopback
@@ -18,7 +18,9 @@ class ServiceSettings(ModelSettings, Neo4jSettings):
     graphiti_port: Port = 8645
     extraction: Literal["lean", "graphiti"] = "lean"
     extract_chars: int = Field(default=12_000, ge=100)
-    graphiti_state_dir: Path = Field(default_factory=lambda: state_dir() / "graphiti")
+    graphiti_state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: state_dir() / "graphiti"
+    )
     episode_context: Literal["same_note", "recent_episodes"] = "same_note"
     embed_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     embed_base_url: Url | None = None
