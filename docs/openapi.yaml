@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: graphiti-gateway
-  version: 0.1.0
+  version: 0.2.0
   description: The gateway's own routes. Those in PASS_ROUTES are Graphiti's, and are not listed.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 servers:
@@ -24,6 +24,7 @@ paths:
           description: The provider's reply
           headers:
             x-gateway-outcome: {schema: {const: ok}}
+            x-gateway-provider: {schema: {type: string}}
           content:
             application/json: {schema: {}}
             text/event-stream: {schema: {}}
@@ -55,7 +56,7 @@ paths:
         required: true
         content:
           application/json:
-            schema:
+            schema: &episode
               type: object
               description: Forwarded unchanged. The bundled service needs content and reference_time too.
               required: [name]
@@ -80,7 +81,29 @@ paths:
                   degraded: {type: boolean}
                   provider_calls: {type: integer}
                   replayed_calls: {type: integer}
+                  provider_tokens: {type: integer}
         "200": {description: Already there, content: *landing}
+        default: *failure
+  /episodes/batch:
+    post:
+      summary: Several episodes, each with its own identity, proof and result
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [episodes]
+              properties: {episodes: {type: array, maxItems: 64, items: *episode}}
+      responses:
+        "200":
+          description: In their order, what POST /episodes would have answered, with its status
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results]
+                properties: {results: {type: array, items: {type: object, required: [status]}}}
         default: *failure
   /episodes/check:
     get:
@@ -92,6 +115,7 @@ paths:
         - {name: relative_path, in: query, schema: *term}
         - {name: content_hash, in: query, schema: *term}
         - &group {name: group_id, in: query, schema: {type: string}}
+        - {name: with_content, in: query, description: Adds content and reference_time, schema: {type: boolean}}
       responses: &matches
         "200":
           description: The matches, oldest first
@@ -130,6 +154,7 @@ paths:
                 relative_path: *term
                 content_hash: *term
                 group_id: *text-or-null
+                with_content: {type: boolean}
       responses: *matches
   /episodes/count:
     get:
@@ -144,7 +169,7 @@ paths:
         default: *failure
   /episodes/{uuid}:
     delete:
-      summary: Have Graphiti remove an episode, which costs LLM calls
+      summary: Have Graphiti remove an episode, which may cost LLM calls. Its reply's fields are passed on
       parameters:
         - {name: uuid, in: path, required: true, schema: {type: string}}
       responses:
@@ -157,8 +182,85 @@ paths:
                 required: [removed, provider_calls]
                 properties: {removed: {type: boolean}, provider_calls: {type: integer}}
         default: *failure
+  /forget:
+    post:
+      summary: Remove a note's episodes and documents in one transaction, with no LLM call
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                episode_uuids: &texts {type: array, items: {type: string}}
+                versions:
+                  type: array
+                  description: Every episode with one of these import keys goes too
+                  items:
+                    type: object
+                    required: [import_key, group_id]
+                    properties: {import_key: *term, group_id: {type: string}}
+                shared_uuids: {<<: *texts, description: Episodes that stay all the same}
+                addresses: &addresses
+                  type: array
+                  items:
+                    type: object
+                    required: [relative_path]
+                    properties:
+                      source: {type: string}
+                      group_id: *text-or-null
+                      relative_path: {type: string, minLength: 1}
+      responses:
+        "200":
+          description: What went. With cache_pending, the service's cache is purged when it is back
+          content:
+            application/json:
+              schema: {type: object, required: [episodes, facts, entities, blank_summaries, cache_pending]}
+        default: *failure
+  /inventory:
+    get:
+      summary: List episodes' markers or documents' addresses, 2,000 to a page
+      parameters:
+        - {name: of, in: query, required: true, schema: {enum: [episodes, documents]}}
+        - {name: after, in: query, description: The last page's next, schema: {type: string}}
+      responses:
+        "200":
+          description: One page. On the last, next is null
+          content:
+            application/json:
+              schema: {type: object, required: [items, next]}
+        default: *failure
+  /inventory/missing:
+    post:
+      summary: Which of up to 2,000 episodes and 2,000 documents Neo4j lacks
+      requestBody:
+        required: true
+        content: &expected
+          application/json:
+            schema: {type: object, properties: {episode_uuids: *texts, documents: *addresses}}
+      responses:
+        "200": {description: Those that are missing, content: *expected}
+        default: *failure
 
   /documents:
+    get:
+      summary: Read a note, with its tags and links
+      parameters:
+        - {name: relative_path, in: query, required: true, schema: {type: string, minLength: 1}}
+        - {name: source, in: query, schema: {type: string}}
+        - *group
+      responses:
+        "200":
+          description: The note. 404 if there is none, 400 if the path is there twice
+          content:
+            application/json:
+              schema:
+                type: object
+                required:
+                  [source, group_id, relative_path, title, date, youtube_id, url, text, tags, aliases,
+                   links, backlinks]
+        default: *failure
     post:
       summary: Store a note's chunks, in place of its earlier version, with no LLM call
       requestBody:
@@ -198,25 +300,39 @@ paths:
         default: *failure
   /documents/search:
     get:
-      summary: Find passages by their words
-      parameters:
+      summary: Find passages by words and by meaning
+      parameters: &search
         - {name: q, in: query, required: true, schema: *term}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 10}}
         - *group
+        - {name: source, in: query, schema: {enum: [obsidian, youtube]}}
+        - {name: path, in: query, description: How the path begins, schema: {type: string}}
+        - {name: tag, in: query, description: Includes the tags below it, schema: {type: string, minLength: 1}}
+        - {name: since, in: query, schema: {type: string, format: date}}
+        - {name: until, in: query, schema: {type: string, format: date}}
       responses:
         "200":
           description: The passages, best first
           content:
             application/json:
+              schema: {$ref: "#/components/schemas/Passages"}
+        default: *failure
+  /search:
+    get:
+      summary: Find passages and facts, with no LLM call
+      parameters: *search
+      responses:
+        "200":
+          description: What was found. An unknown or bad parameter gets a 400 instead
+          content:
+            application/json:
               schema:
-                type: object
-                required: [passages]
-                properties:
-                  passages:
-                    type: array
-                    items:
-                      type: object
-                      required: [source, relative_path, title, heading, chunk_index, text, score]
+                allOf:
+                  - $ref: "#/components/schemas/Passages"
+                  - required: [facts, errors]
+                    properties:
+                      facts: {description: "A list, unless a service of your own answers otherwise"}
+                      errors: {type: object, properties: {facts: {type: string}}}
         default: *failure
 
   /health:
@@ -290,6 +406,38 @@ paths:
             application/json:
               schema: {type: object, required: [stored]}
         default: *failure
+  /importer/claim:
+    get:
+      summary: Which vault a group belongs to, and the hashes of its forgotten notes
+      parameters: [{name: group_id, in: query, required: true, schema: *term}]
+      responses:
+        "200":
+          description: The claim, or null
+          content:
+            application/json:
+              schema: {type: object, required: [claim]}
+        default: *failure
+    post:
+      summary: Store that claim
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [group_id, vault_id, folder]
+              properties:
+                group_id: *term
+                vault_id: {type: string, maxLength: 200}
+                folder: {type: string, maxLength: 4096}
+                forgotten: *texts
+      responses:
+        "200":
+          description: Stored
+          content:
+            application/json:
+              schema: {type: object, required: [stored]}
+        default: *failure
 
 components:
   securitySchemes:
@@ -306,6 +454,7 @@ components:
             properties:
               provider_calls: {type: integer}
               replayed_calls: {type: integer}
+              provider_tokens: {type: integer}
               error:
                 type: object
                 required: [class, message, retryable, scope, retry_after, cause]
@@ -315,7 +464,7 @@ components:
                   retryable: {type: boolean}
                   scope: {enum: [global, record]}
                   retry_after: &number-or-null {type: [number, "null"]}
-                  cause: {enum: [too_large, cut_off, content, null]}
+                  cause: {enum: [too_large, cut_off, content, unexplained, batch, null]}
   schemas:
     Class:
       enum:
@@ -342,13 +491,45 @@ components:
         limiter_bypassed: {type: boolean}
         packing: {enum: ["off", "on", turned_off]}
         warnings: {type: array, items: {type: string}}
+        batches: {type: boolean, description: The service extracts several episodes at once}
+        providers: {type: array, items: {$ref: "#/components/schemas/Provider"}}
+        vectors: {type: object, required: [passages, embedded, embedder, problem]}
         limits:
+          description: The pool's, added up
           type: object
           properties:
             calls: {type: integer}
             window_seconds: {type: number}
             calls_per_day: *integer-or-null
             calls_left_today: *integer-or-null
+            providers: {type: array, items: {$ref: "#/components/schemas/ProviderLimits"}}
+    Provider:
+      type: object
+      properties:
+        name: {type: string}
+        model: {type: [string, "null"]}
+        usable: {type: boolean, description: A pause alone leaves it true.}
+        authenticated: {type: boolean}
+        out_of_credit: {type: boolean}
+        blocked_by: {type: [string, "null"]}
+        reason: {type: [string, "null"]}
+        paused_until: {type: [string, "null"]}
+        retry_after: {type: [number, "null"]}
+        window_calls: {type: [integer, "null"]}
+        limits: {$ref: "#/components/schemas/ProviderLimits"}
+    ProviderLimits:
+      type: object
+      description: The day's figures are what episodes may use, and null where none is known.
+      properties:
+        name: {type: string}
+        calls: {type: integer}
+        window_seconds: {type: number}
+        calls_per_day: {type: [integer, "null"]}
+        calls_left_today: {type: [integer, "null"]}
+        tokens_per_minute: {type: [integer, "null"]}
+        tokens_per_day: {type: [integer, "null"]}
+        tokens_left_today: {type: [integer, "null"]}
+        renews_at: {type: [number, "null"], description: Epoch seconds.}
     Document:
       type: object
       required: [relative_path, title, import_key, chunks]
@@ -359,6 +540,14 @@ components:
         queue_id: {type: [integer, "null"], minimum: 0}
         title: {type: string}
         import_key: {type: string, minLength: 1}
+        content_hash: {type: [string, "null"]}
+        date: {type: [string, "null"], description: An ISO date or time; the day is kept}
+        tags: {type: array, items: {type: string, minLength: 1}}
+        aliases: {type: array, items: {type: string}}
+        links: {type: array, maxItems: 20000, items: {type: string}, description: "Targets as written, without label or heading"}
+        episodes: {type: [array, "null"], items: {type: string}, description: The uuids to join it to. Null keeps those it has}
+        vault: {type: [string, "null"], description: The vault's name in Obsidian}
+        youtube_id: {type: [string, "null"]}
         chunks:
           type: array
           maxItems: 20000
@@ -371,6 +560,20 @@ components:
               heading: *text-or-null
               text: {type: string}
               text_hash: {type: string}
+              gap: {<<: *text-or-null, description: The white space before it}
+              second: {type: [integer, "null"], minimum: 0}
+    Passages:
+      type: object
+      required: [passages, ranked_by, warnings, other_groups]
+      properties:
+        passages:
+          type: array
+          items:
+            type: object
+            required: [source, group_id, relative_path, title, date, heading, chunk_index, text, score, second, url, snippet, marks]
+        ranked_by: {type: array, items: {enum: [words, vectors]}}
+        warnings: {type: array, items: {type: string}}
+        other_groups: {type: array, items: {type: string}}
     Report:
       type: object
       required: [last_run_at, queue]
@@ -380,6 +583,7 @@ components:
         estimated_finish_at: *number-or-null
         due: *count
         needs_person: *count
+        missing: *count
         queue:
           type: object
           propertyNames: {enum: [obsidian, youtube]}

@@ -1,4 +1,4 @@
-"""Two libraries load others merely because those are installed, at a cost of about 20 MB."""
+"""Two libraries load others merely because those are installed, at a measured cost of 16 MB."""
 
 import sys
 from importlib import import_module

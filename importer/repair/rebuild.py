@@ -17,8 +17,8 @@ from importer.queue.store import DocumentKey, Store
 from importer.repair.comparison import GraphSide
 from importer.text import keys
 
-# The hash of a version that is known only in pieces. No text has it, so it is never revived.
-_INCOMPLETE = ""
+# No text has this hash, so a version with it never revives.
+_NO_HASH = ""
 
 
 @dataclass(frozen=True)
@@ -77,18 +77,18 @@ def restore(store: Store, notes: Sequence[Note], now: float) -> None:
 def _records(note: Note, now: float, has_a_record: bool) -> Iterator[tuple[Record, list[Part]]]:
     """The newest version is done if it is whole. The others only keep parts from being sent."""
     for version in note.versions:
-        known = version.content_hash if version.is_whole else _INCOMPLETE
+        stands = version.is_whole and not has_a_record
         record = Record(
             source=note.key.source,
             relative_path=note.key.relative_path,
-            content_hash=known,
+            content_hash=version.content_hash if stands else _NO_HASH,
             seen_hash=(note.document and note.document.content_hash) or version.content_hash,
             size=sum(len(part.text) for part in version.parts),
             queued_at=now,
             youtube_id=version.youtube_id,
         )
-        record = record.completed(now) if version.is_whole else record
-        if has_a_record or version is not note.versions[-1] or not version.is_whole:
+        record = record.completed(now) if stands else record
+        if not stands or version is not note.versions[-1]:
             record = record.retired(State.SUPERSEDED)
         elif note.document is None:
             record = record.retired(State.DELETED)

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from importer.queue.migrations import MIGRATIONS
 from tests.importer.desk import DATA, long_note
 
 
@@ -17,9 +18,9 @@ def schema_of(desk):
         return sorted(database.execute("SELECT name, sql FROM sqlite_master"))
 
 
-@pytest.fixture(params=sorted(file.name for file in (DATA / "importer").glob("queue-*.sql")))
+@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
 def stored_queue(request, desk):
-    write_database(desk, (DATA / "importer" / request.param).read_text())
+    write_database(desk, (DATA / "importer" / f"queue-{request.param}.sql").read_text())
     return desk
 
 
