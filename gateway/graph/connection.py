@@ -12,6 +12,7 @@ from gateway.failure import Failure, Kind
 from gateway.settings import Neo4jSettings
 
 QUERY_SECONDS = 30
+TRANSACTION_SECONDS = 300  # a whole batch is written in one
 MAX_CONNECTIONS = 100
 
 Rows = list[dict[str, Any]]
@@ -46,7 +47,9 @@ class Graph:
 
     async def query(self, cypher: str, /, **parameters: Any) -> Rows:
         """Run one statement as one transaction. It must be safe to run twice."""
-        return await self._in_session(lambda session: _query_on(session)(cypher, **parameters))
+        return await self._in_session(
+            lambda session: _query_on(session)(cypher, **parameters), QUERY_SECONDS
+        )
 
     async def transact(self, work: Callable[[Query], Awaitable[Result]]) -> Result:
         """Run the statements of `work` as one transaction. It must be safe to run twice."""
@@ -55,15 +58,17 @@ class Graph:
             async with await session.begin_transaction() as transaction:
                 return await work(_query_on(transaction))
 
-        return await self._in_session(all_or_nothing)
+        return await self._in_session(all_or_nothing, TRANSACTION_SECONDS)
 
-    async def _in_session(self, work: Callable[[AsyncSession], Awaitable[Result]]) -> Result:
+    async def _in_session(
+        self, work: Callable[[AsyncSession], Awaitable[Result]], seconds: float
+    ) -> Result:
         async def run() -> Result:
             async with self._driver.session(database=self._database) as session:
                 return await work(session)
 
         try:
-            async with asyncio.timeout(QUERY_SECONDS):
+            async with asyncio.timeout(seconds):
                 # After a restart of Neo4j, the first try finds a dead connection and clears the
                 # pool. The driver's own liveness check leaks a connection when it is cancelled.
                 with suppress(ServiceUnavailable, SessionExpired):

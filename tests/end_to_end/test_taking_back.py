@@ -18,7 +18,9 @@ UNION ALL MATCH ()-[r]->() RETURN properties(r) AS found
 
 
 def text(word):
-    return f"# Bericht\n\n{SHARED} Am Rhein wohnt {word} seit 2020 in einem alten Haus mit Garten.\n"
+    return (
+        f"# Bericht\n\n{SHARED} Am Rhein wohnt {word} seit 2020 in einem alten Haus mit Garten.\n"
+    )
 
 
 @pytest.mark.parametrize("extraction", ["lean", "graphiti"])
