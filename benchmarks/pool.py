@@ -1,7 +1,9 @@
 """A backlog through three simulated providers that differ, one of which fails midway.
 
-The gateway's `calls_per_day` covers 24 real hours, and a simulated day is short. So it is told no
-day quota, and learns each from the one refusal that ends a provider's day.
+A real day outlasts the work that its quota allows. So a simulated day is one run of the importer,
+however long that takes, and quota that the run leaves is lost. Then the providers begin a new day
+and `resume` ends their pauses, which also makes the gateway learn their dialects again. It is told
+no day quota, since its own cap covers 24 real hours, and meets each as one refusal.
 """
 
 import json
@@ -12,6 +14,7 @@ from itertools import pairwise
 from pathlib import Path
 from random import Random
 
+import httpx
 from neo4j import GraphDatabase
 
 from benchmarks.results import Target, print_table
@@ -19,17 +22,15 @@ from gateway.local.simulator.behaviour import Behaviour, Fault
 from gateway.local.simulator.dialect import Dialect
 from gateway.local.simulator.record import Entry
 from gateway.local.stack import FIRST, SimulatedStack
-from gateway.settings import SetupError
 
-NOTES = 180
+NOTES = 110
 NOTE_CHARS = 3400
-DAY_SECONDS = 60
 WINDOW_SECONDS = 2
 MOST_DAYS = 12
 MIN_SHARE = 0.9
-FAILS, FAILS_AFTER_DAYS = "second", 2
+FAILS, FAILS_AFTER_DAYS = "second", 1
 
-_COMMON = Behaviour(window_seconds=WINDOW_SECONDS, day_seconds=DAY_SECONDS, log_prompts=True)
+_COMMON = Behaviour(window_seconds=WINDOW_SECONDS, day_seconds=7200, log_prompts=True)
 PROVIDERS = {
     name: _COMMON.model_copy(update={"key": f"sk-simulated-{name}", **limits})
     for name, limits in {
@@ -79,24 +80,17 @@ def _write_vault(vault: Path) -> None:
         (vault / f"Note {number}.md").write_text(text, encoding="utf-8")
 
 
-def _import(stack: SimulatedStack, vault: Path) -> float:
-    """Returns when the first day began."""
-    began = time.time()
-    for name in PROVIDERS:
-        stack.change_provider(name, days_from=began)
-    importer = stack.importer("--vault", str(vault), "run", "--wait")
-    stack.processes.start(importer)
-    has_failed = False
-    while importer.name not in stack.processes.ended():
-        stack.processes.require_running(*stack.programs)
-        days = (time.time() - began) / DAY_SECONDS
-        if days > MOST_DAYS:
-            raise SetupError(f"The import is not finished after {MOST_DAYS} simulated days.")
-        if days >= FAILS_AFTER_DAYS and not has_failed:
+def _days(stack: SimulatedStack, vault: Path) -> Iterator[float]:
+    """Runs the importer for one day after another, and yields when each began."""
+    for day in range(MOST_DAYS):
+        began = time.time()
+        for name in PROVIDERS:
+            stack.change_provider(name, days_from=began)
+        if day == FAILS_AFTER_DAYS:
             stack.change_provider(FAILS, outage=Fault.BAD_GATEWAY)
-            has_failed = True
-        time.sleep(0.2)
-    return began
+        httpx.post(f"{stack.gateway_url}/admin/resume", json={}, trust_env=False).raise_for_status()
+        stack.run_importer("--vault", str(vault), "run")
+        yield began
 
 
 def _questions(call: Entry) -> set[str]:
@@ -116,11 +110,11 @@ def _used(calls: list[Entry]) -> Iterator[Entry]:
             asked_later |= questions
 
 
-def _shares(calls: dict[str, list[Entry]], began: float) -> Iterator[Share]:
+def _shares(calls: dict[str, list[Entry]], days_began: list[float]) -> Iterator[Share]:
     everything = [call for own in calls.values() for call in own]
     used = {id(call) for call in _used(everything)}
     # On the last day the backlog runs out, not the quota.
-    whole_days = int((max(call.arrived for call in everything) - began) // DAY_SECONDS)
+    whole_days = len(days_began) - 1
     for name, own in calls.items():
         days = min(whole_days, FAILS_AFTER_DAYS) if name == FAILS else whole_days
         told = [call for call in own if call.fault is Fault.DAY_SPENT]
@@ -129,7 +123,7 @@ def _shares(calls: dict[str, list[Entry]], began: float) -> Iterator[Share]:
             name,
             days,
             quota=days * (PROVIDERS[name].day_calls or 0),
-            used=sum(id(c) in used and c.arrived < began + days * DAY_SECONDS for c in own),
+            used=sum(id(c) in used and c.arrived < days_began[days] for c in own),
             sends=len(own),
             dialect_refusals=sum(call.fault is Fault.WRONG_DIALECT for call in own),
             day_refusals=len(told),
@@ -139,22 +133,26 @@ def _shares(calls: dict[str, list[Entry]], began: float) -> Iterator[Share]:
 
 def run(folder: Path) -> list[Target]:
     _write_vault(vault := folder / "vault")
-    print(f"{NOTES} notes of {NOTE_CHARS:,} characters. A simulated day takes {DAY_SECONDS} s.")
+    print(f"{NOTES} notes of {NOTE_CHARS:,} characters.")
     entries = {name: {"calls": provider.window_calls} for name, provider in PROVIDERS.items()}
     entries["third"]["tokens_per_minute"] = PROVIDERS["third"].minute_tokens or 0
     stack = SimulatedStack(
         folder,
         PROVIDERS[FIRST],
-        {"MAX_HOLD_SECONDS": str(2 * WINDOW_SECONDS)},
         others={name: provider for name, provider in PROVIDERS.items() if name != FIRST},
         entries=entries,
     )
-    with stack.running():
-        began = _import(stack, vault)
-        with GraphDatabase.driver(stack.neo4j_uri, notifications_min_severity="OFF") as graph:
+    days_began = []
+    graph = GraphDatabase.driver(stack.neo4j_uri, notifications_min_severity="OFF")
+    with stack.running(), graph:
+        for began in _days(stack, vault):
+            days_began.append(began)
             [(episodes, notes)] = graph.execute_query(_LANDED).records
+            print(f"Day {len(days_began)}: {notes} notes have landed.", flush=True)
+            if notes == NOTES:
+                break
     calls = {name: stack.provider_calls(name) for name in PROVIDERS}
-    shares = list(_shares(calls, began))
+    shares = list(_shares(calls, days_began))
     head = ["Provider", "Whole days", "Their quota", "Used answers", "All sends"]
     head += ["Dialect refusals", "Day refusals", "Over a limit"]
     print_table(head, (list(vars(share).values()) for share in shares))

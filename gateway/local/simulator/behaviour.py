@@ -1,5 +1,6 @@
 """How the simulated provider is told to behave, and what it therefore does with the next call."""
 
+from bisect import bisect_left, insort
 from collections import Counter, deque
 from dataclasses import dataclass
 from enum import StrEnum
@@ -103,7 +104,7 @@ class Limits:
         self.behaviour = behaviour
         self._started = now
         self._window: deque[float] = deque()
-        self._calls_by_day_end: Counter[float] = Counter()
+        self._admitted: list[float] = []
         self._minute: deque[tuple[float, int]] = deque()
         self._tokens_by_day_end: Counter[float] = Counter()
         self._script = deque(behaviour.script)
@@ -117,7 +118,8 @@ class Limits:
             self._random.seed(self.behaviour.seed)
 
     def calls_today(self, now: float) -> int:
-        return self._calls_by_day_end[self._day_end(now)]
+        began = self._day_end(now) - self.behaviour.day_seconds
+        return len(self._admitted) - bisect_left(self._admitted, began)
 
     def note_tokens(self, tokens: int, now: float) -> None:
         self._tokens_by_day_end[self._day_end(now)] += tokens
@@ -135,7 +137,7 @@ class Limits:
             return over
         self._minute.append((now, tokens))
         self._window.append(now)
-        self._calls_by_day_end[self._day_end(now)] += 1
+        insort(self._admitted, now)
         fault = self._injected_fault(prompt)
         names_a_reset = fault in (Fault.WINDOW_FULL, Fault.DAY_SPENT)
         return Decision(fault, now + rules.window_seconds if names_a_reset else None, bool(fault))
