@@ -7,7 +7,19 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-from benchmarks import cost, ledger, litellm_proxy, lookup, overhead, pace, pool, queue, scan
+from benchmarks import (
+    cost,
+    ledger,
+    litellm_proxy,
+    lookup,
+    matching,
+    overhead,
+    pace,
+    pool,
+    queue,
+    scan,
+    verify,
+)
 from benchmarks.imports import run as imports
 from benchmarks.imports.contenders import CONTENDERS
 from benchmarks.imports.documents import DOCUMENTS
@@ -29,6 +41,7 @@ PARTS: dict[str, tuple[Callable[..., list[Target]], list[str]]] = {
     "cost": (cost.run, []),
     "pool": (pool.run, []),
     "pace": (pace.run, []),
+    "matching": (matching.run, []),
     "overhead": (overhead.run, []),
     "lookup": (lookup.run, []),
     "search": (latency.run, ["vault"]),
@@ -36,6 +49,7 @@ PARTS: dict[str, tuple[Callable[..., list[Target]], list[str]]] = {
     "ledger": (ledger.run, []),
     "scan": (scan.run, []),
     "queue": (queue.run, []),
+    "verify": (verify.run, []),
 }
 
 

@@ -3,6 +3,7 @@
 These are counts, so the provider has no limit that would make anyone wait.
 """
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,10 +33,14 @@ class Import:
 
 
 def _import(stack: SimulatedStack, graph: Driver, vault: Path, *, repair: bool = False) -> Import:
-    """Into an emptied graph, with the importer's default settings."""
+    """Into an emptied graph, with a group and a queue of its own and otherwise the defaults."""
     graph.execute_query("MATCH (n) DETACH DELETE n")
     earlier = len(stack.provider_calls())
-    source = ("--vault", str(vault), "--db", str(vault.with_suffix(".sqlite3")))
+    config = vault.with_suffix(".json")
+    config.write_text(
+        json.dumps({"vault": str(vault), "allow_roots": ["*"], "group_id": vault.name})
+    )
+    source = ("--config", str(config), "--db", str(vault.with_suffix(".sqlite3")))
     if repair:
         stack.run_importer(*source, "verify", "--repair")
     run = stack.run_importer(*source, "run", "--wait")
