@@ -1,0 +1,39 @@
+"""`graphiti-gateway demo`: a vault goes through the real stack and a simulated provider."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+
+from gateway.local.demo import steps
+from gateway.local.demo.stage import Stage, console
+from gateway.local.neo4j_server import java_command
+from gateway.local.processes import stop_signals_interrupt
+from gateway.local.stack import SimulatedStack
+from gateway.settings import SetupError
+
+SAMPLE_VAULT = Path(__file__).parents[1] / "sample_vault"
+SAMPLE_QUESTION = "When was OpenStreetMap founded?"
+INTERRUPTED = 130
+_INTRODUCTION = """\
+The gateway, Graphiti and Neo4j are real, and run in a scratch folder. The vault is only read.
+The LLM provider is simulated: it takes capitalised words for entities, and sentences for facts.
+"""
+
+
+def run(vault: Path | None) -> int:
+    try:
+        with stop_signals_interrupt(), TemporaryDirectory(prefix="graphiti-demo-") as scratch:
+            console.print(_INTRODUCTION)
+            java_command()  # a download shows its progress here, not in a log
+            stack = SimulatedStack(Path(scratch), steps.PROVIDER, steps.SETTINGS)
+            stage = Stage(stack, (vault or SAMPLE_VAULT).absolute())
+            episodes = steps.scan(stage)
+            console.print("Starting Neo4j, Graphiti, the gateway and the simulated provider ...")
+            with stack.running():
+                steps.tour(stage, episodes, None if vault else SAMPLE_QUESTION)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except httpx.TransportError:
+        raise SetupError("The demo's gateway has stopped answering.") from None
+    return 0
