@@ -12,6 +12,7 @@ from pathlib import Path
 from chaos.database import Database, scratch_database
 from chaos.faults import FAULTS, faults_of
 from chaos.launcher import SAFEGUARDS
+from chaos.modes import mode_of
 from chaos.run import Result, run_seed
 from gateway.local.processes import run_as_script
 
@@ -52,9 +53,8 @@ def options() -> argparse.Namespace:
 
 def report(seed: int, result: Result, seconds: float) -> None:
     figures = ", ".join(f"{result.figures[name]:,} {name}" for name in _MAIN_FIGURES)
-    print(
-        f"seed {seed}: {'FAILED' if result.violations else 'passed'} in {seconds:.0f} s; {figures}"
-    )
+    verdict = "FAILED" if result.violations else "passed"
+    print(f"seed {seed} ({mode_of(seed)}): {verdict} in {seconds:.0f} s; {figures}")
     for check, lines in result.violations.items():
         print(f"  {check} ({len(lines):,}):", *lines[:_LINES_SHOWN], sep="\n    ")
 
@@ -63,7 +63,7 @@ def run_series(chosen: argparse.Namespace, database: Database) -> bool:
     totals: Counter[str] = Counter()
     passed = 0
     for seed in chosen.seeds:
-        plan = [name for names in chosen.faults or [faults_of(seed)] for name in names]
+        plan = faults_of(seed, chosen.faults and [n for names in chosen.faults for n in names])
         folder, started = Path(tempfile.mkdtemp(prefix=f"chaos-{seed}-")), time.monotonic()
         result = run_seed(seed, chosen.size, plan, chosen.without, folder, database)
         report(seed, result, time.monotonic() - started)
@@ -75,14 +75,14 @@ def run_series(chosen: argparse.Namespace, database: Database) -> bool:
             shutil.rmtree(folder)
         sys.stdout.flush()
     print("", *(f"{count:>8,}  {name}" for name, count in sorted(totals.items())), sep="\n")
-    print(f"\n{passed} of {len(chosen.seeds)} seeds passed, against the simulated provider.")
+    print(f"\n{passed} of {len(chosen.seeds)} seeds passed, against simulated providers.")
     return passed == len(chosen.seeds)
 
 
 def main() -> int:
     chosen = options()
     without = f", without {', '.join(chosen.without)}" if chosen.without else ""
-    print(f"The real stack and a simulated provider{without}. A seed takes minutes.", flush=True)
+    print(f"The real stack and simulated providers{without}. A seed takes minutes.", flush=True)
     with (
         tempfile.TemporaryDirectory(prefix="chaos-") as folder,
         scratch_database(Path(folder, "database")) as database,

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from neo4j import GraphDatabase
 from neo4j.exceptions import DriverError, TransientError
 
+from chaos.checker.snapshots import Snapshot, take_snapshot
 from gateway.local import programs
 from gateway.local.ports import LOOPBACK, free_ports
 from gateway.local.processes import ProcessGroup
@@ -30,6 +31,13 @@ class Database:
     def clear(self) -> None:
         while not self._runs("MATCH (node) DETACH DELETE node"):
             self.wait_until_ready()
+
+    def snapshot(self, at: float, files: Path) -> Snapshot:
+        """Waits for a Neo4j that was killed, which another thread starts again."""
+        while True:
+            with suppress(DriverError, TransientError):
+                return take_snapshot(at, self.uri, files)
+            time.sleep(0.5)
 
     def _runs(self, cypher: str) -> bool:
         try:

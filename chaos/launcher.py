@@ -1,90 +1,141 @@
 """Starts one of the product's programs for a chaos run: `python -m chaos.launcher gateway serve`.
 
-The importer gets a fast clock, and the safeguards named in CHAOS_WITHOUT are patched out. The
-product has no switch for either.
+It compresses time, and patches out the safeguards named in CHAOS_WITHOUT. The product has no switch
+for either. Patches are made on imported objects, so one that has moved stops the start. One that is
+still there but no longer used shows in `never_called`.
 """
 
-import json
 import os
 import runpy
 import sys
 import time
 from collections.abc import Callable
-from pkgutil import resolve_name
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 SHORTEST_SLEEP_SECONDS = 0.3
 
 
-def _replace(name: str, replacement: object) -> Any:
-    """Returns what was there, and so fails if the product no longer has that name."""
-    owner, _, attribute = name.rpartition(".")
-    original = getattr(resolve_name(owner), attribute)
-    setattr(resolve_name(owner), attribute, replacement)
-    return original
+def replace(owner: Any, original: Callable[..., Any], replacement: Callable[..., Any]) -> None:
+    """`owner` is the class or module in which callers look `original` up."""
+    notes = Path(os.environ["CHAOS_PATCHES"])
+    name = f"{owner.__name__}.{original.__name__}"
+    notes.mkdir(exist_ok=True)
+    (notes / f"{name}.made").touch()
+    note_call = cache((notes / f"{name}.called").touch)
+
+    def patched(*arguments: object, **keywords: object) -> object:
+        note_call()
+        return replacement(*arguments, **keywords)
+
+    setattr(owner, original.__name__, patched)
 
 
-def speed_up_importer(origin: float, speed: float) -> None:
+def never_called(notes: Path) -> list[str]:
+    made = sorted(notes.glob("*.made"))
+    return [note.stem for note in made if not note.with_suffix(".called").exists()]
+
+
+def _speed_up_importer() -> None:
     """Its backoffs are minutes and hours. From `origin` on, they pass `speed` times as fast."""
+    from importer.clock import SystemClock
+
+    origin, speed, skipped = map(float, os.environ["CHAOS_CLOCK"].split())
+
+    def now(_: object) -> float:
+        return origin + (time.time() - origin) * speed + skipped
 
     def sleep(_: object, seconds: float) -> None:
         # The waits that the gateway names are real seconds, and must not become a busy loop.
         time.sleep(max(seconds / speed, min(seconds, SHORTEST_SLEEP_SECONDS)))
 
-    _replace("importer.clock.SystemClock.now", lambda _: origin + (time.time() - origin) * speed)
-    _replace("importer.clock.SystemClock.sleep", sleep)
+    replace(SystemClock, SystemClock.now, now)
+    replace(SystemClock, SystemClock.sleep, sleep)
+
+
+def _speed_up_gateway() -> None:
+    """These timers do not shrink with the window, and would hardly ever fire in a run."""
+    from gateway import app
+    from gateway.calls import resend
+    from gateway.episodes import removal
+    from gateway.providers import key_probe
+
+    app.HOUSEKEEPING_SECONDS /= 10
+    resend.OUTAGE_RETRY_SECONDS /= 100
+    removal.PURGE_RETRY_SECONDS /= 10
+    key_probe.EVERY_SECONDS /= 300
+    key_probe.WHILE_DOWN_EVERY_SECONDS /= 10
 
 
 def _without_limiter() -> None:
     """The window always has room, and no pause or breaker stops a call."""
-    _replace("gateway.providers.window.Window.take", lambda *_: 1)
-    _replace("gateway.providers.window.Window.wait", lambda *_: 0)
-    _replace("gateway.providers.provider.Provider.refusal", lambda *_: None)
+    from gateway.providers.provider import Provider
+    from gateway.providers.window import Window
+
+    replace(Window, Window.take, lambda *_: 1)
+    replace(Window, Window.wait, lambda *_: 0)
+    replace(Provider, Provider.refusal, lambda *_: None)
 
 
 def _without_ledger() -> None:
     """The gateway neither remembers what it forwarded nor looks for it in Neo4j beforehand."""
+    from gateway.episodes.ledger import Ledger
+    from gateway.episodes.proof import Proof
 
-    async def newest(proof: Any, episode: object, *_: object) -> str | None:
-        nodes = await proof.look_alikes(episode)
-        return next(filter(None, (among(proof, [n], episode) for n in reversed(nodes))), None)
+    landings_among = Proof.landings_among
 
-    _replace("gateway.episodes.ledger.Ledger.open", lambda *_: None)
-    _replace("gateway.episodes.ledger.Ledger.blame", lambda *_: 1)
-    among = _replace("gateway.episodes.proof.Proof.landing_among", lambda *_: None)
-    _replace("gateway.episodes.proof.Proof.landing", newest)
+    async def newest_landing(proof: Proof, episode: Any) -> list[str]:
+        return landings_among(proof, await proof.look_alikes(episode), episode)[-1:]
+
+    replace(Ledger, Ledger.open, lambda *_: None)
+    replace(Ledger, Ledger.blame, lambda *_: 1)
+    replace(Proof, Proof.landings_among, lambda *_: [])
+    replace(Proof, Proof.landings, newest_landing)
 
 
 def _without_proof() -> None:
-    """Graphiti's word is enough."""
-    receipts: list[str] = []
+    """Graphiti's receipt is enough."""
+    from gateway.episodes import forwarding
+    from gateway.episodes.verdicts import Verdict, receipt_in, verdict_on
 
-    async def ask(graphiti: object, method: str, path: str, *rest: object) -> object:
-        reply = await really_ask(graphiti, method, path, *rest)
-        if path == "/episodes" and reply.status < 300:
-            receipts.append(json.loads(reply.body)["episode_uuid"])
-        return reply
+    def trusting(answer: Any, proved: Verdict | None, *rest: Any) -> Verdict:
+        if not proved and (receipt := receipt_in(answer)):
+            proved = Verdict(episode_uuid=receipt["episode_uuid"])
+        return verdict_on(answer, proved, *rest)
 
-    async def landing(*arguments: object) -> str | None:
-        receipt = receipts.pop() if receipts else None
-        return await look_in_neo4j(*arguments) or receipt
-
-    really_ask = _replace("gateway.episodes.graphiti.Graphiti.ask", ask)
-    look_in_neo4j = _replace("gateway.episodes.proof.Proof.landing", landing)
+    replace(forwarding, forwarding.verdict_on, trusting)
 
 
 def _without_idempotence() -> None:
     """The bundled service stores whatever it is given, as a service of the user's own may."""
+    from gateway.graphiti_service.service import Service
 
     async def nothing(*_: object) -> None:
         return None
 
-    _replace("gateway.graphiti_service.service.Service._already_stored", nothing)
+    replace(Service, Service._already_stored, nothing)
 
 
 def _without_preflight() -> None:
     """The importer posts a part again without asking whether it has landed."""
-    _replace("importer.client.preflight.find_part", lambda *_: None)
+    from importer.client import preflight
+
+    replace(preflight, preflight.find_part, lambda *_: None)
+
+
+def _without_cache() -> None:
+    """The bundled service keeps no extraction."""
+    from gateway.graphiti_service.extraction.cache import Cache
+
+    replace(Cache, Cache.store_pieces, lambda *_: None)
+
+
+def _without_purge() -> None:
+    """A forgotten note's extraction stays in the cache."""
+    from gateway.graphiti_service.extraction.cache import Cache
+
+    replace(Cache, Cache.forget, lambda *_: 0)
 
 
 # Each safeguard, the program that has it, and how it is taken out.
@@ -93,16 +144,20 @@ SAFEGUARDS: dict[str, tuple[str, Callable[[], None]]] = {
     "ledger": ("gateway", _without_ledger),
     "proof": ("gateway", _without_proof),
     "idempotence": ("graphiti", _without_idempotence),
+    "cache": ("graphiti", _without_cache),
+    "purge": ("graphiti", _without_purge),
     "preflight": ("importer", _without_preflight),
 }
 
 
 def main() -> None:
-    for name in os.environ.get("CHAOS_WITHOUT", "").split():
+    for name in os.environ["CHAOS_WITHOUT"].split():
         SAFEGUARDS[name][1]()
-    if clock := os.environ.get("CHAOS_CLOCK"):
-        speed_up_importer(*map(float, clock.split()))
     del sys.argv[0]
+    if sys.argv[0] == "importer":
+        _speed_up_importer()
+    elif sys.argv[1] == "serve":
+        _speed_up_gateway()
     runpy.run_module(sys.argv[0], run_name="__main__")
 
 

@@ -8,12 +8,15 @@ from pathlib import Path
 from random import Random
 from threading import RLock
 
-from chaos.checker.evidence import Record, Span, marker
+from chaos.checker.evidence import Record, Span
+from chaos.checker.markers import marker
+from chaos.modes import BATCH_CHARS
 
 EPISODE_CHARS = 800
 _SYLLABLES = ("ba", "dor", "fe", "gün", "hal", "ki", "lo", "mer", "nu", "ös", "pra", "sel", "tu")
 # No capitals, so the simulated provider finds no fact here. Two of these fill a part.
 _FILLER = " und so geht der text noch eine weile weiter" * 6
+_SHARED_NAMES = 0.3
 _PRIVATE = "private: true\n"
 
 
@@ -31,6 +34,7 @@ class Item:
     file: Path
     record: Record
     was_posted: bool = False
+    has_landed: bool = False
     hidden_in: Path | None = field(default=None, repr=False)
 
     @property
@@ -46,6 +50,7 @@ class Library:
         self.poison: dict[str, str] = {}
         """Texts that the provider always refuses, each with its fault."""
         self.lock = RLock()
+        self._names: list[str] = []
         self._folder, self._vault, self._random = folder, folder / "vault", random
         self._homes = {
             Kind.NOTE: self._vault / "Notizen",
@@ -60,6 +65,7 @@ class Library:
             "deny_patterns": ["archiv"],
             "min_chars": 40,
             "episode_chars": EPISODE_CHARS,
+            "batch_chars": BATCH_CHARS,
             "on_change": on_change,
             "max_attempts": max_attempts,
             "youtube": {"notes": "vault/Videos", "downloads": "downloads"},
@@ -79,15 +85,15 @@ class Library:
         self.items.append(item)
         return item
 
-    def add_refused(self) -> None:
-        """A note that moderation always refuses, which is the only kind that may fail for good."""
+    def add_refused(self, fault: str) -> None:
         item = self.add(Kind.NOTE)
-        item.record.always_refused = True
-        self.poison[item.paragraphs[0]] = "moderated"
+        item.record.refused_with = self.poison[item.paragraphs[0]] = fault
 
     def add_too_large(self) -> None:
         """A note that the provider takes only in halves."""
-        self.poison["\n\n".join(self.add(Kind.NOTE, 2).paragraphs)] = "too_large"
+        paragraphs = self.add(Kind.NOTE, 2).paragraphs
+        for gap in ("\n\n", r"\n\n"):  # lean extraction sends JSON
+            self.poison[gap.join(paragraphs)] = "too_large"
 
     def edit(self, item: Item) -> None:
         markers = list(item.record.versions[-1])
@@ -96,6 +102,7 @@ class Library:
         item.paragraphs[index] = self._paragraph(markers[index], is_long=len(markers) > 1)
         item.record.versions.append(markers)
         self._save(item)
+        item.record.edited_at = time.time()
 
     def rename(self, item: Item) -> None:
         folder = self._vault / "Projekte" if item.kind is Kind.NOTE else item.file.parent
@@ -106,7 +113,7 @@ class Library:
     def mark_private(self, item: Item) -> None:
         """A download has no front matter, so it opts out by a note about its video."""
         self._put(self._note_about(item), self._markdown(item, _PRIVATE))
-        item.record.opt_out = Span(time.time())
+        item.record.opt_out, item.record.is_taken_back = Span(time.time()), True
 
     def move_away(self, item: Item) -> None:
         """Into a denied folder, or out of the library altogether."""
@@ -133,10 +140,20 @@ class Library:
     def _name(self) -> str:
         return "".join(self._random.choices(_SYLLABLES, k=3)).capitalize()
 
+    def _two_people(self) -> tuple[str, str]:
+        """Notes share entities, so that forgetting one has summaries to rewrite."""
+        is_known = self._names and self._random.random() < _SHARED_NAMES
+        first = self._random.choice(self._names) if is_known else self._name()
+        while (second := self._name()) == first:
+            pass
+        self._names.append(second)
+        return first, second
+
     def _paragraph(self, found: str, is_long: bool) -> str:
-        """One fact. If it has no date, that costs one more call."""
+        """One fact. If it has no date, that costs Graphiti's pipeline one more call."""
         when = self._random.choice(["im jahr 2021", "im jahr 2024", "vor langer zeit"])
-        fact = f"{self._name()} traf {self._name()} {when} bei der marke {found}."
+        first, second = self._two_people()
+        fact = f"{first} traf {second} {when} bei der marke {found}."
         return fact + _FILLER + "." if is_long else fact
 
     def _place(self, item: Item, file: Path) -> None:

@@ -1,16 +1,17 @@
 """The library's owner, who edits, renames and opts out while the import runs."""
 
+import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle, product
 from random import Random
 
-from chaos.checker.evidence import Exchange, Span, markers_in
+from chaos.checker.evidence import Exchange, Span
+from chaos.checker.markers import markers_in
 from chaos.library import Item, Kind, Library
 
 CHANGES = ("edit", "rename", "mark_private", "move_away")
-_FRESH_AT_LEAST = 2
 Step = Callable[[], None]
 
 
@@ -24,11 +25,13 @@ class Owner:
         self._library, self._size, self._random = library, size, random
         self._when_posted: dict[Item, Step] = {}
         self._later: list[tuple[float, Step]] = []
+        self._unchanged: list[Item] = []
 
         for kind, leave_out in zip(Kind, cycle([library.move_away, library.mark_private])):
             leave_out(item := library.add(kind))
             item.record.opt_out = Span(0)
-        library.add_refused()
+        library.add_refused("moderated")
+        library.add_refused("plain_400")
         library.add_too_large()
         pairs = list(product(CHANGES, Kind))
         rounds = min(len(pairs), size // 5)
@@ -39,18 +42,19 @@ class Owner:
             step = partial(self._change, change, self._add_any())
             self._later.append((random.uniform(1, size), step))
         while sum(item.record.in_scope for item in library.items) < size:
-            self._add_any()
+            self._unchanged.append(self._add_any())
 
-    def hears_of(self, request: Exchange) -> None:
-        if not request.is_episode:
-            return
+    def hears_of(self, exchange: Exchange) -> None:
+        """Once of its request, and once of its reply."""
         with self._library.lock:
-            self.posts += 1
-            found = markers_in(request.body)[0]
-            item = next(item for item in self._library.items if found in item.record.markers)
-            item.was_posted = True
-            if step := self._when_posted.pop(item, None):
-                step()
+            for post in exchange.posts:
+                found = markers_in(post.body)[0]
+                item = next(item for item in self._library.items if found in item.record.markers)
+                self.posts += post.status is None
+                item.was_posted = True
+                item.has_landed |= post.has_landed
+                if step := self._when_posted.pop(item, None):
+                    step()
 
     def act(self, *, on_everything: bool = False) -> None:
         """Make the changes that are due."""
@@ -59,12 +63,22 @@ class Owner:
                 self._later.remove(due[0])
                 due[0][1]()
 
-    def keep_importer_busy(self) -> None:
-        """A fault needs an episode to strike, so write new notes when the others run out."""
+    def keep_importer_busy(self, notes: int) -> None:
+        """A fault needs episodes to strike, so write that many new notes when they run out."""
         with self._library.lock:
             fresh = [i for i in self._library.items if i.record.in_scope and not i.was_posted]
-            if len(fresh) < _FRESH_AT_LEAST:
-                self._add_any()
+            if len(fresh) < notes:
+                self._unchanged += [self._add_any() for _ in range(notes - len(fresh))]
+
+    def longest_unchanged(self, fits: Callable[[Item], bool]) -> Item | None:
+        """Of the notes for which no change is planned."""
+        return max(filter(fits, self._unchanged), key=lambda i: len(i.paragraphs), default=None)
+
+    def take_back(self, item: Item) -> None:
+        """It stays in the vault, and is about to be named to `forget`."""
+        self._unchanged.remove(item)
+        item.record.opt_out, item.record.is_taken_back = Span(time.time()), True
+        self.done["forget"] += 1
 
     @property
     def awaits_posts(self) -> bool:

@@ -1,25 +1,31 @@
 """One seed: start the stack, import through the faults, and hand what happened to the checker."""
 
 import json
-import subprocess
+import math
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from random import Random
 
 from chaos import checker
-from chaos.checker import limits
-from chaos.checker.evidence import Evidence, read_neo4j
+from chaos.checker import limits, purchases
+from chaos.checker.evidence import Evidence
 from chaos.database import Database
 from chaos.faults import FAULTS
+from chaos.launcher import never_called
 from chaos.library import Library
+from chaos.modes import mode_of
 from chaos.owner import Owner
 from chaos.rig import Breakdown, Rig
+from gateway.local.stack import FIRST
 
 MAX_ATTEMPTS = 3
 MOST_POSTS_PER_RECORD = 10
+# Longer than the importer ever lets a note wait.
+SKIPPED_SECONDS = 15 * 86_400
+_QUIET_SECONDS = 2
 
 
 @dataclass
@@ -36,66 +42,45 @@ def run_seed(
     folder: Path,
     database: Database,
 ) -> Result:
-    """Any eight seeds in a row cover all combinations of the three ways to run."""
-    reconciles, packs, waits = (bool(seed & bit) for bit in (1, 2, 4))
+    mode = mode_of(seed)
     library = Library(folder / "library", Random(f"library {seed}"))
     owner = Owner(library, size, Random(f"owner {seed}"))
-    config = str(library.write_config("reconcile" if reconciles else "keep", MAX_ATTEMPTS))
+    config = library.write_config("reconcile" if mode.reconciles else "keep", MAX_ATTEMPTS)
     database.clear()
-    rig = Rig(folder, database, Random(f"faults {seed}"), without, pack_size=6 if packs else 1)
-    rig.from_importer.on_request = owner.hears_of
+    rig = Rig(folder, database, mode, owner, config, Random(f"faults {seed}"), without)
     breakdown = []
     with rig.running():
-        rig.stack.change_provider(poison=library.poison)
-        timer = ["--every", "10m", *(["--wait"] if waits else [])]
-        rig.processes.start(rig.importer("--config", config, "run", *timer))
+        rig.change_providers(poison=library.poison)
+        rig.processes.start(rig.importer("run", "--every", "10m", *["--wait"] * mode.waits))
         try:
-            _inflict(rig, owner, faults, size)
-            _finish(rig, owner, config, size)
+            _inflict(rig, faults, size)
+            _finish(rig, library)
         except Breakdown as problem:
             breakdown.append(str(problem))
             rig.processes.kill("importer")
         database.wait_until_ready()
-        states = _importer_states(rig, config)
-        rig.fetch_pages()
-        episodes, documents = read_neo4j(database.uri)
+        evidence = _gather(rig, library)
 
-    evidence = Evidence(
-        folders=[folder, database.folder],
-        keys=rig.keys,
-        reconciles=reconciles,
-        records=[item.record for item in library.items],
-        limits=rig.limits,
-        calls=rig.calls(),
-        from_importer=rig.from_importer.exchanges,
-        to_graphiti=rig.to_graphiti.exchanges,
-        states=states,
-        episodes=episodes,
-        documents=documents,
-        gateway_kills=rig.gateway_kills,
-        unwritable=rig.unwritable,
-    )
     _keep_for_a_reader(evidence, folder)
-    violations = checker.violations(evidence)
-    if problems := breakdown + _tracebacks(folder / "logs"):
-        violations["breakdown"] = problems
-    figures = _figures(evidence) + rig.struck + owner.done
-    if not figures["calls that filled the window"]:
-        violations["unproven"] = ["the window was never full, so it held no call back"]
-    return Result(violations, figures)
+    violations = checker.violations(evidence) | {
+        "breakdown": breakdown + _tracebacks(folder / "logs"),
+        "unproven": list(_unproven(evidence, folder)),
+    }
+    found = {check: lines for check, lines in violations.items() if lines}
+    return Result(found, _figures(evidence) + rig.struck + owner.done)
 
 
-def _inflict(rig: Rig, owner: Owner, faults: Sequence[str], size: int) -> None:
+def _inflict(rig: Rig, faults: Sequence[str], size: int) -> None:
     """In random order, spread over the import. With no gap, one meets the last one's aftermath."""
+    owner = rig.owner
 
     def meanwhile() -> None:
         owner.act()
-        owner.keep_importer_busy()
+        owner.keep_importer_busy(notes=5 if rig.mode.is_lean else 2)  # enough for two packs
 
     rig.meanwhile = meanwhile
     for name in rig.random.sample(faults, len(faults)):
-        for _ in range(rig.random.randint(0, size // len(faults))):
-            rig.wait_for_a_landing()
+        rig.wait_for_landings(rig.random.randint(0, math.ceil(size / len(faults))))
         with (rig.folder / "faults.log").open("a") as log:
             print(f"{time.time():.3f} {name}", file=log)
         FAULTS[name](rig)
@@ -105,52 +90,100 @@ def _inflict(rig: Rig, owner: Owner, faults: Sequence[str], size: int) -> None:
         rig.wait_until("another post", lambda posts=owner.posts: owner.posts > posts)
 
 
-def _finish(rig: Rig, owner: Owner, config: str, size: int) -> None:
-    """One last `run --wait`. Nobody calls `retry` or `resume`: the stack must recover by itself."""
-    owner.act(on_everything=True)
-    rig.let_end("importer")
-    rig.processes.stop("importer")
-    rig.processes.start(rig.importer("--config", config, "run", "--wait"))
-    most_posts = owner.posts + MOST_POSTS_PER_RECORD * size
-    while "importer" not in rig.processes.ended():
-        rig.wait_until(
-            "the importer to go on or end",
-            lambda posts=owner.posts: owner.posts > posts or "importer" in rig.processes.ended(),
-        )
-        if owner.posts > most_posts:
-            raise Breakdown("the importer posts without end")
-    # 1 says that a person is needed, which is true of the note that is always refused.
-    if (code := rig.processes.ended()["importer"]) not in (0, 1):
+def _finish(rig: Rig, library: Library) -> None:
+    """Nobody calls `retry` or `resume`: the stack must recover by itself.
+
+    All else must finish while one note gets a plain 400. Then the provider relents, and weeks later
+    one last `run --wait` has to bring that note in too.
+    """
+    rig.owner.act(on_everything=True)
+    records = [item.record for item in library.items if item.record.in_scope]
+    others = [record.path for record in records if record.refused_with != "plain_400"]
+    most_posts = rig.owner.posts + MOST_POSTS_PER_RECORD * len(records)
+
+    def others_are_finished() -> bool:
+        if rig.posts_since(time.time() - _QUIET_SECONDS):
+            return False  # which saves starting `list`
+        states = rig.states()
+        return all(states.get(path) in ("done", "failed_permanent") for path in others)
+
+    _wait_while_it_posts(rig, "the other notes to finish", others_are_finished, most_posts)
+    rig.stop_importer()
+    rig.change_providers(poison={t: f for t, f in library.poison.items() if f != "plain_400"})
+    rig.skipped_seconds = SKIPPED_SECONDS
+    rig.processes.start(rig.importer("run", "--wait"))
+    ended = rig.processes.ended
+    _wait_while_it_posts(rig, "the last run to end", lambda: "importer" in ended(), most_posts)
+    # 1 says that a person is needed, which is true of the note that moderation refuses.
+    if (code := ended()["importer"]) not in (0, 1):
         raise Breakdown(f"the importer's last run ended with exit code {code}")
 
 
-def _importer_states(rig: Rig, config: str) -> dict[str, str]:
-    def output_of(command: str) -> str:
-        program = rig.importer("--config", config, command, "--json")
-        with (file := rig.folder / f"logs/{command}.log").open("w") as log:
-            subprocess.run(program.command, cwd=rig.folder, env=program.environment, stdout=log)
-        return file.read_text("utf-8")
+def _wait_while_it_posts(rig: Rig, what: str, has_come: Callable[[], bool], most: int) -> None:
+    while not has_come():
+        rig.wait_until(what, lambda posts=rig.owner.posts: rig.owner.posts > posts or has_come())
+        if rig.owner.posts > most:
+            raise Breakdown("the importer posts without end")
 
-    output_of("status")
-    rows = json.loads(output_of("list"))
-    return {row["relative_path"]: row["state"] for row in rows if row["state"] != "superseded"}
+
+def _gather(rig: Rig, library: Library) -> Evidence:
+    rig.command("status", "--json")
+    rig.fetch_pages()
+    return Evidence(
+        folders=[rig.folder, rig.database.folder],
+        keys=rig.keys,
+        reconciles=rig.mode.reconciles,
+        records=[item.record for item in library.items],
+        limits=rig.limits,
+        states=rig.states(),
+        verify=rig.command("verify", "--json"),
+        final=rig.database.snapshot(time.time(), rig.folder),
+        calls=rig.calls(),
+        from_importer=rig.from_importer.exchanges,
+        to_graphiti=rig.to_graphiti.exchanges,
+        from_graphiti=rig.from_graphiti.exchanges,
+        earlier=rig.snapshots,
+        losses=rig.losses,
+        kills=dict(rig.kills),
+        unwritable=rig.unwritable,
+        revoked=dict(rig.revoked),
+    )
 
 
 def _tracebacks(logs: Path) -> list[str]:
-    ours = [logs / f"{name}.log" for name in ("importer", "gateway", "graphiti")]
+    ours = [logs / f"{name}.log" for name in ("importer", "commands", "gateway", "graphiti")]
     return [
         f"a traceback in {log.name}" for log in ours if b"traceback" in log.read_bytes().lower()
     ]
+
+
+def _unproven(evidence: Evidence, folder: Path) -> Iterator[str]:
+    """What would let a check pass without having been put to the test."""
+    full = {call.provider for call, count, most in limits.window_counts(evidence) if count >= most}
+    if FIRST not in full:
+        yield "the window was never full, so it held no call back"
+    for record in evidence.records:
+        own = (call.fault for call in evidence.chat_calls if record.is_in(call.prompt))
+        if record.refused_with and record.refused_with not in own:
+            yield f"{record.path} never got its {record.refused_with}"
+    if any(batch.is_batch for batch in evidence.batches) and not _extractions(evidence):
+        yield "no request could be read as an extraction"
+    for name in never_called(folder / "patches"):
+        yield f"{name} was replaced, but never called"
+
+
+def _extractions(evidence: Evidence) -> int:
+    return sum(bool(purchases.notes_in(call)) for call in evidence.chat_calls)
 
 
 def _keep_for_a_reader(evidence: Evidence, folder: Path) -> None:
     """What is not in a log already."""
     kept = {
         "records": [asdict(record) for record in evidence.records],
-        "episodes": [asdict(episode) for episode in evidence.episodes],
-        "gateway_kills": evidence.gateway_kills,
+        "snapshots": [asdict(snapshot) for snapshot in evidence.snapshots],
+        "kills": evidence.kills,
     }
-    (folder / "evidence.json").write_text(json.dumps(kept, indent=1))
+    (folder / "evidence.json").write_text(json.dumps(kept, indent=1, default=sorted))
 
 
 def _figures(evidence: Evidence) -> Counter[str]:
@@ -160,16 +193,23 @@ def _figures(evidence: Evidence) -> Counter[str]:
         {
             "records in scope": len(in_scope),
             "records done": sum(evidence.states.get(r.path) == "done" for r in in_scope),
-            "records always refused": sum(record.always_refused for record in in_scope),
-            "episodes in Neo4j": len(evidence.episodes),
-            "posts": len(evidence.posts),
+            "records refused by moderation": sum(r.may_fail_for_good for r in in_scope),
+            "records forgotten": sum(bool(evidence.forgets_of(r)) for r in evidence.records),
+            "episodes in Neo4j": len(evidence.final.episodes),
+            "episodes posted": len(evidence.posts),
+            "batches of several episodes": sum(batch.is_batch for batch in evidence.batches),
             "chat calls": len(evidence.chat_calls),
+            "chat calls for lean extraction": _extractions(evidence),
             "chat calls with a fault": sum(bool(call.fault) for call in evidence.chat_calls),
             "calls that filled the window": len(full),
             "pauses": len(list(limits.pauses(evidence))),
+            "graphs emptied": len(evidence.losses),
         }
     )
+    figures.update(f"chat calls at {call.provider}" for call in evidence.chat_calls)
     figures.update(f"verdict {post.error['class']}" for post in evidence.posts if post.error)
-    excuses = (excuse for *_, excuse in limits.repeat_purchases(evidence) if excuse)
-    figures.update(f"bought again, as {excuse}" for excuse in excuses)
+    requests = purchases.repeated_requests(evidence)
+    figures.update(f"bought again, as {excuse}" for *_, excuse in requests if excuse)
+    extractions = purchases.repeated_extractions(evidence)
+    figures.update(f"extracted again, as {excuse}" for _, (*_, excuse) in extractions if excuse)
     return figures

@@ -7,7 +7,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Lock, Thread
@@ -22,11 +22,15 @@ _END_OF_HEAD = b"\r\n\r\n"
 class Tap:
     """Hooks run in the tap's threads, while the exchange waits."""
 
-    def __init__(self, target_port: int, log: Path) -> None:
+    def __init__(
+        self, target_port: int, log: Path, observe: Callable[[Exchange], None] = lambda _: None
+    ) -> None:
+        """`observe` is called before a request is passed on, and again before its reply is."""
         self.exchanges: list[Exchange] = []
         self.on_request: Callable[[Exchange], bytes | None] = lambda _: None
         """May return a whole HTTP reply, and then the target hears nothing."""
-        self.lets_reply_pass: Callable[[Exchange, int], bool] = lambda *_: True
+        self.lets_reply_pass: Callable[[Exchange], bool] = lambda _: True
+        self._observe = observe
         self._target = (LOOPBACK, target_port)
         self._log, self._log_lock = log, Lock()
         serve = self._serve
@@ -56,14 +60,17 @@ class Tap:
             self.exchanges.append(exchange)
             reply = b""
             try:
+                self._observe(exchange)
                 reply = self.on_request(exchange) or self._ask_target(request, client)
+                exchange.replied = time.time()
                 words, body = _split(reply)
-                if not self.lets_reply_pass(exchange, int(words[1])):
+                if not self.lets_reply_pass(replace(exchange, reply=body, status=int(words[1]))):
                     return
                 exchange.reply, exchange.status = body, int(words[1])
             finally:
                 exchange.ended = time.time()
                 self._write(exchange, reply)
+            self._observe(exchange)
             client.sendall(reply)
 
     def _ask_target(self, request: bytes, client: socket.socket) -> bytes:

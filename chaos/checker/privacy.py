@@ -1,51 +1,80 @@
-"""What must not get out: the text of a note that has opted out, and the key (promise 4)."""
+"""What must not get out: text that has left the import's scope, and the keys (promise 4)."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
+from urllib.parse import parse_qs
 
-from chaos.checker.evidence import Evidence, Record, Span, markers_in
+from chaos.checker.evidence import Call, Evidence, Exchange, Record, Span
+from chaos.checker.markers import markers_in
 
 KEY_PIECE_CHARS = 12
 
 
 def sent_after_opt_out(evidence: Evidence) -> Iterator[str]:
     for record in evidence.records:
-        if record.opt_out:
-            yield from _sent_by_the_importer(evidence, record, record.opt_out)
-            yield from _seen_by_the_provider(evidence, record, record.opt_out)
+        if opt_out := record.opt_out:
+            for request in _sent_by_the_importer(evidence, record.markers, opt_out):
+                late = request.began - opt_out.since
+                yield f"{record.path}: {request.route} {late:.3f} s after its opt-out"
+            yield from _seen_by_the_provider(evidence, record, opt_out)
 
 
-def _sent_by_the_importer(evidence: Evidence, record: Record, opt_out: Span) -> Iterator[str]:
+def sent_after_an_edit(evidence: Evidence) -> Iterator[str]:
+    for record in evidence.records:
+        if removed := record.markers.difference(record.versions[-1]):
+            for request in _sent_by_the_importer(evidence, removed, Span(record.edited_at)):
+                late = request.began - record.edited_at
+                yield f"{record.path}: {request.route} with text removed {late:.3f} s before"
+
+
+def _sent_by_the_importer(evidence: Evidence, markers: set[str], span: Span) -> Iterator[Exchange]:
     """The importer makes one request at a time, and must look at the note between any two."""
     for previous, request in pairwise(evidence.from_importer):
-        could_have_known = min(previous.ended, request.began) >= opt_out.since
-        if could_have_known and request.began in opt_out and _holds(request.body, record):
-            late = request.began - opt_out.since
-            yield f"{record.path}: {request.route} {late:.3f} s after its opt-out"
+        could_have_known = min(previous.ended, request.began) >= span.since
+        if could_have_known and request.began in span and markers & set(markers_in(request.body)):
+            yield request
 
 
 def _seen_by_the_provider(evidence: Evidence, record: Record, opt_out: Span) -> Iterator[str]:
-    """Only an episode that was under way may go on, and only what has landed may be quoted."""
+    """Only a batch that was under way may go on, and only what is in the graph may be quoted."""
     posts, forwards = (
-        Counter(exchange.body for exchange in exchanges if _holds(exchange.body, record))
-        for exchanges in (evidence.posts, evidence.forwards)
+        Counter(post.body for post in sent if record.is_in(post.body))
+        for sent in (evidence.posts, evidence.forwards)
     )
     if forwards - posts:
         yield f"{record.path} went to Graphiti more often than the importer posted it"
+    landed = [e for s in evidence.snapshots for e in s.episodes if record.is_in(e.text)]
     for call in evidence.calls:
-        if call.arrived in opt_out and _holds(call.prompt or "", record):
-            allowed = [evidence.episode_running(call)]
-            allowed += [e.text for e in evidence.episodes if e.created <= call.arrived]
-            seen = record.markers.intersection(markers_in(call.prompt or ""))
+        if call.arrived in opt_out and record.is_in(call.prompt):
+            allowed = [evidence.batch_running(call).body]
+            allowed += [episode.text for episode in landed if episode.created <= call.arrived]
+            allowed += _passages_being_embedded(evidence, record, opt_out, call)
+            seen = record.markers.intersection(markers_in(call.prompt))
             if seen.difference(*map(markers_in, allowed)):
                 late = call.arrived - opt_out.since
                 yield f"{record.path}: the provider saw it {late:.3f} s after its opt-out"
 
 
-def _holds(text: str, record: Record) -> bool:
-    return not record.markers.isdisjoint(markers_in(text))
+def _passages_being_embedded(
+    evidence: Evidence, record: Record, opt_out: Span, call: Call
+) -> list[str]:
+    """The gateway embeds passages until they are removed, and looks before each request."""
+    removals = (e for e in evidence.from_importer if _removes(e, record) and e.ended in opt_out)
+    removed_at = min((removal.ended for removal in removals), default=math.inf)
+    begun = [e for e in evidence.to_graphiti if e.route == "POST /embed" and e.began < call.arrived]
+    if call.is_chat or not begun:
+        return []
+    could_have_known = len(begun) > 1 and min(begun[-2].ended, begun[-1].began) >= removed_at
+    return [] if could_have_known else [begun[-1].body]
+
+
+def _removes(exchange: Exchange, record: Record) -> bool:
+    route, _, query = exchange.route.partition("?")
+    is_removal = route == "DELETE /documents" and exchange.status == 200
+    return is_removal and parse_qs(query)["relative_path"] == [record.path]
 
 
 def key_shown(evidence: Evidence) -> Iterator[str]:
@@ -60,3 +89,11 @@ def key_shown(evidence: Evidence) -> Iterator[str]:
             content = file.read_bytes()
             if any(piece in content for piece in pieces):
                 yield f"the key is in {file}"
+
+
+def foreign_key_sent(evidence: Evidence) -> Iterator[str]:
+    """A simulated provider refuses every key but its own, on every route."""
+    for call in evidence.calls:
+        is_revoked = any(call.arrived in span for span in evidence.revoked.get(call.provider, ()))
+        if call.fault == "bad_key" and not call.injected and not is_revoked:
+            yield f"{call.provider} got a key that is not its own at {call.arrived:.3f}"

@@ -1,56 +1,25 @@
 """The checker passes a clean run, and each check fails once its evidence is doctored."""
 
-import json
 from dataclasses import replace
 
 import pytest
 
 from chaos.checker import violations
-from chaos.checker.evidence import Call, Episode, Evidence, Exchange, Limit, Record, Span
-
-KEY = "simulated0123456789abcdefghijklmnopqrstuvwxyz"
-FIRST, SECOND, EDITED = "zq1x0", "zq1x1", "zq1x2"
-
-
-def body(text):
-    return json.dumps({"name": "note", "content": text})
-
-
-def post(began, text, status=201, **reply):
-    reply = json.dumps(reply or {"episode_uuid": f"uuid of {text}"})
-    return Exchange(began, "POST /episodes", body(text), began + 5, status, reply)
-
-
-def call(arrived, prompt="", **fields):
-    fields = {"request_hash": str(arrived), **fields}
-    return Call(arrived, arrived + 0.01, prompt=prompt, **fields)
-
-
-def episode(text, created=0, version="a"):
-    return Episode(f"uuid of {text}", f"content_hash={version}", text, created, entities=2)
-
-
-@pytest.fixture
-def run(tmp_path):
-    """A note of two parts, posted at 10 s and 20 s, under a limit of two calls a second."""
-    posts = [post(10, FIRST), post(20, SECOND)]
-    return Evidence(
-        folders=[tmp_path],
-        keys=[KEY],
-        reconciles=False,
-        records=[Record("note.md", [[FIRST, SECOND]])],
-        limits=[Limit(0, 2, 1)],
-        calls=[call(11, FIRST), call(11.5, FIRST), call(12.1, FIRST), call(21, SECOND)],
-        from_importer=[Exchange(1, "GET /health", "", 2, 200), *posts],
-        to_graphiti=list(posts),
-        states={"note.md": "done"},
-        episodes=[episode(FIRST, 10), episode(SECOND, 20)],
-        documents=[("note.md", f"{FIRST} {SECOND}")],
-    )
-
-
-def failed(run):
-    return set(violations(run))
+from chaos.checker.evidence import Exchange, Limit, Record, Span
+from tests.chaos.doctoring import (
+    EDITED,
+    FIRST,
+    KEY,
+    OTHER,
+    SECOND,
+    batch,
+    call,
+    episode,
+    failed,
+    forget,
+    post,
+    receipt,
+)
 
 
 def test_a_clean_run_passes(run):
@@ -58,12 +27,12 @@ def test_a_clean_run_passes(run):
 
 
 def test_a_part_that_is_missing_from_neo4j_is_lost_and_its_receipt_false(run):
-    run.episodes.pop()
+    run.final.episodes.pop()
     assert failed(run) == {"lost", "false_done"}
 
 
 def test_an_episode_with_nothing_extracted_is_not_done(run):
-    run.episodes[0] = replace(run.episodes[0], entities=0)
+    run.final.episodes[0] = replace(run.final.episodes[0], entities=0)
     assert failed(run) == {"false_done"}
 
 
@@ -77,7 +46,7 @@ def test_a_record_that_the_importer_has_not_finished_is_lost(run, state):
 @pytest.mark.parametrize("version", ["a", "b"])
 def test_the_same_part_may_not_land_twice(run, reconciles, version):
     run.reconciles = reconciles
-    run.episodes.append(episode(FIRST, version=version))
+    run.final.episodes.append(episode(FIRST, version=version))
     assert failed(run) == {"twice"}
 
 
@@ -88,14 +57,14 @@ def test_the_same_part_may_not_land_twice(run, reconciles, version):
 def test_a_late_edit_lands_only_with_reconcile(run, reconciles, edit_lands, expected):
     run.reconciles = reconciles
     run.records[0].versions.append([FIRST, EDITED])
-    run.documents = [("note.md", f"{FIRST} {EDITED}")]
-    run.episodes += [episode(EDITED, version="b")] * edit_lands
+    run.final.documents = [("note.md", f"{FIRST} {EDITED}")]
+    run.final.episodes += [episode(EDITED, version="b")] * edit_lands
     assert failed(run) == expected
 
 
 @pytest.mark.parametrize("documents", [[], [("old.md", f"{FIRST} {SECOND}")], [("note.md", FIRST)]])
 def test_the_chunk_graph_has_to_match_the_notes(run, documents):
-    run.documents = documents
+    run.final.documents = documents
     assert failed(run) == {"chunks"}
 
 
@@ -105,7 +74,7 @@ def test_one_call_too_many_in_a_sliding_window_is_found(run):
 
 
 def test_a_longer_window_counts_from_its_start(run):
-    run.limits.append(Limit(5, 2, 2))
+    run.limits["first"].append(Limit(5, 2, 2))
     assert failed(run) == {"window"}
 
 
@@ -121,26 +90,26 @@ def test_a_call_in_a_pause_is_found(run, refusal):
     ("circumstances", "expected"),
     [
         ({}, {"bought_again"}),
-        ({"gateway_kills": [11.2]}, set()),
-        ({"gateway_kills": [13]}, {"bought_again"}),
+        ({"kills": {"gateway": [11.2]}}, set()),
+        ({"kills": {"gateway": [13]}}, {"bought_again"}),
         ({"unwritable": [Span(10, 11.2)]}, set()),
         ({"unwritable": [Span(12, 13)]}, {"bought_again"}),
     ],
 )
 def test_an_answer_is_bought_again_only_if_it_could_not_be_stored(run, circumstances, expected):
-    run.calls.append(call(14, request_hash="11"))
+    run.calls.append(call(14, f"{FIRST} first question"))
     assert failed(replace(run, **circumstances)) == expected
 
 
 @pytest.mark.parametrize(("failures", "expected"), [(1, {"bought_again"}), (2, set())])
 def test_answers_are_dropped_only_after_an_episodes_second_own_failure(run, failures, expected):
     run.from_importer += [post(12, FIRST, 502, error={"scope": "record"})] * failures
-    run.calls.append(call(14, request_hash="11"))
+    run.calls.append(call(14, f"{FIRST} first question"))
     assert failed(run) == expected
 
 
 def opt_out(run, moment):
-    run.records[0].opt_out, run.documents = Span(moment), []
+    run.records[0].opt_out, run.final.documents = Span(moment), []
 
 
 def test_a_part_that_is_posted_after_the_opt_out_is_found(run):
@@ -173,3 +142,91 @@ def test_the_key_or_a_piece_of_it_is_found_in_any_file(run, tmp_path, shown):
     (tmp_path / "state").mkdir()
     (tmp_path / "state/state.db-wal").write_bytes(b"\0\xff" + shown.encode() + b"\0")
     assert failed(run) == {"key"}
+
+
+def test_an_episode_that_lacks_a_paragraphs_fact_is_not_done(run):
+    run.final.episodes[0] = replace(run.final.episodes[0], facts=[])
+    assert failed(run) == {"false_done"}
+
+
+@pytest.mark.parametrize(
+    ("result", "expected"),
+    [({"status": 503, "error": {"scope": "global"}}, set()), (receipt("else"), {"false_done"})],
+)
+def test_each_result_of_a_batch_is_judged_by_itself(run, result, expected):
+    run.from_importer.append(batch(30, {FIRST: receipt(FIRST), SECOND: result}))
+    assert failed(run) == expected
+
+
+@pytest.mark.parametrize(("refused", "expected"), [(OTHER, {"false_blame"}), (FIRST, set())])
+def test_a_note_is_not_blamed_for_the_plain_400_of_another(run, refused, expected):
+    run.records.append(Record("bad.md", [[OTHER]], opt_out=Span(99), refused_with="plain_400"))
+    blamed = {"status": 503, "error": {"cause": "unexplained"}}
+    run.from_importer.insert(1, batch(3, {FIRST: blamed, OTHER: blamed}))
+    run.calls.append(call(4, f"{FIRST} {OTHER}", status=400, fault="plain_400"))
+    run.calls.append(call(5, refused, status=400, fault="plain_400"))
+    assert failed(run) == expected
+
+
+def test_a_note_with_a_plain_400_may_not_fail_for_good(run):
+    run.states["note.md"], run.records[0].refused_with = "failed_permanent", "plain_400"
+    assert failed(run) == {"lost"}
+
+
+@pytest.mark.parametrize(("second", "expected"), [([11.2], set()), ([11.2, 12], {"window"})])
+def test_each_provider_has_a_window_of_its_own(run, second, expected):
+    run.calls += [call(moment, provider="second") for moment in second]
+    assert failed(run) == expected
+
+
+@pytest.mark.parametrize(("later", "expected"), [([], set()), ([19], {"pause"})])
+def test_each_provider_has_a_pause_of_its_own(run, later, expected):
+    run.calls.append(call(17, provider="second", status=429, fault="day_spent", reset_at=22))
+    run.calls += [call(moment, provider="second") for moment in later]
+    assert failed(run) == expected
+
+
+def test_an_answer_is_not_bought_again_in_another_providers_dialect(run):
+    schema = '\n\nRespond with a JSON object in the following format:\n\n{"type": "object"}'
+    run.calls.append(call(14, f"{FIRST} first question{schema}", provider="second"))
+    assert failed(run) == {"bought_again"}
+
+
+@pytest.mark.parametrize(("moment", "expected"), [(13, set()), (14.5, {"bought_again"})])
+def test_forgetting_any_note_empties_the_journal(run, moment, expected):
+    run.from_importer.append(forget(moment, "another.md"))
+    run.calls.append(call(14, f"{FIRST} first question"))
+    assert failed(run) == expected
+
+
+@pytest.mark.parametrize(
+    ("injected", "revoked", "expected"),
+    [
+        (False, {}, {"foreign_key"}),
+        (False, {"first": [Span(30, 50)]}, {"foreign_key"}),
+        (False, {"second": [Span(30, 50)]}, set()),
+        (True, {}, set()),
+    ],
+)
+def test_a_provider_sees_only_its_own_key(run, injected, revoked, expected):
+    refusal = {"status": 401, "fault": "bad_key", "injected": injected}
+    run.calls.append(call(40, provider="second", route="/v1/models", **refusal))
+    assert failed(replace(run, revoked=revoked)) == expected
+
+
+@pytest.mark.parametrize(("moment", "expected"), [(12, {"old_text"}), (19.99, set())])
+def test_text_that_an_edit_has_removed_is_not_sent(run, moment, expected):
+    run.records[0].versions.append([FIRST, EDITED])
+    run.records[0].edited_at, run.final.documents = moment, [("note.md", f"{FIRST} {EDITED}")]
+    assert failed(run) == expected
+
+
+@pytest.mark.parametrize(("removed_at", "expected"), [(35, {"opt_out"}), (39.5, set())])
+def test_passages_may_be_embedded_only_until_they_are_removed(run, removed_at, expected):
+    run.records[0].versions[0].append(EDITED)
+    opt_out(run, 30)
+    removal = "DELETE /documents?relative_path=note.md"
+    run.from_importer.append(Exchange(removed_at - 1, removal, "", removed_at, 200))
+    run.to_graphiti += [Exchange(at, "POST /embed", EDITED, at + 1, 200) for at in (38, 39.9)]
+    run.calls.append(call(40, EDITED, route="/v1/embeddings"))
+    assert failed(run) == expected

@@ -1,0 +1,14 @@
+"""Every paragraph of every note holds a marker of its own, so text can be followed anywhere."""
+
+import re
+
+PREFIX = "zq"
+_MARKER = re.compile(rf"{PREFIX}\d+x\d+")
+
+
+def marker(record: int, paragraph: int) -> str:
+    return f"{PREFIX}{record}x{paragraph}"
+
+
+def markers_in(text: str) -> list[str]:
+    return _MARKER.findall(text)

@@ -1,0 +1,32 @@
+import pytest
+
+from chaos.checker.evidence import Command, Evidence, Exchange, Limit, Record
+from chaos.checker.snapshots import Snapshot
+from tests.chaos.doctoring import FIRST, KEY, SECOND, call, episode, post
+
+
+@pytest.fixture
+def run(tmp_path):
+    """A note of two parts, posted at 10 s and 20 s, under a limit of two calls a second."""
+    posts = [post(10, FIRST), post(20, SECOND)]
+    return Evidence(
+        folders=[tmp_path],
+        keys=[KEY],
+        reconciles=False,
+        records=[Record("note.md", [[FIRST, SECOND]])],
+        limits={"first": [Limit(0, 2, 1)], "second": [Limit(0, 1, 1)]},
+        calls=[
+            call(11, f"{FIRST} first question"),
+            call(11.5, f"{FIRST} second question"),
+            call(12.1, f"{FIRST} third question"),
+            call(21, SECOND),
+        ],
+        from_importer=[Exchange(1, "GET /health", "", 2, 200), *posts],
+        to_graphiti=list(posts),
+        from_graphiti=[],
+        states={"note.md": "done"},
+        verify=Command(("verify",), 99, 0),
+        final=Snapshot(
+            100, [episode(FIRST, 10), episode(SECOND, 20)], [("note.md", f"{FIRST} {SECOND}")]
+        ),
+    )
