@@ -25,13 +25,13 @@ from importer.documents.passages import payload
 PASSAGES = 100_000
 MAX_MILLISECONDS = 300
 MAX_MEGABYTES = 100
-_PASSAGES_A_NOTE = 10
+_PASSAGES_A_NOTE = 25
 _WORDS_A_PASSAGE = 120
 _TOPICS = 256
 FILTERS: dict[str, dict[str, str]] = {
     "none": {},
     "`tag`, a tenth of the notes": {"tag": "tag3"},
-    "`path`, a thousandth of the notes": {"path": "Folder 7/"},
+    "`path`, a hundredth of the notes": {"path": "Folder 7/"},
 }
 _WITHOUT_VECTOR = "MATCH (c:GatewayChunk) WHERE c.embedder = '' RETURN elementId(c)"
 _SET_VECTORS = """
@@ -61,7 +61,7 @@ class Writer:
         )
         links = " ".join(f"[[Note {self._chance.randrange(2 * number + 1)}]]" for _ in range(5))
         text = "\n\n".join(sections) + f" #tag{number % 10} {links}"
-        path = f"Folder {number % 1000}/Note {number}.md"
+        path = f"Folder {number % 100}/Note {number}.md"
         document = Document("obsidian", path, str(number), text, 0, {"title": self.words(3)})
         return payload(document, [], "Vault") | {"group_id": GROUP}
 

@@ -11,6 +11,7 @@ from gateway.local.simulator.behaviour import Behaviour
 from gateway.local.stack import SimulatedStack
 
 GROUP = "notes"
+_PATIENCE_SECONDS = 300
 
 
 def stack_in(folder: Path) -> SimulatedStack:
@@ -29,10 +30,13 @@ def client_of(stack: SimulatedStack) -> httpx.Client:
 
 def wait_for_vectors(gateway: httpx.Client, passages: int) -> str:
     """Returns the embedder's name."""
+    last_fine = time.monotonic()
     while True:
         progress = gateway.get("/health").json()["vectors"]
         if progress["embedded"] == passages:
             return str(progress["embedder"])
-        if progress["problem"]:
+        if not progress["problem"]:
+            last_fine = time.monotonic()
+        elif time.monotonic() - last_fine > _PATIENCE_SECONDS:
             raise AssertionError(progress["problem"])
         time.sleep(1)

@@ -25,7 +25,7 @@ _MAX_MISSPELT = 4
 
 WEIGHTS = {
     "stems": 1.0,
-    "names": 0.5,
+    "names": 1.0,
     "heading_stems": 0.3,
     "as_typed": 0.3,
     "inside_a_word": 0.5,

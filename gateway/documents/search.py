@@ -48,6 +48,8 @@ class Searcher:
             hit.id: hit.score for hit in spread(fuse(by_words, by_vector or []), search.limit)
         }
         rows = await passages.fetch(self._query, list(scores), filters)
+        if rows and not by_words:
+            warnings.append("No passage has these words. These are the nearest in meaning.")
         terms = search_terms(search.q)
         answer = {
             "passages": [_passage(r["note"], r["chunk"], scores[r["id"]], terms) for r in rows],

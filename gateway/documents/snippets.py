@@ -11,6 +11,7 @@ SNIPPET_CHARS = 240
 _LEAD_CHARS = 60
 _SEARCHED_CHARS = 5000
 _HEADING_LINE = re.compile(r"#{1,6} [^\n]*+\n(?=\s*+\S)")
+_FENCE_OR_BRACKETS = re.compile(r"^```\w*+|\[\[([^\[\]\n]++)\]\]", re.MULTILINE)
 
 
 class Snippet(NamedTuple):
@@ -26,7 +27,8 @@ class _Match(NamedTuple):
 
 def snippet(body: str, terms: list[str]) -> Snippet:
     heading = _HEADING_LINE.match(body)  # shown by itself
-    text = " ".join(body[heading.end() if heading else 0 : _SEARCHED_CHARS].split())
+    below = body[heading.end() if heading else 0 : _SEARCHED_CHARS]
+    text = " ".join(_FENCE_OR_BRACKETS.sub(r"\1", below).split())
     matches = sorted(_matches(text, terms))
 
     def terms_shown_from(first: _Match) -> int:

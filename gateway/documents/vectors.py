@@ -22,7 +22,8 @@ REST_SHARE = 0.25  # of a request's time, left to the others before the next
 QUERY_SECONDS = 5
 _REQUEST_SECONDS = 120
 _FIRST_RETRY_SECONDS = 1
-_LONGEST_WAIT_SECONDS = 300
+_LAST_RETRY_SECONDS = 30
+_LOOK_AGAIN_SECONDS = 300
 _COUNT_AT_MOST_EVERY_SECONDS = 1
 _COUNT_AT_LEAST_EVERY_SECONDS = 60
 _PROBE = "probe"
@@ -68,12 +69,12 @@ class Vectors:
                 self.progress.problem = failure.message
                 self._embedder_answers.clear()
                 # A service that has no embedder does not grow one in a second.
-                retry = _LONGEST_WAIT_SECONDS if failure.kind is Kind.NOT_FOUND else retry
+                retry = _LOOK_AGAIN_SECONDS if failure.kind is Kind.NOT_FOUND else retry
                 await _wait(self._embedder_answers, retry)
-                retry = min(2 * retry, _LONGEST_WAIT_SECONDS)
+                retry = min(2 * retry, _LAST_RETRY_SECONDS)
             else:
                 self.progress.problem, retry = None, _FIRST_RETRY_SECONDS
-                await _wait(self._changed, _LONGEST_WAIT_SECONDS)
+                await _wait(self._changed, _LOOK_AGAIN_SECONDS)
 
     async def keep_counted(self) -> None:
         query, progress = self._graph.query, self.progress

@@ -5,10 +5,6 @@ from dataclasses import asdict
 from gateway.graph.connection import Query, Rows
 from gateway.graph.passages import IS_WANTED, Filters
 
-INDEXES = (
-    "CREATE TEXT INDEX gateway_document_group IF NOT EXISTS"
-    " FOR (d:GatewayDocument) ON (d.group_id)",
-)
 _NOTE = f"""d {{
     .source, .group_id, .relative_path, .title, .vault, .youtube_id, .import_key, .content_hash,
     is_wanted: coalesce({IS_WANTED}, false)
@@ -26,8 +22,7 @@ RETURN uuid, toStringOrNull(e.name) AS name, toStringOrNull(e.group_id) AS group
        COLLECT {{ MATCH (d:GatewayDocument)-[:HAS_EPISODE]->(e) RETURN {_NOTE} }} AS notes
 """
 _NOTES_AT = f"""
-UNWIND $paths AS path
-MATCH (d:GatewayDocument) WHERE d.relative_path = toString(path)
+MATCH (d:GatewayDocument) WHERE d.relative_path IN $paths
 RETURN {_NOTE} AS note
 """
 _OTHER_GROUPS = """

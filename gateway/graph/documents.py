@@ -14,8 +14,6 @@ FORMAT = 2
 INDEXES = (
     "CREATE CONSTRAINT gateway_document_key IF NOT EXISTS"
     " FOR (d:GatewayDocument) REQUIRE d.key IS UNIQUE",
-    "CREATE TEXT INDEX gateway_document_path IF NOT EXISTS"
-    " FOR (d:GatewayDocument) ON (d.relative_path)",
 )
 _STORED = """
 MATCH (d:GatewayDocument {key: $key})

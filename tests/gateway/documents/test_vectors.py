@@ -26,6 +26,7 @@ def test_a_passage_is_found_by_the_meaning_of_its_end_and_words_still_come_first
     filled(rig)
     assert (paths(rig, "car"), paths(rig, "boat")) == (["Long.md"], [])
     assert search(rig, "car")["ranked_by"] == ["words", "vectors"]
+    assert "nearest in meaning" in search(rig, "car")["warnings"][-1]
     put(rig, "Word.md", "A car, a dog and a boat.")
     filled(rig)
     assert paths(rig, "car") == ["Word.md", "Long.md"]
@@ -95,7 +96,7 @@ def test_progress_is_shown(rig, service):
     assert "search_embedded_passages 2.0" in rig.http.get("/metrics").text
 
 
-async def test_the_waits_for_an_embedder_that_is_down_double_up_to_five_minutes(monkeypatch):
+async def test_the_waits_for_an_embedder_that_is_down_double_up_to_a_limit(monkeypatch):
     waits = []
 
     async def down():
@@ -103,13 +104,13 @@ async def test_the_waits_for_an_embedder_that_is_down_double_up_to_five_minutes(
 
     async def wait(_, seconds):
         waits.append(seconds)
-        if len(waits) == 11:
+        if len(waits) == 7:
             raise asyncio.CancelledError
 
     monkeypatch.setattr(vectors, "_wait", wait)
     with pytest.raises(asyncio.CancelledError):
         await vectors.Vectors(None, SimpleNamespace(ensure=down), None).keep_filled()
-    assert waits == [1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300]
+    assert waits == [1, 2, 4, 8, 16, 30, 30]
 
 
 @pytest.mark.parametrize("body", ["Wort " * 300, "水" * 1500, "x" * 1500, "", "a"])
