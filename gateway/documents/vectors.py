@@ -95,16 +95,17 @@ class Vectors:
                 return
             await self._embed([_PROBE])  # no note goes to a service before it has shown an embedder
         singly = 0  # how many more passages go one at a time, to find the one that is refused
-        while batch := await self._owed(1 if singly else PASSAGES_A_REQUEST):
-            started = time.monotonic()
-            singly = max(singly - 1, 0) if await self._add(batch) else len(batch)
+        while True:
+            # Forgetting waits for this lock, so no passage leaves once its note is forgotten.
+            async with self._graphiti.embedding:
+                started, limit = time.monotonic(), 1 if singly else PASSAGES_A_REQUEST
+                batch = await vectors.owed(self._graph.query, self.progress.embedder or "", limit)
+                if not batch:
+                    return
+                singly = max(singly - 1, 0) if await self._add(batch) else len(batch)
             self.progress.problem = None
             self._count_is_stale.set()
             await asyncio.sleep(REST_SHARE * (time.monotonic() - started))
-
-    async def _owed(self, limit: int) -> Rows:
-        """Read just before each request, so that the text of a removed note is never sent."""
-        return await vectors.owed(self._graph.query, self.progress.embedder or "", limit)
 
     async def _add(self, batch: Rows) -> bool:
         """False if the embedder refuses one of several texts, and it is not known which."""
