@@ -48,10 +48,6 @@ class StoredEpisode:
     created_at: str | None
 
     @property
-    def tokens(self) -> dict[str, str]:
-        return self.markers
-
-    @property
     def markers(self) -> dict[str, str]:
         return read_markers(self.source_description)
 

@@ -1,4 +1,4 @@
-"""What Graphiti has made of the episodes: for the bundled service and the demo."""
+"""What Graphiti has made of the episodes: for the bundled service."""
 
 from datetime import datetime
 
@@ -22,10 +22,6 @@ RETURN e.uuid AS uuid, coalesce(e.name, '') AS name, e.group_id AS group_id,
 _TOTALS = """
 RETURN COUNT { (:Episodic) } AS episodes, COUNT { (:Entity) } AS entities,
        COUNT { ()-[:RELATES_TO]->() } AS facts
-"""
-_BEST_KNOWN = """
-MATCH (n:Entity)-[fact:RELATES_TO]-()
-RETURN n.name AS name, count(fact) AS facts ORDER BY facts DESC, name LIMIT 1
 """
 
 
@@ -52,9 +48,3 @@ async def totals(graph: Graph) -> dict[str, int]:
 
 async def await_indexes(graph: Graph) -> None:
     await graph.query("CALL db.awaitIndexes()")
-
-
-async def best_known_entity(graph: Graph) -> str | None:
-    """The name of the entity with the most facts."""
-    rows = await graph.query(_BEST_KNOWN)
-    return rows[0]["name"] if rows else None

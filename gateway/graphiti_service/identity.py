@@ -29,7 +29,7 @@ async def stored_parts_of_note(graph: Graph, episode: Episode) -> list[StoredEpi
 async def stored_uuid(graph: Graph, episode: Episode) -> str | None:
     if episode.part:
         parts = await stored_parts_of_note(graph, episode)
-        return next((p.uuid for p in parts if part_identity(p.tokens) == episode.part), None)
+        return next((p.uuid for p in parts if part_identity(p.markers) == episode.part), None)
     alike = [
         stored.uuid
         for stored in await episodes.find(graph, Lookup(name=episode.name, group_id=episode.group))

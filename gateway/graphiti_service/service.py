@@ -169,7 +169,7 @@ class Service:
             {
                 **fact.model_dump(mode="json", include={"uuid", "fact", "valid_at", "invalid_at"}),
                 "notes": [
-                    {"name": note.name, "path": note.tokens.get("path"), "episode_uuid": note.uuid}
+                    {"name": note.name, "path": note.markers.get("path"), "episode_uuid": note.uuid}
                     for note in filter(None, map(sources.get, fact.episodes))
                 ],
             }

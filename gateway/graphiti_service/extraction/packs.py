@@ -114,7 +114,8 @@ class _Round(Generic[ItemT]):
             self.queue.extend(narrow_down(pack))
 
     def too_long(self, pack: list[ItemT], failure: Failure) -> None:
-        self._room.shrink_below(size_of(pack))
+        if not failure.is_global:  # else the pause of a larger provider is the cause, and passes
+            self._room.shrink_below(size_of(pack))
         note, *others = notes_of(pack)
         if others:
             self.queue.extendleft(reversed(divide(pack, 2)))

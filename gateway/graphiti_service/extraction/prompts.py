@@ -28,7 +28,7 @@ places, products, projects, works, events, and well-defined concepts or methods.
 - name: the fullest name that the note uses, in its base form, without article or markup. List \
 each thing once, however many ways the note refers to it.
 - A name must still identify the thing among thousands of other notes. Qualify a common noun by \
-its owner or place ("Mira's bicycle", not "bicycle"). Never list pronouns, dates, quantities, \
+its owner or place ("Basel town hall", not "hall"). Never list pronouns, dates, quantities, \
 actions, or vague words such as "problem" or "people".
 - In a personal note, "I" is the writer: use their name if the note gives it, else the word for \
 "Author" in the note's language. In a transcript, use the speaker's or the channel's name.
@@ -56,11 +56,11 @@ advertising and the details of code samples. Expect about one fact for every 300
 more in a dense note. Give at most 40 entities and 40 facts for one note; if it holds more, keep \
 those that its reader would most likely look for.
 
-Example. For the note dated 2025-06-11, "Mira Holt left Nordwerk yesterday. She now leads our \
-Atlas project.", the entities are Mira Holt, Nordwerk and Atlas, and the facts are:
-Mira Holt, WORKS_AT, Nordwerk, "Mira Holt worked at Nordwerk until 2025-06-10.", null, 2025-06-10
-Mira Holt, LEFT, Nordwerk, "Mira Holt left Nordwerk on 2025-06-10.", 2025-06-10, null
-Mira Holt, LEADS, Atlas, "Mira Holt leads the Atlas project.", null, null
+Example. For the note dated 2025-06-11, "The town library dropped MySQL yesterday. It now runs \
+its catalogue on PostgreSQL.", the entities are Town library, MySQL and PostgreSQL. The facts are:
+Town library, USES, MySQL, "The town library used MySQL until 2025-06-10.", null, 2025-06-10
+Town library, DROPPED, MySQL, "The town library dropped MySQL on 2025-06-10.", 2025-06-10, null
+Town library, USES, PostgreSQL, "The town library runs its catalogue on PostgreSQL.", null, null
 
 Answer with JSON alone."""
 

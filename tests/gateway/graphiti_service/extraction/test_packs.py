@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.failure import Failure
+from gateway.failure import Cause, Failure, Kind
 from gateway.graphiti_service.extraction.notes import MIN_PIECE_CHARS, Note, Span
 from gateway.graphiti_service.extraction.packs import Packs, Room, fill, size_of
 from tests.support.scripted_door import BAD_OUTPUT, CUT_OFF, QUOTA, TOO_LARGE
@@ -94,6 +94,16 @@ async def test_packs_grow_back_when_the_provider_takes_them_again():
     await provider.ask(spans(*[3000] * 4))
 
     assert provider.outcomes == "|."
+
+
+async def test_a_large_providers_pause_shrinks_no_later_pack():
+    no_room = Failure(Kind.QUOTA_EXHAUSTED, "Spent.", cause=Cause.TOO_LARGE)
+    provider = Provider(lambda pack: not provider.outcomes and no_room)
+
+    for _ in range(2):
+        assert await provider.ask(spans(*[3000] * 4)) == {}
+
+    assert provider.outcomes == "F..."
 
 
 async def test_a_note_that_is_cut_off_at_any_size_costs_few_calls_and_shrinks_no_other():
