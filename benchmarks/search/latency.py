@@ -79,8 +79,8 @@ def _post_notes(gateway: httpx.Client, writer: Writer, count: int) -> None:
     print(f"Storing a note took {early:.0f} ms in the second tenth, and {late:.0f} ms in the last.")
 
 
-def _add_vectors(stack: SimulatedStack, topics: dict[str, Any]) -> None:
-    """Mixes of real vectors, since embedding every passage would take hours."""
+def _add_vectors(stack: SimulatedStack, topics: dict[str, Any]) -> int:
+    """Mixes of real vectors, since embedding every passage would take hours. Returns how many."""
     real, chance = numpy.array(topics["vectors"]), numpy.random.default_rng(0)
     embedder = f"{topics['model']} ({real.shape[1]})"
     with GraphDatabase.driver(stack.neo4j_uri, notifications_min_severity="OFF") as driver:
@@ -91,6 +91,7 @@ def _add_vectors(stack: SimulatedStack, topics: dict[str, Any]) -> None:
                 for id_ in ids[start : start + 500]
             ]
             driver.execute_query(_SET_VECTORS, rows=rows, embedder=embedder)
+    return len(ids)
 
 
 def _milliseconds(gateway: httpx.Client, filters: dict[str, str]) -> Iterator[float]:
@@ -99,7 +100,7 @@ def _milliseconds(gateway: httpx.Client, filters: dict[str, str]) -> Iterator[fl
         started = time.perf_counter()
         answer = gateway.get("/search", params=asked).raise_for_status().json()
         yield 1000 * (time.perf_counter() - started)
-        if answer["errors"] or answer["warnings"]:
+        if answer["errors"] or "vectors" not in answer["ranked_by"]:
             raise AssertionError(f"Not a whole search: {answer['errors']} {answer['warnings']}")
 
 
@@ -113,11 +114,10 @@ def run(folder: Path, vault: Path | None = None, passages: int = PASSAGES) -> li
         topics = gateway.post(f"{stack.graphiti_url}/embed", json=samples).raise_for_status().json()
         stack.processes.stop("graphiti")  # or the gateway would embed the passages
         _post_notes(gateway, writer, notes)
-        _add_vectors(stack, topics)
+        stored = _add_vectors(stack, topics)
         stack.processes.start(stack.programs["graphiti"])
         stack.wait_until_ready()
         gateway.get("/search", params={"q": "wake up"})
-        stored = gateway.get("/health").json()["vectors"]["passages"]
         embedder = wait_for_vectors(gateway, stored)
         warm_up = list(_milliseconds(gateway, {}))
         times = {name: list(_milliseconds(gateway, filters)) for name, filters in FILTERS.items()}
