@@ -54,7 +54,7 @@ class Keeper:
 
     def adopt_orphans(self) -> None:
         """Gives a record to whatever the graph holds of this vault, and the queue does not know."""
-        self._adopt_orphans(verify.read_graph(self.gateway), ())
+        self._adopt_orphans(self._settled_graph(), ())
 
     def traces_of(self, notes: Iterable[Record]) -> list[forget.Traces]:
         by_path = {(note.source, note.relative_path): note for note in notes}
@@ -80,7 +80,7 @@ class Keeper:
         return self.store.opted_out() if self.config.on_opt_out == "forget" else []
 
     def repair(self) -> None:
-        graph = verify.read_graph(self.gateway)
+        graph = self._settled_graph()
         self._adopt_orphans(graph, ())
         findings = self._compare(graph)
         unwanted = chunks_owed(self.store, self.config.group_id, vault="").to_remove
@@ -88,6 +88,11 @@ class Keeper:
             self.gateway.remove_document(key)
             self.store.delete_document(key)
         verify.requeue_losses(self.store, findings, self.clock.now())
+
+    def _settled_graph(self) -> GraphSide:
+        """What a killed `forget` has left would pass for orphans, and get its records back."""
+        forget.finish(self.store, self.gateway, self.say)
+        return verify.read_graph(self.gateway)
 
     def _compare(self, graph: GraphSide) -> Findings:
         group_id = self.config.group_id

@@ -58,6 +58,21 @@ def test_the_next_run_finishes_a_forget_that_was_killed(online, rig, step):
     assert online.ask("verify")["missing_episodes"] == 0
 
 
+@pytest.mark.parametrize("command", [["forget", "b.md", "--yes"], ["verify", "--repair"]])
+def test_what_a_killed_forget_has_left_is_not_taken_for_an_orphan(online, rig, command):
+    online.write("a.md", note("Zorbex"))
+    online.write("b.md", note("B"))
+    online.run()
+    with patch.object(inventory, "forget", side_effect=KeyboardInterrupt):
+        online.cli("forget", "a.md", "--yes")
+
+    online.cli(*command)
+
+    assert not online.run().needs_person
+    assert "Zorbex" not in str(rig.cypher("MATCH (n) RETURN n"))
+    assert b"Zorbex" not in online.config.queue_path.read_bytes()
+
+
 def test_forget_needs_neither_the_provider_nor_graphiti_and_leaves_no_text(online, rig):
     online.write("a.md", note("Zorbex"))
     online.run()
