@@ -17,7 +17,7 @@ from gateway.graph.connection import Graph, Rows
 from gateway.graph.indexes import Indexes
 
 # Few, so that an episode or a query never waits long for the embedder.
-PASSAGES_A_REQUEST = 16
+PASSAGES_A_REQUEST = 8
 REST_SHARE = 0.25  # of a request's time, left to the others before the next
 QUERY_SECONDS = 5
 _REQUEST_SECONDS = 120

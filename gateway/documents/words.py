@@ -25,7 +25,7 @@ _SPELLED_UMLAUT = re.compile("(?<=[aou])e")
 _STEMMERS = [Stemmer.Stemmer(language, maxCacheSize=0) for language in ("german", "english")]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def fold(word: str) -> str:
     """Without case and accents."""
     letters = unicodedata.normalize("NFKD", word.casefold())
@@ -37,7 +37,7 @@ def plain(word: str) -> str:
     return _SPELLED_UMLAUT.sub("", fold(word))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def stems(word: str) -> tuple[str, ...]:
     found = (plain(stemmer.stemWord(fold(word))) for stemmer in _STEMMERS)
     return tuple(dict.fromkeys(filter(None, found)))

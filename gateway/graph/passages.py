@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from gateway.graph.connection import Query, Rows
 
-WORD_HITS = 2000  # so many that the longest note leaves room for others
+WORD_HITS = 250
+MOST_WORD_HITS = 25_000  # more than the longest note has passages
 NEAREST = 200
 CANDIDATE_NOTES = 100
 
@@ -28,11 +29,11 @@ AND ($since IS NULL OR d.date >= $since) AND ($until IS NULL OR d.date <= $until
 """
 _IN_SCOPE = f"($group_id IS NULL OR d.group_id = $group_id) AND {IS_WANTED}"
 _BEST_OF_EACH_NOTE = """
-WITH d, collect({chunk: c, score: score})[..$each] AS best, max(score) AS top
+WITH d, collect({chunk: c, score: score})[..$each] AS best, max(score) AS top, count(*) AS hits
 ORDER BY top DESC LIMIT $notes
 UNWIND best AS hit
-WITH d, hit.chunk AS c, hit.score AS score
-RETURN elementId(c) AS id, d.key AS note, score,
+WITH d, hits, hit.chunk AS c, hit.score AS score
+RETURN elementId(c) AS id, d.key AS note, score, hits AS hits_in_note,
        coalesce(c.stems = c.heading_stems, false) AS is_only_a_heading
 """
 # The index yields its hits best first, so the limit comes after the filters and costs no sorting.
@@ -103,7 +104,12 @@ async def unknown_words(query: Query, checks: dict[str, str]) -> list[str]:
 
 async def by_words(query: Query, words: str, filters: Filters, limit: int) -> list[Hit]:
     """`words` is a Lucene query."""
-    return _hits(await query(_BY_WORDS, words=words, hits=WORD_HITS, **_scope(filters, limit)))
+    asked = {"words": words, **_scope(filters, limit)}
+    rows = await query(_BY_WORDS, hits=WORD_HITS, **asked)
+    by_note = {row["note"]: row["hits_in_note"] for row in rows}
+    if len(by_note) < limit and sum(by_note.values()) == WORD_HITS:  # long notes took them all
+        rows = await query(_BY_WORDS, hits=MOST_WORD_HITS, **asked)
+    return _hits(rows)
 
 
 async def by_vector(
@@ -125,4 +131,4 @@ def _scope(filters: Filters, limit: int) -> dict[str, Any]:
 
 
 def _hits(rows: Rows) -> list[Hit]:
-    return [Hit(**row) for row in rows]
+    return [Hit(*(row[field] for field in Hit._fields)) for row in rows]

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.documents import library
+from gateway.graph import passages
 from tests.support.documents import paths, put, read, remove, search
 from tests.support.threads import wait_until
 
@@ -63,8 +64,9 @@ def test_a_passage_with_text_comes_before_a_bare_title(rig):
     assert search(rig, "rivers")["passages"][0]["heading"] == "Mosel"
 
 
-def test_one_note_does_not_fill_the_list(rig):
-    put(rig, "Big.md", "\n".join(f"## Pump {n}\n\nPump, pump, pump." for n in range(150)))
+def test_one_note_does_not_fill_the_list(rig, monkeypatch):
+    monkeypatch.setattr(passages, "WORD_HITS", 10)
+    put(rig, "Big.md", "\n".join(f"## Pump {n}\n\nPump, pump, pump." for n in range(15)))
     assert paths(rig, "pump", limit=5) == ["Big.md"] * 5
     for number in range(4):
         put(rig, f"{number}.md", "A long text that has one pump and many other things in it.")
