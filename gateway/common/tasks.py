@@ -4,14 +4,21 @@ import asyncio
 import logging
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 from gateway.common.logs import log
 
 RESTART_SECONDS = 5
+_CANCEL_AGAIN_SECONDS = 0.1
 Job = Callable[[], Awaitable[None]]
 Result = TypeVar("Result")
+
+
+async def wait_at_most(seconds: float, event: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
 
 
 async def _supervise(job: Job) -> None:
@@ -29,14 +36,16 @@ async def _supervise(job: Job) -> None:
 @asynccontextmanager
 async def in_background(*jobs: Job) -> AsyncIterator[None]:
     """Run each job until it returns or the block ends. One that raises is started again."""
-    tasks = [asyncio.create_task(_supervise(job)) for job in jobs]
+    tasks = {asyncio.create_task(_supervise(job)) for job in jobs}
     await asyncio.sleep(0)  # so that each has begun before the first request comes
     try:
         yield
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        # A library may swallow a cancellation, as Python 3.11's `wait_for` does.
+        while tasks:
+            for task in tasks:
+                task.cancel()
+            _, tasks = await asyncio.wait(tasks, timeout=_CANCEL_AGAIN_SECONDS)
 
 
 class Tasks:

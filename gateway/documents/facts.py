@@ -26,18 +26,18 @@ class _Episode:
     uuid: str
     name: str | None
     group_id: str | None
-    tokens: dict[str, str]
+    markers: dict[str, str]
     notes: list[Json]
 
     @property
     def is_imported(self) -> bool:
-        return "import_key" in self.tokens and "path" in self.tokens
+        return "import_key" in self.markers and "path" in self.markers
 
     def belongs_to(self, note: Json) -> bool:
         """For a note that is not joined to it: the episode has just landed, or is from format 1."""
-        if (note["relative_path"], note["group_id"]) != (self.tokens.get("path"), self.group_id):
+        if (note["relative_path"], note["group_id"]) != (self.markers.get("path"), self.group_id):
             return False
-        return note["content_hash"] is None or note["import_key"] == self.tokens.get("import_key")
+        return note["content_hash"] is None or note["import_key"] == self.markers.get("import_key")
 
 
 async def find_facts(
@@ -97,11 +97,11 @@ def _may_be_in_group(fact: Any, group_id: str | None) -> bool:
 
 async def _episodes(query: Query, uuids: list[str], filters: Filters) -> dict[str, _Episode]:
     episodes = [
-        _Episode(tokens=read_markers(row.pop("description")), **row)
+        _Episode(markers=read_markers(row.pop("description")), **row)
         for row in await citations.episodes(query, uuids, filters)
     ]
     loose = [episode for episode in episodes if episode.is_imported and not episode.notes]
-    notes = await citations.notes_at(query, sorted({e.tokens["path"] for e in loose}), filters)
+    notes = await citations.notes_at(query, sorted({e.markers["path"] for e in loose}), filters)
     for episode in loose:
         episode.notes.extend(filter(episode.belongs_to, notes))
     return {episode.uuid: episode for episode in episodes}

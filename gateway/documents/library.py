@@ -3,11 +3,11 @@
 import asyncio
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from gateway.common.logs import log
+from gateway.common.tasks import wait_at_most
 from gateway.documents import passages
 from gateway.documents.messages import Document, NoteAddress, Passages
 from gateway.documents.urls import url_of
@@ -110,8 +110,7 @@ class Library:
             except Failure:
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._terms_owed.wait(), _LOOK_AGAIN_SECONDS)
+            await wait_at_most(_LOOK_AGAIN_SECONDS, self._terms_owed)
 
     async def _add_terms(self, key: str) -> None:
         query = self._graph.query

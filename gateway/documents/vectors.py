@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gateway.common.logs import log
+from gateway.common.tasks import wait_at_most
 from gateway.documents.embedder import Embedded, Vector, embed
 from gateway.documents.windows import direction, windows
 from gateway.episodes.graphiti import Graphiti
@@ -70,11 +71,11 @@ class Vectors:
                 self._embedder_answers.clear()
                 # A service that has no embedder does not grow one in a second.
                 retry = _LOOK_AGAIN_SECONDS if failure.kind is Kind.NOT_FOUND else retry
-                await _wait(self._embedder_answers, retry)
+                await wait_at_most(retry, self._embedder_answers)
                 retry = min(2 * retry, _LAST_RETRY_SECONDS)
             else:
                 self.progress.problem, retry = None, _FIRST_RETRY_SECONDS
-                await _wait(self._changed, _LOOK_AGAIN_SECONDS)
+                await wait_at_most(_LOOK_AGAIN_SECONDS, self._changed)
 
     async def keep_counted(self) -> None:
         query, progress = self._graph.query, self.progress
@@ -86,7 +87,7 @@ class Vectors:
                 )
                 progress.passages, progress.embedded = await vectors.count_passages(query), done
             await asyncio.sleep(_COUNT_AT_MOST_EVERY_SECONDS)
-            await _wait(self._count_is_stale, _COUNT_AT_LEAST_EVERY_SECONDS)
+            await wait_at_most(_COUNT_AT_LEAST_EVERY_SECONDS, self._count_is_stale)
 
     async def _fill(self) -> None:
         await self._indexes.ensure()
@@ -130,8 +131,3 @@ class Vectors:
             self.progress.embedder, self.progress.embedded = embedded.embedder, 0
             self.look_again()
         return embedded
-
-
-async def _wait(event: asyncio.Event, seconds: float) -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(event.wait(), seconds)

@@ -134,7 +134,8 @@ class Readiness:
         faults += [] if usable else self._obstacles_of(providers)
         faults += self._own_faults()
         obstacles = faults + (self._obstacles_of(usable) if pause else [])
-        waits = [refusal.retry_after] if refusal and refusal.retry_after else []
+        wait = refusal.retry_after if refusal else None
+        waits = [wait] if wait else [pause.until - now] if pause else []
         waits += [block.until - now] if (block := self.admission.breaker) else []
         warnings = [
             *(found[1] for found in self._obstacles_of(providers) if found not in obstacles),
