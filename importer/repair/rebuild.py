@@ -62,10 +62,11 @@ def restore(store: Store, notes: Sequence[Note], now: float) -> None:
     """Follow this with a scan, which finds what was edited, renamed or removed since."""
     paths = {(note.key.source, note.key.relative_path) for note in notes}
     hashes = {version.content_hash for note in notes for version in note.versions}
+    videos = {version.youtube_id for note in notes for version in note.versions} - {None}
     for record in store.records():
         # A scan made these in ignorance of the graph, and they would hide a rename.
         clashes = (record.source, record.relative_path) in paths or record.seen_hash in hashes
-        if clashes and not record.is_begun:
+        if (clashes or record.youtube_id in videos) and not record.is_begun:
             store.delete(record)
     for note in notes:
         has_a_record = bool(store.versions(note.key.relative_path, note.key.source))

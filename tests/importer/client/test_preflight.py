@@ -37,7 +37,8 @@ def test_a_lost_queue_imports_nothing_twice_even_with_another_part_size(online, 
     online.run()
     online.config.queue_path.unlink()
     online.configure(episode_chars=12_000)
-    assert (online.run().done, len(rig.service.posts)) == (1, 2)
+    online.run()
+    assert (online.states(), len(rig.service.posts)) == ([("a.md", "done")], 2)
 
 
 def test_a_video_that_another_importer_brought_is_not_sent(online, rig):
