@@ -22,13 +22,13 @@ def test_a_long_note_resumes_at_the_part_that_failed_and_sends_no_text_that_has_
     assert online.ask("status")["changed"] == ["a.md"]
 
 
-def test_an_opt_out_between_two_parts_stops_the_rest(online, rig):
+def test_an_opt_out_between_two_parts_stops_the_rest_and_takes_back_the_first(online, rig):
     text = long_note("Eins", "Zwei")
     online.write("a.md", text)
     rig.provider.script.append(lambda _: online.write("a.md", f"{text}draft: yes") and None)
     online.run()
-    assert (rig.episode_names(), online.states()) == (["a (1/2)"], [("a.md", "deleted")])
-    assert online.ask("status")["left_in_graph"] == ["a.md"]
+    assert [post["name"] for post in rig.service.posts] == ["a (1/2)"]
+    assert (rig.episode_names(), online.states()) == ([], [("a.md", "deleted")])
 
 
 def test_success_with_nothing_in_neo4j_is_not_done(online, rig):

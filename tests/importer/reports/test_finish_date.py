@@ -61,7 +61,7 @@ class SimulatedGateway:
         quotas, paused = [provider.quota() for provider in self.providers], not self.provider()
         return Health(
             ready=True,
-            neo4j=False,  # so that no passages are written
+            neo4j=False,  # so that the graph is not compared with the queue
             batches=self.lean,
             provider_rate_limited=paused,
             paused_until=None,
@@ -74,6 +74,9 @@ class SimulatedGateway:
         return []
 
     def report(self, _):
+        pass
+
+    def post_document(self, *_):
         pass
 
     def post_episodes(self, bodies):
@@ -125,9 +128,8 @@ def test_the_estimate_after_the_first_day_is_within_a_quarter_of_the_outcome(tmp
     desk, dice = Desk(tmp_path), random.Random(0)
     gateway = SimulatedGateway(desk.clock, pool(), lean=lean)
     desk.connect = lambda _: gateway
-    for n in range(
-        184 if lean else 40
-    ):  # the short notes come first, and say little about the long ones
+    # The short notes come first, and say little about the long ones.
+    for n in range(184 if lean else 40):
         desk.write(f"a/{n}.md", prose(f"N{n}", 3 + int(dice.lognormvariate(3.8, 0.9))))
     for n in range(150 if lean else 30):
         desk.write(f"b/{n}.md", prose(f"V{n}", dice.randint(200, 900)))
