@@ -10,6 +10,7 @@ from benchmarks.imports.contenders import FEEDER, LEAN, Contender, Lane, Setting
 from benchmarks.imports.scenarios import GIVE_UP_MINUTES, Scenario
 from benchmarks.imports.tally import Tally, connect, tally
 from gateway.local import programs
+from gateway.local.neo4j_server import QUICK_START
 from gateway.local.ports import LOOPBACK, free_ports
 from gateway.local.processes import ProcessGroup
 from gateway.settings import SetupError
@@ -24,7 +25,7 @@ def _databases(folder: Path, count: int) -> Iterator[list[str]]:
     with ProcessGroup(folder) as servers:
         for port in ports:
             (home := folder / str(port)).mkdir(parents=True)
-            servers.start(replace(programs.neo4j(home, port, {}), name=f"neo4j-{port}"))
+            servers.start(replace(programs.neo4j(home, port, QUICK_START), name=f"neo4j-{port}"))
         servers.wait_until_listening()
         yield [f"bolt://{LOOPBACK}:{port}" for port in ports]
 

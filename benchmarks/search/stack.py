@@ -19,6 +19,7 @@ def stack_in(folder: Path) -> SimulatedStack:
     default = {
         "EMBED_MODEL": ServiceSettings.model_fields["embed_model"].default,
         "EMBED_BASE_URL": "",
+        "JDK_JAVA_OPTIONS": "",  # Neo4j as `up` runs it
     }
     chosen = {name: value for name, value in os.environ.items() if name.startswith("EMBED_")}
     return SimulatedStack(folder, Behaviour(), default | chosen)

@@ -27,9 +27,10 @@ _JAVA_OPTIONS = (
     "-Xmx1g",
     "-XX:+ExitOnOutOfMemoryError",  # so that it ends, and is restarted
     "-XX:+UseSerialGC",
-    "-XX:TieredStopAtLevel=1",  # starts sooner, and the LLM sets the pace anyway
     "-Dfile.encoding=UTF-8",
 )
+# For a Neo4j that lives for minutes: it starts sooner, and searches a large graph more slowly.
+QUICK_START = {"JDK_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1"}
 
 
 def run(data: Path, port: int) -> NoReturn:

@@ -13,6 +13,7 @@ import httpx
 
 from gateway.local import programs
 from gateway.local.health import gateway_health
+from gateway.local.neo4j_server import QUICK_START
 from gateway.local.ports import LOOPBACK, free_ports
 from gateway.local.processes import POLL_SECONDS, ProcessGroup, Program
 from gateway.local.simulator import record
@@ -71,6 +72,7 @@ class SimulatedStack:
             "MODEL_NAME": MODEL,
             "EMBED_BASE_URL": f"{self.gateway_url}/v1",
             "EMBED_MODEL": MODEL,
+            **QUICK_START,
             **(settings or {}),
         }
         if others or entries:
