@@ -102,12 +102,12 @@ async def test_the_waits_for_an_embedder_that_is_down_double_up_to_a_limit(monke
     async def down():
         raise Failure(Kind.NEO4J_UNAVAILABLE, "Down.")
 
-    async def wait(_, seconds):
+    async def wait(seconds, _):
         waits.append(seconds)
         if len(waits) == 7:
             raise asyncio.CancelledError
 
-    monkeypatch.setattr(vectors, "_wait", wait)
+    monkeypatch.setattr(vectors, "wait_at_most", wait)
     with pytest.raises(asyncio.CancelledError):
         await vectors.Vectors(None, SimpleNamespace(ensure=down), None).keep_filled()
     assert waits == [1, 2, 4, 8, 16, 30, 30]

@@ -8,7 +8,7 @@ def test_only_listed_routes_are_passed_on_and_without_the_token(rig):
 
     searched = rig.http.post("/search?limit=3", json={"query": "tea"})
     edge = rig.http.get("/edge/a%3Fb")
-    others = [rig.http.post("/clear", json={}), rig.http.get("/search"), rig.http.get("/edge/a/b")]
+    others = [rig.http.post("/clear", json={}), rig.http.put("/search"), rig.http.get("/edge/a/b")]
     rig.post()
 
     assert (searched.json()["facts"], edge.status_code) == ([], 200)
