@@ -1,7 +1,7 @@
 """The importer's own work for each send, in a queue of the usual size and in one ten times that.
 
 The runner, the vault and the queue's file are real. A stub that lands every episode at once stands
-in for the gateway, so only the importer is timed.
+in for the gateway, so only the importer is timed. No passages are written.
 """
 
 import statistics
@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.results import Target, print_table
 from importer.client.gateway import Gateway
@@ -17,6 +18,7 @@ from importer.client.replies import Episode, Health, Landing, Limits
 from importer.clock import SystemClock
 from importer.config import load_config
 from importer.delivery.runner import Runner, RunOptions
+from importer.delivery.upkeep import Upkeep
 from importer.errors import Failure
 from importer.queue.locks import QueueLock
 from importer.queue.store import own_queue
@@ -32,7 +34,7 @@ class _InstantGateway(Gateway):
 
     def health(self) -> Health:
         limits = Limits(calls=12, window_seconds=60)
-        # Without Neo4j a run writes no passages, which are not what is timed here.
+        # Without Neo4j a run does not compare the queue with the graph.
         return Health(
             ready=True, neo4j=False, provider_rate_limited=False, paused_until=None, limits=limits
         )
@@ -58,7 +60,8 @@ def _measure(folder: Path, records: int) -> tuple[float, float]:
     config = config.model_copy(update={"priorities": ("Thema 7/", "youtube")})
     gateway, clock, lock = _InstantGateway(), SystemClock(), QueueLock(config.queue_path)
     started = time.process_time()
-    with own_queue(config.queue_path, clock.now(), lock) as store:
+    without_passages = patch.object(Upkeep, "write_passages", return_value=None)
+    with without_passages, own_queue(config.queue_path, clock.now(), lock) as store:
         Runner(config, store, lock, gateway, clock, RunOptions(limit=SENDS), lambda _: None).run()
     each = statistics.mean(later - earlier for earlier, later in pairwise(gateway.posted_at))
     return gateway.posted_at[0] - started, each
