@@ -1,7 +1,6 @@
 """A call at the provider door: what the caller asked, and its way to an answer."""
 
 import asyncio
-import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +8,7 @@ from functools import cached_property
 from gateway.calls.episode_calls import EpisodeCalls
 from gateway.calls.packing.packs import pack_key
 from gateway.calls.resend import History
+from gateway.common.hashes import sha256
 from gateway.failure import Failure
 from gateway.providers.classify.replies import Reply
 from gateway.providers.relay import Relay
@@ -30,7 +30,7 @@ class Call:
     @cached_property
     def hash(self) -> str:
         canonical = json.dumps([self.request.path, self.request.fields], sort_keys=True)
-        return hashlib.sha256(canonical.encode()).hexdigest()
+        return sha256(canonical)
 
     @cached_property
     def pack_key(self) -> str | None:

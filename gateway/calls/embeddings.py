@@ -9,13 +9,14 @@ from gateway.calls import resend
 from gateway.calls.call import Result, loop_time
 from gateway.calls.counters import CallCounters
 from gateway.common.clock import Clock
+from gateway.common.json_values import dig, items, parse_json
 from gateway.common.logs import log
 from gateway.failure import Failure, Kind
 from gateway.providers import lessons
 from gateway.providers.choice import Offer
 from gateway.providers.classify.outcomes import Success
 from gateway.providers.classify.output import Wanted
-from gateway.providers.classify.replies import Reply, dig, items, parse_json, tokens_in
+from gateway.providers.classify.replies import Reply, tokens_in
 from gateway.providers.provider import Exchange, Provider
 from gateway.providers.request import ProviderRequest
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
+from gateway.common.json_values import dig, parse_json
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
-from gateway.providers.classify.replies import dig, parse_json
 
 MAX_DIMENSIONS = 4096  # of Neo4j's vector index
 Vector = list[float]

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from gateway.providers.classify.replies import dig, items
+from gateway.common.json_values import dig, items
 
 _UNKNOWN_SHAPE_CHARS = 1000
 

@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
+from gateway.common.json_values import dig, parse_json
 from gateway.documents.urls import url_of
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
@@ -12,7 +13,6 @@ from gateway.graph import citations
 from gateway.graph.connection import Query
 from gateway.graph.episode_markers import read_markers
 from gateway.graph.passages import Filters
-from gateway.providers.classify.replies import dig, parse_json
 
 FACT_SECONDS = 10
 _MOST_FACTS = 100  # that the bundled service gives

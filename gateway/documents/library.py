@@ -1,11 +1,11 @@
 """Stores, removes and reads documents, and keeps all their passages in the word index."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from gateway.common.hashes import sha256
 from gateway.common.logs import log
 from gateway.common.tasks import wait_at_most
 from gateway.documents import passages
@@ -34,12 +34,12 @@ class Library:
     async def store(self, document: Document) -> dict[str, Any]:
         """Returns the receipt. It counts nothing as created if the text was there already."""
         repeated = Passages.model_validate(document.model_dump())
-        fingerprint = _digest(repeated.model_dump_json(exclude={"queue_id"}))
+        fingerprint = sha256(repeated.model_dump_json(exclude={"queue_id"}))
         properties = {
             **document.model_dump(exclude={"chunks", "links", "episodes"}),
             **links.properties(document.group_id, document.relative_path, document.links),
             "fingerprint": fingerprint,
-            "passages_hash": _digest(
+            "passages_hash": sha256(
                 document.model_dump_json(include={"title", "aliases", "chunks"})
             ),
         }
@@ -151,7 +151,3 @@ def _placed(title: str, heading: str | None, text: str, body: str) -> dict[str, 
         "overlap": len(text) - len(body),
         "vector_key": passages.vector_key(title, heading, body),
     }
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,11 +1,11 @@
 """What is stored with a passage so that words and vectors can find it."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from gateway.common.hashes import sha256
 from gateway.documents.words import HAS_TERMS, gram_terms, stem_terms, whole_name
 
 _OVERLAP_CHARS = 150
@@ -49,4 +49,4 @@ def terms(of_names: dict[str, str], heading: str | None, body: str) -> dict[str,
 
 def vector_key(title: str, heading: str | None, body: str) -> str:
     """The same for two passages that get the same vector."""
-    return hashlib.sha256(json.dumps([title, heading, body]).encode()).hexdigest()[:32]
+    return sha256(json.dumps([title, heading, body]))[:32]

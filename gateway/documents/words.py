@@ -1,12 +1,13 @@
 """Turns text into the terms of the word index. Passages and queries go through the same rules."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import Stemmer  # type: ignore[import-not-found]
+
+from gateway.common.hashes import sha256
 
 GRAM_LETTERS = 4
 COMPOUND_LETTERS = 6  # a shorter word is not searched for parts
@@ -68,4 +69,4 @@ def gram_terms(texts: Iterable[str]) -> str:
 def whole_name(name: str) -> str:
     """One term for all of a name, so that a query which is that name puts its note first."""
     letters = " ".join(map(plain, words_of(name))) or name.strip()
-    return hashlib.sha256(letters.encode()).hexdigest()[:20]
+    return sha256(letters)[:20]

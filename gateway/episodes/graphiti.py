@@ -5,9 +5,10 @@ from collections.abc import Generator, Mapping
 
 import httpx
 
+from gateway.common.json_values import dig, parse_json
 from gateway.common.redaction import without_secrets
 from gateway.failure import Failure, Kind
-from gateway.providers.classify.replies import Reply, dig, parse_json
+from gateway.providers.classify.replies import Reply
 from gateway.settings import Settings
 from gateway.web.guards import BEARER_CHALLENGE
 

@@ -1,11 +1,11 @@
 """What the gateway reads of a posted episode. The rest of the body is Graphiti's business."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from gateway.common.hashes import sha256
 from gateway.failure import Failure, Kind
 from gateway.graph.episode_markers import part_identity, read_markers
 from gateway.graph.episodes import MAX_NAME_CHARS
@@ -25,9 +25,9 @@ class Submission:
         if not isinstance(name, str) or not name.strip() or len(name) > MAX_NAME_CHARS:
             message = f"name must be a text of 1 to {MAX_NAME_CHARS} characters."
             raise Failure(Kind.INVALID_REQUEST, message, status=422)
-        body_hash = _digest(json.dumps(fields, sort_keys=True))
+        body_hash = sha256(json.dumps(fields, sort_keys=True))
         return cls(
-            identity=_digest(f"key|{idempotency_key}") if idempotency_key else body_hash,
+            identity=sha256(f"key|{idempotency_key}") if idempotency_key else body_hash,
             body_hash=body_hash,
             name=name,
             group_id=group_id if isinstance(group_id, str) and group_id else None,
@@ -45,7 +45,7 @@ class Post(NamedTuple):
         if not isinstance(fields, dict):
             raise Failure(Kind.INVALID_REQUEST, "An episode must be a JSON object.")
         text = json.dumps(fields, sort_keys=True)
-        return cls(Submission.of(fields, _digest(text)), text.encode())
+        return cls(Submission.of(fields, sha256(text)), text.encode())
 
 
 def batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
@@ -62,10 +62,6 @@ def batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
 
 def _look_alike(one: Submission, other: Submission) -> bool:
     return one.part == other.part if one.part and other.part else one.name == other.name
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _part_of(fields: dict[str, Any]) -> tuple[str, str] | None:

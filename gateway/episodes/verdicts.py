@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from gateway.common.json_values import dig, parse_json
 from gateway.common.redaction import excerpt
 from gateway.episodes.graphiti import NoAnswer
 from gateway.episodes.hidden_failures import lacks_our_token
 from gateway.failure import Cause, Failure, Kind
-from gateway.providers.classify.replies import Reply, dig, parse_json
+from gateway.providers.classify.replies import Reply
 
 Answer = Reply | Failure
 

@@ -1,11 +1,11 @@
 """The chunk graph: a note's passages under labels of our own, joined to its links and episodes."""
 
-import hashlib
 import json
 from typing import Any
 
 from pydantic import BaseModel, Field
 
+from gateway.common.hashes import sha256
 from gateway.graph import links
 from gateway.graph.connection import Query, Rows
 
@@ -98,7 +98,7 @@ class Address(BaseModel):
     @property
     def key(self) -> str:
         address = json.dumps([self.source, self.group_id or "", self.relative_path])
-        return hashlib.sha256(address.encode()).hexdigest()
+        return sha256(address)
 
 
 async def stored(query: Query, key: str) -> dict[str, Any]:

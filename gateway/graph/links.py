@@ -4,12 +4,12 @@ A link names the end of a path. So paths are stored backwards ("note/folder//"),
 a link's candidates by their beginning.
 """
 
-import hashlib
 import posixpath
 import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
+from gateway.common.hashes import sha256
 from gateway.graph.connection import Query
 
 _KEY_CHARS = 1500  # Neo4j refuses a longer value in an index
@@ -97,4 +97,4 @@ def _ending(group_id: str | None, path: str) -> str:
 
 
 def _term(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return sha256(text)[:16]

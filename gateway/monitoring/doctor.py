@@ -1,12 +1,13 @@
 """`graphiti-gateway doctor`: checks each link of the chain, and says how to mend a broken one."""
 
 import asyncio
-import hashlib
 import time
 from collections.abc import Iterator, Sequence
 
 import httpx
 
+from gateway.common.hashes import sha256
+from gateway.common.json_values import dig, parse_json
 from gateway.common.redaction import excerpt
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
@@ -16,7 +17,6 @@ from gateway.monitoring.findings import Finding
 from gateway.monitoring.model_check import check_model
 from gateway.monitoring.providers import advice
 from gateway.monitoring.readiness import BYPASSED
-from gateway.providers.classify.replies import dig, parse_json
 from gateway.providers.key_probe import ask_about_key, free_quota, is_free
 from gateway.providers.upstream import Upstream
 from gateway.settings import (
@@ -47,7 +47,7 @@ def _limits(config: ProviderConfig) -> Finding:
 
 def _key(config: ProviderConfig) -> Finding:
     key = config.key.get_secret_value()
-    fingerprint = hashlib.sha256(key.encode()).hexdigest()[:8]
+    fingerprint = sha256(key)[:8]
     facts = f"Set, {len(key)} characters, SHA-256 starts with {fingerprint}."
     return Finding("ok", "key", _about(config) + facts)
 

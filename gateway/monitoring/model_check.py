@@ -6,11 +6,12 @@ from typing import Any
 
 import httpx
 
+from gateway.common.json_values import dig, items, parse_json
 from gateway.failure import Cause, Kind
 from gateway.graphiti_service.extraction import sample
 from gateway.monitoring.findings import Finding
 from gateway.providers.classify.output import answer_in
-from gateway.providers.classify.replies import dig, items, parse_json, tokens_in
+from gateway.providers.classify.replies import tokens_in
 from gateway.providers.upstream import PROVIDER_HEADER
 from gateway.settings import ModelSettings
 from gateway.web.client import error_message

@@ -6,10 +6,11 @@ from enum import Enum, auto
 import httpx
 
 from gateway.calls.packing import packs
+from gateway.common.json_values import parse_json
 from gateway.failure import Kind
 from gateway.pack_check.tasks import Task
 from gateway.providers.classify import output
-from gateway.providers.classify.replies import Reply, parse_json
+from gateway.providers.classify.replies import Reply
 from gateway.web.client import error_message
 
 _FAULTS_OF_ONE_CALL = (Kind.BAD_OUTPUT, Kind.REJECTED)

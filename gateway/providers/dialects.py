@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from gateway.common.json_values import dig, items
 from gateway.providers.classify.output import SCHEMA_SENTENCE
-from gateway.providers.classify.replies import dig, items
 from gateway.providers.request import BUDGET_NAMES, ProviderRequest
 from gateway.providers.upstream import CHAT
 from gateway.settings import ProviderConfig

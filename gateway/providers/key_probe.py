@@ -3,10 +3,11 @@
 import asyncio
 
 from gateway.common.clock import Clock
+from gateway.common.json_values import dig, parse_json
 from gateway.failure import Failure, Kind
 from gateway.providers.classify.outcomes import classify
 from gateway.providers.classify.output import Wanted
-from gateway.providers.classify.replies import Reply, dig, parse_json
+from gateway.providers.classify.replies import Reply
 from gateway.providers.gate import Gate
 from gateway.providers.quotas import Quota
 from gateway.providers.upstream import MODELS, Upstream

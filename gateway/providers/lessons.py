@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from gateway.providers.classify.replies import ProviderError, dig
+from gateway.common.json_values import dig
+from gateway.providers.classify.replies import ProviderError
 from gateway.providers.dialects import Dialect, Size
 from gateway.providers.request import BUDGET_NAMES
 

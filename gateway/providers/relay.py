@@ -4,14 +4,9 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Callable, Mapping
 
+from gateway.common.json_values import parse_json
 from gateway.failure import Failure
-from gateway.providers.classify.replies import (
-    STREAM_END,
-    EventSplitter,
-    error_in,
-    event_data,
-    parse_json,
-)
+from gateway.providers.classify.replies import STREAM_END, EventSplitter, error_in, event_data
 
 
 class Relay:

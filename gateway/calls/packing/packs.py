@@ -8,10 +8,11 @@ import re
 from itertools import groupby, takewhile
 from typing import Any
 
+from gateway.common.json_values import dig, parse_json
 from gateway.providers.classify import output
 from gateway.providers.classify.mending import mend
 from gateway.providers.classify.output import Wanted
-from gateway.providers.classify.replies import Reply, dig, parse_json
+from gateway.providers.classify.replies import Reply
 
 Request = dict[str, Any]
 

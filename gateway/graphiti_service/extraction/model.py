@@ -2,11 +2,11 @@
 
 import openai
 
+from gateway.common.json_values import dig, parse_json
 from gateway.failure import Cause, Failure, Kind
 from gateway.graphiti_service.extraction.prompts import Json, Prompt
 from gateway.graphiti_service.openai_client import gateway_failure, no_gateway, openai_client
 from gateway.graphiti_service.settings import ServiceSettings
-from gateway.providers.classify.replies import dig, parse_json
 
 
 class Model:

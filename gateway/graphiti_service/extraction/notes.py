@@ -1,11 +1,12 @@
 """A note as extraction sees it, a text and a date, and the stretches that it can be cut into."""
 
-import hashlib
 import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+
+from gateway.common.hashes import sha256
 
 MIN_PIECE_CHARS = 200
 MAX_TITLE_CHARS = 200
@@ -13,7 +14,7 @@ _BOUNDARIES = ("\n#", "\n\n", "\n", ". ", "。", " ")  # the best first
 
 
 def digest(*parts: str) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return sha256(json.dumps(parts))
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+from gateway.common.json_values import dig, items, parse_json
 from gateway.providers.classify.output import Wanted
-from gateway.providers.classify.replies import dig, items, parse_json
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _THINKING = r"(?:think|thinking|thought|reasoning)>"

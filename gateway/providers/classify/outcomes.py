@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
+from gateway.common.json_values import dig
 from gateway.common.redaction import excerpt
 from gateway.failure import PAUSES, Cause, Failure, Kind
 from gateway.providers.classify import output
@@ -12,7 +13,6 @@ from gateway.providers.classify.replies import (
     STREAM_END,
     ProviderError,
     Reply,
-    dig,
     documents_in,
     find_error,
     stream_data,

@@ -9,7 +9,7 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from referencing import Registry
 
-from gateway.providers.classify.replies import dig, items, parse_json
+from gateway.common.json_values import dig, items, parse_json
 
 # With `json_object`, Graphiti ends a message with this sentence and the schema.
 SCHEMA_SENTENCE = "Respond with a JSON object in the following format:\n\n"

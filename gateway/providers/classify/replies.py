@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from pydantic_core import from_json
+from gateway.common.json_values import dig, items, parse_json
 
 STREAM_END = b"[DONE]"
 # These quote the user's text, whose words say nothing about the error.
@@ -58,27 +58,6 @@ class ProviderError:
     def message(self) -> str:
         said = (value for key, value in self.fields if key in ("message", "error", "raw", "detail"))
         return " ".join(islice(said, 2))
-
-
-def parse_json(text: bytes | str) -> Any:
-    try:
-        return from_json(text, allow_inf_nan=False, cache_strings="keys")
-    except ValueError:
-        return None
-
-
-def dig(value: Any, *path: str | int) -> Any:
-    """`value[a][b]...`, or None where the shape is another."""
-    try:
-        for step in path:
-            value = None if isinstance(value, str) else value[step]
-    except (LookupError, TypeError):
-        return None
-    return value
-
-
-def items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
 
 
 class EventSplitter:
