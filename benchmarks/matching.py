@@ -20,7 +20,7 @@ from graphiti_core.driver.driver import GraphProvider
 from graphiti_core.graph_queries import get_fulltext_indices, get_range_indices
 
 from benchmarks.results import Target, print_table
-from gateway.graph import additions, extraction
+from gateway.graph import additions, demo, extraction
 from gateway.graph.additions import NewEpisode
 from gateway.graph.candidates import Candidates, Vector
 from gateway.graph.connection import Graph
@@ -149,7 +149,7 @@ async def _measure(uri: str, sizes: Iterable[int]) -> list[tuple[dict[str, int],
         await extraction.await_indexes(graph)
         for size in sizes:
             await growing.fill(size)
-            totals = await extraction.totals(graph)
+            totals = await demo.totals(graph.query)
             times = [await growing.time_a_batch() for _ in range(WARM_UP_BATCHES + TIMED_BATCHES)]
             matching, writing = map(statistics.median, zip(*times[WARM_UP_BATCHES:], strict=True))
             rows.append((totals, matching, writing))
@@ -169,7 +169,10 @@ def run(folder: Path, small: int = SMALL, large: int = LARGE) -> list[Target]:
     )
     print_table(
         ["Episodes", "Entities", "Facts", "Matching", "Writing"],
-        ([*totals.values(), f"{m:.2f} s", f"{w:.2f} s"] for totals, m, w in rows),
+        (
+            [n["episodes"], n["entities"], n["facts"], f"{m:.2f} s", f"{w:.2f} s"]
+            for n, m, w in rows
+        ),
     )
     in_small, in_large = (matching + writing for _, matching, writing in rows)
     return [

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from gateway.graph.documents import Address
+from gateway.web.messages import Text
 
 MAX_CHUNKS = 20_000
 MAX_LINKS = 20_000
@@ -27,12 +28,6 @@ def _tag(text: str) -> str:
     if not (tag := _composed(text).strip().removeprefix("#").rstrip("/")):
         raise ValueError("must name a tag")
     return tag
-
-
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("must not be blank")
-    return text
 
 
 Int64 = Annotated[int, Field(ge=0, lt=2**63)]
@@ -104,4 +99,4 @@ class Search(Words, extra="forbid"):
 
 
 class Question(Search):
-    q: Annotated[str, AfterValidator(_not_blank)] = Field(max_length=2000)
+    q: Text = Field(max_length=2000)

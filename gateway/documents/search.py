@@ -85,13 +85,12 @@ class Searcher:
         return hits, []
 
     async def _facts(self, search: Search) -> tuple[Any, dict[str, str]]:
+        filters = _filters(search)
         try:
-            filters = _filters(search)
-            return await find_facts(
-                self._graphiti, self._query, search.q, filters, search.limit
-            ), {}
+            facts = await find_facts(self._graphiti, self._query, search.q, filters, search.limit)
         except Failure as failure:
             return [], {"facts": failure.message}
+        return facts, {}
 
 
 def _filters(search: Search) -> Filters:

@@ -2,10 +2,8 @@
 
 import asyncio
 from dataclasses import asdict
-from typing import Any
 from urllib.parse import quote, quote_from_bytes
 
-from pydantic import BaseModel, Field
 from pydantic_core import from_json, to_json
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -16,19 +14,13 @@ from gateway.episodes.claims import Claim, Claims, Group
 from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.removal import Note, Remover
-from gateway.episodes.submission import Post, Submission
+from gateway.episodes.submission import Batch, Post, Submission
 from gateway.episodes.verdicts import Verdict
 from gateway.failure import Failure, Kind
 from gateway.graph import episodes, inventory
 from gateway.graph.connection import Graph
 from gateway.settings import Settings
 from gateway.web.messages import failure_response, parse_object, read_body, read_model
-
-MAX_BATCH = 64
-
-
-class Batch(BaseModel):
-    episodes: list[Any] = Field(max_length=MAX_BATCH)
 
 
 def _json_response(body: object, status: int = 200) -> Response:

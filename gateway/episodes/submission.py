@@ -5,10 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel, Field
+
 from gateway.common.hashes import sha256
 from gateway.failure import Failure, Kind
 from gateway.graph.episode_markers import part_identity, read_markers
 from gateway.graph.episodes import MAX_NAME_CHARS
+
+MAX_BATCH = 64
+
+
+class Batch(BaseModel, frozen=True):
+    episodes: list[Any] = Field(max_length=MAX_BATCH)  # each is validated, and may fail, alone
 
 
 @dataclass(frozen=True)

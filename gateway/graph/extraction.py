@@ -19,10 +19,6 @@ RETURN e.uuid AS uuid, coalesce(e.name, '') AS name, e.group_id AS group_id,
        coalesce(e.source_description, '') AS source_description,
        toString(e.created_at) AS created_at
 """
-_TOTALS = """
-RETURN COUNT { (:Episodic) } AS episodes, COUNT { (:Entity) } AS entities,
-       COUNT { ()-[:RELATES_TO]->() } AS facts
-"""
 
 
 async def first_with_content(
@@ -39,11 +35,6 @@ async def extracted_from(graph: Graph, uuid: str) -> dict[str, int]:
 
 async def by_uuid(graph: Graph, uuids: list[str]) -> dict[str, StoredEpisode]:
     return {row["uuid"]: StoredEpisode(**row) for row in await graph.query(_BY_UUID, uuids=uuids)}
-
-
-async def totals(graph: Graph) -> dict[str, int]:
-    """How many `episodes`, `entities` and `facts` there are in all."""
-    return (await graph.query(_TOTALS))[0]
 
 
 async def await_indexes(graph: Graph) -> None:

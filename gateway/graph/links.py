@@ -65,9 +65,8 @@ def properties(group_id: str | None, path: str, targets: Iterable[str]) -> dict[
     links: dict[str, str] = {}
     for target in targets:
         sibling = link_key(group_id, posixpath.normpath(posixpath.join(folder, target)))
-        links[sibling if target.startswith(("/", "./", "../")) else _ending(group_id, target)] = (
-            sibling
-        )
+        is_anchored = target.startswith(("/", "./", "../"))
+        links[sibling if is_anchored else _ending(group_id, target)] = sibling
     return {
         "link_key": link_key(group_id, path),
         "link_ends": list(links),

@@ -8,8 +8,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from gateway.episodes.submission import Batch
 from gateway.failure import Failure
-from gateway.graphiti_service.messages import Batch, Embed, Episode, Forget, Search
+from gateway.graphiti_service.messages import Embed, Episode, Forget, Search
 from gateway.graphiti_service.openai_client import calls_of_episode
 from gateway.graphiti_service.service import Json, Landed, Service
 from gateway.web.client import EPISODE_HEADER

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from gateway.failure import Failure, Kind
 from gateway.graphiti_service.attempt import current_attempt
 from gateway.graphiti_service.dates import without_bad_dates
-from gateway.graphiti_service.openai_client import openai_client
+from gateway.graphiti_service.openai_client import no_gateway, openai_client, wrong_token
 from gateway.graphiti_service.settings import ServiceSettings
 
 
@@ -49,20 +49,17 @@ class GatewayLLM(OpenAIGenericClient):
             answer |= without_bad_dates(answer)
         except Exception as error:
             cause = error.__cause__ if isinstance(error, RateLimitError) else error
-            kind, problem = self._problem(cause)
-            raise Failure(kind, f"An LLM call failed: {problem}.") from None
+            raise self._failure(cause) from None
         return answer
 
-    def _problem(self, error: BaseException | None) -> tuple[Kind, str]:
+    def _failure(self, error: BaseException | None) -> Failure:
         """In our own words: the library's can quote the note."""
+        problem = "the answer is not the JSON that was asked for"
+        if isinstance(error, openai.APIConnectionError):
+            return no_gateway(self.client)
         if isinstance(error, openai.APIStatusError):
             outcome = error.response.headers.get("x-gateway-outcome")
             if outcome == Kind.UNAUTHORIZED:
-                problem = "the gateway and the Graphiti service need the same GATEWAY_TOKEN"
-                return Kind.GRAPHITI_UNAVAILABLE, problem
+                return wrong_token()
             problem = f"the gateway says {outcome}" if outcome else f"status {error.status_code}"
-            return Kind.GRAPHITI_ERROR, problem
-        if isinstance(error, openai.APIConnectionError):
-            problem = f"no gateway answers at {self.client.base_url}. Check GATEWAY_URL"
-            return Kind.GRAPHITI_UNAVAILABLE, problem
-        return Kind.GRAPHITI_ERROR, "the answer is not the JSON that was asked for"
+        return Failure(Kind.GRAPHITI_ERROR, f"An LLM call failed: {problem}.")

@@ -1,22 +1,16 @@
 """What the service is asked."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, Field
 
 from gateway.graph.episode_markers import part_identity, read_markers
 from gateway.graph.episodes import MAX_NAME_CHARS
 from gateway.graphiti_service.dates import in_utc
+from gateway.web.messages import Text
 
-MAX_BATCH = 64
 MAX_TEXTS = 256
-
-
-def _not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("must not be blank")
-    return text
 
 
 def _in_the_calendar(moment: datetime) -> datetime:
@@ -25,7 +19,6 @@ def _in_the_calendar(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-Text = Annotated[str, AfterValidator(_not_blank)]
 GroupId = Annotated[str, Field(pattern=r"^[a-zA-Z0-9_-]*$", max_length=200)]
 
 
@@ -53,10 +46,6 @@ class Episode(BaseModel, frozen=True):
     def part(self) -> tuple[str, str] | None:
         """Its import key and its part's label, if the importer sent it."""
         return part_identity(read_markers(self.source_description))
-
-
-class Batch(BaseModel, frozen=True):
-    episodes: list[Any] = Field(max_length=MAX_BATCH)  # each is validated, and may fail, alone
 
 
 class Search(BaseModel, frozen=True):

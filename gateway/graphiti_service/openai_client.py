@@ -57,10 +57,14 @@ def gateway_failure(error: openai.APIStatusError) -> Failure | None:
     except ValidationError:
         return None
     if said.kind is Kind.UNAUTHORIZED:
-        problem = "The gateway and the Graphiti service need the same GATEWAY_TOKEN."
-        return Failure(Kind.GRAPHITI_UNAVAILABLE, problem)
+        return wrong_token()
     failure = Failure(said.kind, said.message, cause=said.cause)
     return failure if failure.may_be_the_records else failure.lasting(said.retry_after)
+
+
+def wrong_token() -> Failure:
+    problem = "The gateway and the Graphiti service need the same GATEWAY_TOKEN."
+    return Failure(Kind.GRAPHITI_UNAVAILABLE, problem)
 
 
 def no_gateway(client: openai.AsyncOpenAI) -> Failure:

@@ -4,9 +4,9 @@ import asyncio
 import math
 from codecs import BOM_UTF8
 from collections.abc import Awaitable, Mapping
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, ValidationError
 from pydantic_core import from_json
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -21,6 +21,15 @@ DEFAULT_RETRY_SECONDS = 5
 
 Model = TypeVar("Model", bound=BaseModel)
 Result = TypeVar("Result")
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_not_blank)]
 
 
 async def read_body(request: Request) -> bytes:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from importer.errors import Failure
 
+MAX_BATCH_EPISODES = 64
 _REPLY_CHARS = 500
 _LONGEST_WAIT_SECONDS = 24 * 3600
 

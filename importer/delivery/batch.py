@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from importer.documents.parts import Part
 from importer.queue.records import Record
 
-MAX_EPISODES = 64
-
 
 @dataclass
 class Batch:

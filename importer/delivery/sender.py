@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from importer.client.gateway import Gateway
-from importer.client.replies import Landing
+from importer.client.replies import MAX_BATCH_EPISODES, Landing
 from importer.clock import Clock
 from importer.config import Config
 from importer.delivery.agenda import Agenda
 from importer.delivery.attempt import Attempt, Attempts
-from importer.delivery.batch import MAX_EPISODES, Batch
+from importer.delivery.batch import Batch
 from importer.documents.parts import Part
 from importer.errors import Failure, GatewayError, Unreadable
 from importer.queue import retry
@@ -54,7 +54,7 @@ class Sender:
         probe = interrupted.probe_among(self._agenda.due()) if interrupted.needs_probe else None
         if probe:
             self._agenda.put_back([probe])
-        episodes = MAX_EPISODES if self.batches and not probe else 1
+        episodes = MAX_BATCH_EPISODES if self.batches and not probe else 1
         attempts = self._fill(Batch(episodes, self._config.batch_chars, interrupted.record_ids))
         is_stopped = should_stop() or _obstacle(attempts)
         leaving = [] if is_stopped else [a for a in attempts if a.parts and self._may_leave(a)]
@@ -72,7 +72,7 @@ class Sender:
     def _fill(self, batch: Batch) -> list[Attempt]:
         attempts: list[Attempt] = []
         passed_over: list[Record] = []
-        while len(attempts) < min(self._records_left, MAX_EPISODES) and not batch.is_full:
+        while len(attempts) < min(self._records_left, MAX_BATCH_EPISODES) and not batch.is_full:
             if not (record := self._agenda.pop()):
                 break
             if batch.parts and record.singly:

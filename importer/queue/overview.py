@@ -12,10 +12,9 @@ class Overview:
     def __init__(self, store: Store) -> None:
         self.records = store.records()
         self._parts = store.part_counts()
-        self._half_forgotten = {note["id"] for note in store.recall("forgetting") or ()}
-        self._half_forgotten |= set(
-            map(int, store.recall("removals") or {})
-        )  # as format 1 noted it
+        in_format_1 = map(int, store.recall("removals") or {})
+        begun = (note["id"] for note in store.recall("forgetting") or ())
+        self._half_forgotten = {*begun, *in_format_1}
 
     def parts(self, record: Record) -> PartCounts:
         return self._parts.get(record.id, PartCounts())

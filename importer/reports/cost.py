@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from importer.client.replies import MAX_BATCH_EPISODES
 from importer.queue.runs import Post
 
 # Lean extraction: the characters in a typical extraction request, and in a typical batch.
 PACK_CHARS = 10_000
 BATCH_FILL = 0.9
-BATCH_EPISODES = 64
 # Graphiti's pipeline: some calls for each episode, and more for each fact in its text. The first
 # density makes ten calls for a typical note; the others are used if they fit the posts far better.
 CALLS_PER_EPISODE = 6
@@ -76,7 +76,7 @@ def _samples(posts: Sequence[Post], usual_size: float) -> Iterator[tuple[Work, C
 def _batch_calls(batch_chars: float, work: Work) -> float:
     """An extraction request for each pack, and a judging request for each batch."""
     by_size = min(work.chars / (batch_chars * BATCH_FILL), work.episodes)
-    batches = math.ceil(max(by_size, work.episodes / BATCH_EPISODES))
+    batches = math.ceil(max(by_size, work.episodes / MAX_BATCH_EPISODES))
     return batches + max(batches, work.chars / PACK_CHARS)
 
 

@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from gateway.providers.classify.output import SCHEMA_SENTENCE
+
 Json = dict[str, Any]
 StructuredOutput = Literal["json_schema", "json_object"]
 
-# Graphiti's own sentence, by which the gateway finds the schema of a `json_object` request.
-_SCHEMA_FOLLOWS = "Respond with a JSON object in the following format:"
 
 _EXTRACT = """\
 You turn notes into a knowledge graph. The user message is JSON: a list of notes, each with an \
@@ -141,7 +141,7 @@ class Prompt:
             form["json_schema"] = {"name": self.name, "strict": True, "schema": self.schema}
         else:
             schema = json.dumps({"title": self.name, **self.schema})
-            instructions += f"\n\n{_SCHEMA_FOLLOWS}\n\n{schema}"
+            instructions += f"\n\n{SCHEMA_SENTENCE}{schema}"
         return {
             "model": model,
             "messages": [

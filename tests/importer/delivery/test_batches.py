@@ -3,7 +3,8 @@ from starlette.responses import JSONResponse
 
 from importer.client import preflight
 from importer.client.gateway import Gateway
-from importer.delivery.batch import MAX_EPISODES, Batch
+from importer.client.replies import MAX_BATCH_EPISODES
+from importer.delivery.batch import Batch
 from importer.documents.parts import Part
 from importer.queue.records import Record
 from tests.importer.delivery.test_nothing_is_lost import Killed
@@ -32,7 +33,10 @@ def test_a_batch_is_filled_up_to_batch_chars_across_the_parts_of_long_notes(desk
 
 
 def test_a_batch_holds_64_episodes_at_most():
-    batch, record = Batch(MAX_EPISODES, 48_000), Record("obsidian", "a.md", "hash", "hash", 1, 0)
+    batch, record = (
+        Batch(MAX_BATCH_EPISODES, 48_000),
+        Record("obsidian", "a.md", "hash", "hash", 1, 0),
+    )
     assert sum(batch.add(record, Part(f"{n}/70", "key", "notes")) for n in range(70)) == 64
 
 
