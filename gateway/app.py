@@ -4,14 +4,12 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from itertools import filterfalse
 from urllib.parse import urlsplit
 
 import httpx
 from prometheus_client import disable_created_metrics
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.routing import Route
 
 from gateway.calls.door import ProviderDoor
 from gateway.calls.journal import Journal
@@ -21,7 +19,7 @@ from gateway.common.logs import start_logging
 from gateway.common.tasks import in_background
 from gateway.documents.wiring import Documents
 from gateway.episodes.graphiti import Graphiti
-from gateway.episodes.routes import pass_routes
+from gateway.episodes.pass_routes import with_pass_routes
 from gateway.episodes.wiring import Episodes
 from gateway.failure import Failure, Kind
 from gateway.graph.connection import Graph
@@ -39,15 +37,6 @@ HOUSEKEEPING_SECONDS = 5
 # Together under the 30 s that the compose files and the systemd unit allow for a stop.
 DRAIN_EPISODE_SECONDS = 15
 DRAIN_SEND_SECONDS = 10
-# Release 0.1 did not have these, so a user's PASS_ROUTES may name them.
-YIELD_TO_PASS_ROUTES = {
-    ("GET", "/search"),
-    ("GET", "/documents"),
-    ("GET", "/inventory"),
-    ("POST", "/episodes/batch"),
-    ("POST", "/forget"),
-    ("POST", "/inventory/missing"),
-}
 
 
 class Gateway:
@@ -105,15 +94,6 @@ class Gateway:
                 await self.provider.queue.until_idle()
 
 
-def _in_order(own: list[Route], passed: list[Route]) -> list[Route]:
-    """The first route that matches wins, so a passed one can hide only those that yield to it."""
-
-    def yields(route: Route) -> bool:
-        return any((method, route.path) in YIELD_TO_PASS_ROUTES for method in route.methods or ())
-
-    return [*filterfalse(yields, own), *passed, *filter(yields, own)]
-
-
 def create_app(gateway: Gateway) -> Starlette:
     settings = gateway.settings
     hosts = ", ".join(urlsplit(provider.base_url).netloc for provider in settings.providers)
@@ -132,7 +112,7 @@ def create_app(gateway: Gateway) -> Starlette:
         ),
     ]
     app = Starlette(
-        routes=_in_order(own, pass_routes(settings, gateway.graphiti)),
+        routes=with_pass_routes(own, settings, gateway.graphiti),
         middleware=[Middleware(RequestIds), Middleware(Guard, settings.token, OPEN_PATHS)],
         exception_handlers=ERROR_HANDLERS,
         lifespan=lambda _: gateway.running(),

@@ -1,8 +1,6 @@
-"""The routes of the episode door, and those that are passed on to Graphiti."""
+"""The routes of the episode door."""
 
-import asyncio
 from dataclasses import asdict
-from urllib.parse import quote, quote_from_bytes
 
 from pydantic_core import from_json, to_json
 from starlette.requests import Request
@@ -12,14 +10,12 @@ from starlette.routing import Route
 from gateway.common.tasks import Tasks
 from gateway.episodes.claims import Claim, Claims, Group
 from gateway.episodes.door import EpisodeDoor
-from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.removal import Note, Remover
 from gateway.episodes.submission import Batch, Post, Submission
 from gateway.episodes.verdicts import Verdict
-from gateway.failure import Failure, Kind
+from gateway.failure import Failure
 from gateway.graph import episodes, inventory
 from gateway.graph.connection import Graph
-from gateway.settings import Settings
 from gateway.web.messages import failure_response, parse_object, read_body, read_model
 
 
@@ -124,27 +120,3 @@ def removal_routes(remover: Remover, work: Tasks) -> list[Route]:
         Route("/forget", forget, methods=["POST"]),
         Route("/episodes/{uuid}", remove, methods=["DELETE"]),
     ]
-
-
-def pass_routes(settings: Settings, graphiti: Graphiti) -> list[Route]:
-    async def pass_on(request: Request) -> Response:
-        path = request.scope["path"]
-        if {".", ".."} & set(path.split("/")):  # these would lead to a route that is not listed
-            raise Failure(Kind.NOT_FOUND, "There is no such route.")
-        query = quote_from_bytes(request.scope["query_string"], safe="%&=+")
-        target = f"{quote(path)}?{query}" if query else quote(path)
-        headers = {
-            n: request.headers[n] for n in ("content-type", "accept") if n in request.headers
-        }
-        body = await read_body(request)
-        try:
-            async with asyncio.timeout(settings.call_timeout_seconds):
-                reply = await graphiti.ask(request.method, target, body, headers)
-        except TimeoutError:
-            raise Failure(Kind.TIMEOUT, "Graphiti did not answer in time.") from None
-        passed = {
-            n: reply.headers[n] for n in ("content-type", "retry-after") if n in reply.headers
-        }
-        return Response(reply.body, reply.status, passed)
-
-    return [Route(path, pass_on, methods=[method]) for method, path in sorted(settings.pass_routes)]

@@ -26,6 +26,7 @@ from importer.text.secrets import redact
 _Reply = TypeVar("_Reply", bound=BaseModel)
 _Anything = RootModel[JsonValue]
 
+_OWN_ROUTE = {"x-gateway-own-route": "true"}  # not one that PASS_ROUTES hands to Graphiti
 _BRIEF = httpx.Timeout(20, connect=5)
 _ORDINARY = httpx.Timeout(300, connect=5)
 # The gateway bounds an episode's time. TCP keep-alive notices if its machine vanishes.
@@ -39,7 +40,7 @@ class Gateway:
         self._token = token
         self._http = httpx.Client(
             base_url=url,
-            headers={"Authorization": f"Bearer {token}"} if token else None,
+            headers=_OWN_ROUTE | ({"Authorization": f"Bearer {token}"} if token else {}),
             # A transport of our own takes no proxy from the environment.
             transport=httpx.HTTPTransport(
                 verify=not url.startswith("http://"),  # plain HTTP need not load certificates

@@ -45,6 +45,7 @@ def test_a_search_by_keyboard_on_a_phone_with_the_token(rig, service, page):
     assert box.inner_text().count(markup) == 3
     assert box.locator("img, script, a:not([href^='obsidian://open?'])").count() == 0
     assert box.evaluate("box => box.offsetLeft + box.scrollWidth") <= PHONE["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
     page.get_by_role("searchbox").fill("pump")
     page.get_by_label("Tag", exact=True).fill("garden")

@@ -33,10 +33,8 @@ def test_a_batch_is_filled_up_to_batch_chars_across_the_parts_of_long_notes(desk
 
 
 def test_a_batch_holds_64_episodes_at_most():
-    batch, record = (
-        Batch(MAX_BATCH_EPISODES, 48_000),
-        Record("obsidian", "a.md", "hash", "hash", 1, 0),
-    )
+    batch = Batch(MAX_BATCH_EPISODES, 48_000)
+    record = Record("obsidian", "a.md", "hash", "hash", 1, 0)
     assert sum(batch.add(record, Part(f"{n}/70", "key", "notes")) for n in range(70)) == 64
 
 
