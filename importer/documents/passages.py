@@ -14,11 +14,12 @@ from importer.text.links import link_targets
 FORMAT = 2  # raise it when the payload gains something, and each document is posted again
 MAX_LINKS = 20_000  # that the gateway takes
 _WITHOUT_A_NOTE = ("downloads:", "database:")
+_COMPOSE_MOUNT = Path("/vault")  # whatever the folder is called on the host
 
 
 def vault_name(folder: Path) -> str:
-    """Obsidian calls a vault after its folder."""
-    return folder.resolve().name
+    """Obsidian calls a vault after its folder. With no name, a link gives the note alone."""
+    return "" if folder == _COMPOSE_MOUNT else folder.resolve().name
 
 
 def passages_of(document: Document) -> dict[str, Any]:
