@@ -464,7 +464,7 @@ components:
                   retryable: {type: boolean}
                   scope: {enum: [global, record]}
                   retry_after: &number-or-null {type: [number, "null"]}
-                  cause: {enum: [too_large, cut_off, content, unexplained, batch, null]}
+                  cause: {enum: [too_large, cut_off, too_slow, content, unexplained, batch, null]}
   schemas:
     Class:
       enum:

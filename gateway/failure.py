@@ -27,10 +27,11 @@ class Kind(StrEnum):
 
 
 class Cause(StrEnum):
-    """What a failure has to do with the record. The first two are helped by a shorter text."""
+    """What a failure has to do with the record. The first three are helped by a shorter text."""
 
     TOO_LARGE = "too_large"
     CUT_OFF = "cut_off"
+    TOO_SLOW = "too_slow"  # or else the provider hangs, so the failure stays global
     CONTENT = "content"
     UNEXPLAINED = "unexplained"  # a 4xx that no rule knows: the text's fault, or the provider's
     BATCH = "batch"  # the batch failed as a whole, maybe for one of its episodes

@@ -60,7 +60,7 @@ async def _provider(config: ProviderConfig, keys: list[str], model: str) -> Find
     except Failure as failure:
         if failure.kind is Kind.AUTH:
             return Finding("FAIL", "provider", about + advice(Kind.AUTH, config))
-        if failure.kind is Kind.UNAVAILABLE and failure.cause is None:
+        if failure.kind is Kind.UNAVAILABLE and not failure.may_be_the_records:
             return Finding("FAIL", "provider", f"{about}{failure.message} {check_url}.")
         unsure = f"{check_url}; if it is right, only --live can test the key."
         return Finding("note", "provider", f"{about}{failure.message} {unsure}")

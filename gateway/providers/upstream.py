@@ -9,7 +9,7 @@ import httpx
 
 from gateway.common.clock import Clock
 from gateway.common.redaction import without_secrets
-from gateway.failure import Failure, Kind
+from gateway.failure import Cause, Failure, Kind
 from gateway.providers.classify.replies import Reply
 from gateway.providers.relay import Relay
 from gateway.settings import ProviderConfig, is_loopback
@@ -86,12 +86,12 @@ class Upstream:
                 finally:
                     await response.aclose()
         except TimeoutError:
-            problem = f"gave no complete answer within {self._timeout:g} s"
+            problem, cause = f"gave no complete answer within {self._timeout:g} s", Cause.TOO_SLOW
         except Failure:
             raise
         except Exception as error:  # httpx lets some through untranslated, such as ssl.SSLError
-            problem = f"cannot be reached or hung up ({type(error).__name__})"
-        raise Failure(Kind.UNAVAILABLE, f"The provider {problem}.")
+            problem, cause = f"cannot be reached or hung up ({type(error).__name__})", None
+        raise Failure(Kind.UNAVAILABLE, f"The provider {problem}.", cause=cause)
 
     async def _read(self, response: httpx.Response, relay: Relay | None) -> Reply:
         headers = {

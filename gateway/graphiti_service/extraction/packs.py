@@ -81,6 +81,11 @@ class Room:
             self.now = min(self.now, max(self._least, int(size * SHRINK)))
             self._answers = 0
 
+    def note_timeout(self, size: int) -> None:
+        """A slow model needs smaller packs. Not much smaller, since it may be an outage instead."""
+        if size > self.full / 2:
+            self.shrink_below(size)
+
     def note_answer(self) -> None:
         self._answers += 1
         if self._answers % ANSWERS_BEFORE_GROWING == 0:
@@ -157,6 +162,8 @@ class Packs(Generic[ItemT]):
                 elif failure.may_be_the_records:
                     work.refused(pack, failure)
                 else:
+                    if failure.cause is Cause.TOO_SLOW:
+                        self._room.note_timeout(size_of(pack))
                     raise
                 self._suspects.update(work.failures)
             else:

@@ -226,6 +226,15 @@ async def test_the_slot_comes_back_after_a_reply_that_never_completes(tmp_path, 
 
 
 @in_virtual_time
+async def test_the_caller_hears_that_an_answer_took_too_long(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.latency = 301
+        failure = (await door.call()).json()["error"]
+
+    assert (failure["cause"], failure["scope"], len(door.sent)) == ("too_slow", "global", 1)
+
+
+@in_virtual_time
 async def test_a_stream_is_relayed_whole_and_holds_its_slot_to_the_end(tmp_path):
     body = event('{"echo": ') + event('"ä"}', "stop") + b"data: [DONE]\n\n"
     async with open_door(tmp_path) as door:

@@ -7,6 +7,8 @@ from gateway.graphiti_service.extraction.notes import MIN_PIECE_CHARS, Note, Spa
 from gateway.graphiti_service.extraction.packs import Packs, Room, fill, size_of
 from tests.support.scripted_door import BAD_OUTPUT, CUT_OFF, QUOTA, TOO_LARGE
 
+TOO_SLOW = Failure(Kind.UNAVAILABLE, "No answer in time.", cause=Cause.TOO_SLOW)
+
 
 def spans(*sizes, tag=""):
     return [Span(Note(f"{tag}{n}", "x" * size), 0, size) for n, size in enumerate(sizes)]
@@ -112,3 +114,26 @@ async def test_a_note_that_is_cut_off_at_any_size_costs_few_calls_and_shrinks_no
 
     assert list(await provider.ask([looping, *others])) == [looping.note]
     assert provider.outcomes == "FFFFF.."
+
+
+@pytest.mark.parametrize(("most_in_time", "timeouts"), [(8000, 1), (5000, 2)])
+async def test_a_slow_model_gets_smaller_packs_at_the_next_attempt(most_in_time, timeouts):
+    provider = Provider(lambda pack: size_of(pack) > most_in_time and TOO_SLOW)
+
+    for _ in range(timeouts):
+        with pytest.raises(Failure):
+            await provider.ask(spans(12_000))
+
+    assert await provider.ask(spans(12_000)) == {}
+    assert size_of(provider.answered) == 12_000
+
+
+async def test_a_provider_that_hangs_for_long_leaves_packs_a_third_of_their_size():
+    provider = Provider(lambda pack: len(provider.outcomes) < 10 and TOO_SLOW)
+    for _ in range(10):
+        with pytest.raises(Failure):
+            await provider.ask(spans(*[1000] * 12))
+
+    await provider.ask(spans(*[1000] * 12))
+
+    assert provider.outcomes == "F" * 10 + "..."
