@@ -10,22 +10,26 @@ from gateway.graph.episode_markers import read_markers
 
 PAGE_SIZE = 2_000
 
-# Each row's `id` is its place in the order of pages.
+# An item's `id` is its place in the order of pages. A page is one row, since the driver spends more
+# time on a row than on its values.
 _PAGES = {
     "episodes": """
         MATCH (e:Episodic) WHERE e.uuid > $after
         WITH e ORDER BY e.uuid LIMIT $size
-        RETURN e.uuid AS id, toStringOrNull(e.group_id) AS group_id,
-               coalesce(toStringOrNull(e.source_description), '') AS markers,
-               toStringOrNull(e.created_at) AS created_at
+        RETURN collect({
+            id: e.uuid, group_id: toStringOrNull(e.group_id),
+            markers: coalesce(toStringOrNull(e.source_description), ''),
+            created_at: toStringOrNull(e.created_at)
+        }) AS items
     """,
     "documents": """
         MATCH (d:GatewayDocument) WHERE d.key > $after
         WITH d ORDER BY d.key LIMIT $size
-        RETURN d.key AS id, d.source AS source, d.group_id AS group_id,
-               d.relative_path AS relative_path, d.import_key AS import_key,
-               d.content_hash AS content_hash, EXISTS { (d)-[:HAS_CHUNK]->() } AS has_chunks,
-               [(d)-[:HAS_EPISODE]->(e) | e.uuid] AS episodes
+        RETURN collect(d {
+            id: d.key, .source, .group_id, .relative_path, .import_key, .content_hash,
+            has_chunks: EXISTS { (d)-[:HAS_CHUNK]->() },
+            episodes: [(d)-[:HAS_EPISODE]->(e) | e.uuid]
+        }) AS items
     """,
 }
 _PRESENT = """
@@ -47,10 +51,11 @@ class Expected(BaseModel):
 
 
 async def page(graph: Graph, wanted: Page) -> dict[str, Any]:
-    rows = await graph.query(_PAGES[wanted.of], after=wanted.after, size=PAGE_SIZE)
+    [row] = await graph.query(_PAGES[wanted.of], after=wanted.after, size=PAGE_SIZE)
+    items = row["items"]
     if wanted.of == "episodes":
-        rows = [{**row, "markers": read_markers(row["markers"])} for row in rows]
-    return {"items": rows, "next": rows[-1]["id"] if len(rows) == PAGE_SIZE else None}
+        items = [{**item, "markers": read_markers(item["markers"])} for item in items]
+    return {"items": items, "next": items[-1]["id"] if len(items) == PAGE_SIZE else None}
 
 
 async def missing(graph: Graph, expected: Expected) -> Expected:
