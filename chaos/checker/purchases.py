@@ -39,7 +39,10 @@ def repeated_requests(evidence: Evidence) -> Iterator[Repeat]:
         answers[evidence.batch_running(call).body, call.question].append(call)
     for calls in answers.values():
         for first, again in pairwise(calls):
-            yield first, again, _why_not_in_the_journal(evidence, first, again)
+            if evidence.was_emptied(Span(first.arrived, again.arrived)):
+                yield first, again, "the graph was emptied"
+            else:
+                yield first, again, _why_not_in_the_journal(evidence, first, again)
 
 
 def _why_not_in_the_journal(evidence: Evidence, first: Call, again: Call) -> str | None:
@@ -50,8 +53,6 @@ def _why_not_in_the_journal(evidence: Evidence, first: Call, again: Call) -> str
         return "the gateway was killed before it stored the answer"
     if any(s.since < stored_by and first.arrived < s.until for s in evidence.unwritable):
         return "the state could not be written"
-    if evidence.was_emptied(Span(first.arrived, again.arrived)):
-        return "the graph was emptied"
     if _falls_between(evidence.forgets, first, again):
         return "forgetting a note empties the journal"
     bodies = {post.body for post in evidence.batch_running(first).posts}
@@ -103,8 +104,9 @@ def _why_not_in_the_cache(
     unstored = Span(request.began, min(next_step, batch.replied))
     if request.status != 200 and _was_killed(evidence, "gateway", unstored):
         return "the gateway was killed before it passed the answer on"
-    # The journal has that answer, but it fits only a pack that is cut in the same way.
-    if _was_killed(evidence, "graphiti", unstored) and first.question != again.question:
+    # The journal may still have that answer, but it fits only a pack that is cut in the same way.
+    is_lost = first.question != again.question or _why_not_in_the_journal(evidence, first, again)
+    if is_lost and _was_killed(evidence, "graphiti", unstored):
         return "the service was killed before it stored the answer"
     return None
 

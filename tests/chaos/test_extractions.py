@@ -66,6 +66,14 @@ def test_only_a_kill_before_it_was_stored_excuses(run, victim, moment, delivered
     assert is_found(replace(run, kills={victim: [moment]})) == expected
 
 
+@pytest.mark.parametrize(("moment", "expected"), [(36, False), (50, True)])
+def test_an_answer_that_only_the_journal_held_goes_with_any_forget(run, moment, expected):
+    extract(run, 30, [TEXT], [TEXT])
+    run.from_importer.append(forget(moment, "other.md"))
+    extract(run, 40, [TEXT], [TEXT])
+    assert is_found(replace(run, kills={"graphiti": [31.1]})) == expected
+
+
 @pytest.mark.parametrize(("path", "expected"), [("note.md", False), ("other.md", True)])
 def test_only_the_note_that_was_taken_back_is_extracted_anew(run, path, expected):
     for record in run.records:
