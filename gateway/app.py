@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 import httpx
@@ -24,8 +25,11 @@ from gateway.episodes.wiring import Episodes
 from gateway.failure import Failure, Kind
 from gateway.graph.connection import Graph
 from gateway.monitoring.readiness import Readiness
-from gateway.monitoring.routes import OPEN_PATHS, operator_routes
+from gateway.monitoring.routes import OPEN_PATHS, operator_routes, take_snapshot
+from gateway.pages.routes import page_routes
 from gateway.providers.pool import Pool
+from gateway.search.routes import search_routes
+from gateway.search.searcher import Searcher
 from gateway.settings import Settings, SetupError
 from gateway.storage.state import State
 from gateway.web.guards import Guard
@@ -56,6 +60,7 @@ class Gateway:
         )
         self.episodes = Episodes(settings, state, graph, graphiti, pool, door, journal, clock)
         self.documents = Documents(graph, graphiti)
+        self.searcher = Searcher(graph, self.documents.indexes, graphiti, self.documents.vectors)
         admission = self.episodes.admission
         self.readiness = Readiness(
             state, graph, graphiti, pool, door.packer, admission, self.documents.vectors, clock
@@ -97,19 +102,15 @@ class Gateway:
 def create_app(gateway: Gateway) -> Starlette:
     settings = gateway.settings
     hosts = ", ".join(urlsplit(provider.base_url).netloc for provider in settings.providers)
+    state, door, episodes = gateway.state, gateway.provider, gateway.episodes
+    snapshot = partial(take_snapshot, gateway.readiness, state, door, episodes, gateway.clock)
     own = [
         *provider_routes(gateway.provider),
         *gateway.episodes.routes(),
         *gateway.documents.routes(),
-        *operator_routes(
-            gateway.readiness,
-            gateway.state,
-            gateway.provider,
-            gateway.episodes,
-            gateway.documents,
-            hosts,
-            gateway.clock,
-        ),
+        *search_routes(gateway.searcher),
+        *operator_routes(gateway.readiness, state, door, episodes, snapshot),
+        *page_routes(gateway.searcher, snapshot, door.counters, episodes.counters, hosts),
     ]
     app = Starlette(
         routes=with_pass_routes(own, settings, gateway.graphiti),

@@ -125,7 +125,7 @@ def mcp(
 ) -> None:
     """Let an agent search and read the notes, over MCP on stdio. Needs a running gateway."""
     _require_extra("mcp", "mcp")
-    from gateway.documents.mcp_server import create_server
+    from gateway.mcp.server import create_server
 
     create_server(load(ClientSettings), group).run()
 

@@ -13,10 +13,10 @@ from neo4j import GraphDatabase
 from benchmarks.results import Target, print_table
 from benchmarks.search.bm25 import Bm25
 from benchmarks.search.stack import GROUP, client_of, stack_in, wait_for_vectors
-from gateway.documents.ranking import fuse, spread
 from gateway.graph import passages
 from gateway.graph.connection import Graph
 from gateway.local.stack import SimulatedStack
+from gateway.search.ranking import fuse, spread
 from gateway.settings import Neo4jSettings
 
 QUESTIONS = Path(__file__).with_name("questions.jsonl")

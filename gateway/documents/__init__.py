@@ -1,1 +1,1 @@
-"""Passages, links and search. None of it makes an LLM call."""
+"""Stores notes with their passages, links and vectors. None of it makes an LLM call."""

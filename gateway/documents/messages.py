@@ -1,13 +1,12 @@
-"""What the routes for documents and search are asked."""
+"""What the routes for documents are asked."""
 
 import unicodedata
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field
 
 from gateway.graph.documents import Address
-from gateway.web.messages import Text
 
 MAX_CHUNKS = 20_000
 MAX_LINKS = 20_000
@@ -74,29 +73,3 @@ class NoteAddress(BaseModel, extra="forbid"):
     relative_path: Path = Field(min_length=1)
     group_id: str | None = None
     source: str | None = None
-
-
-class Words(BaseModel):
-    """The parameters that `GET /documents/search` has always had."""
-
-    q: str = Field(min_length=1, max_length=2000)
-    group_id: str | None = None
-    limit: int = Field(default=10, ge=1, le=100)
-
-
-class Search(Words, extra="forbid"):
-    source: Literal["obsidian", "youtube"] | None = None
-    path: Path | None = None
-    tag: Tag | None = None
-    since: Day | None = None
-    until: Day | None = None
-
-    @model_validator(mode="after")
-    def _spans_some_time(self) -> Self:
-        if self.since and self.until and self.since > self.until:
-            raise ValueError("since is later than until")
-        return self
-
-
-class Question(Search):
-    q: Text = Field(max_length=2000)

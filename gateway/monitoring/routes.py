@@ -1,5 +1,6 @@
 """The routes for watching and controlling the gateway."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -7,16 +8,14 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
 from pydantic import BaseModel, StrictBool
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from gateway.calls.door import ProviderDoor
 from gateway.common.clock import Clock
 from gateway.common.logs import log
-from gateway.documents.wiring import Documents
 from gateway.episodes.wiring import Episodes
 from gateway.failure import Failure
-from gateway.monitoring import status_page
 from gateway.monitoring.metrics import Snapshot
 from gateway.monitoring.readiness import Readiness
 from gateway.monitoring.report import Report
@@ -30,22 +29,23 @@ class Maintenance(BaseModel):
     on: StrictBool
 
 
+async def take_snapshot(
+    readiness: Readiness, state: State, door: ProviderDoor, episodes: Episodes, clock: Clock
+) -> Snapshot:
+    health, report = await readiness.health(), None
+    with suppress(Failure):  # health names a faulty state file
+        if stored := state.get("importer_report"):
+            report = Report.model_validate(stored)
+    return Snapshot(clock(), health, report, door.queue.waiting, episodes.turns.waiting)
+
+
 def operator_routes(
     readiness: Readiness,
     state: State,
     door: ProviderDoor,
     episodes: Episodes,
-    documents: Documents,
-    provider_hosts: str,
-    clock: Clock,
+    snapshot: Callable[[], Awaitable[Snapshot]],
 ) -> list[Route]:
-    async def snapshot() -> Snapshot:
-        health, report = await readiness.health(), None
-        with suppress(Failure):  # health names a faulty state file
-            if stored := state.get("importer_report"):
-                report = Report.model_validate(stored)
-        return Snapshot(clock(), health, report, door.queue.waiting, episodes.turns.waiting)
-
     async def health(_: Request) -> Response:
         return JSONResponse(asdict(await readiness.health()))
 
@@ -61,13 +61,6 @@ def operator_routes(
         ]
         text = b"".join(map(generate_latest, collectors))
         return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
-
-    async def page(request: Request) -> Response:
-        box = await documents.search_box(request)
-        html = status_page.render(
-            await snapshot(), door.counters, episodes.counters, provider_hosts, box
-        )
-        return HTMLResponse(html, headers=status_page.HEADERS)
 
     async def report(request: Request) -> Response:
         state.put("importer_report", (await read_model(request, Report)).model_dump())
@@ -86,7 +79,6 @@ def operator_routes(
         return JSONResponse({"maintenance": on, "episode_running": episodes.turns.is_taken})
 
     return [
-        Route("/", page, methods=["GET"]),
         Route("/health", health, methods=["GET"]),
         Route("/ready", ready, methods=["GET"]),
         Route("/metrics", metrics, methods=["GET"]),

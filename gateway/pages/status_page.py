@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from gateway.calls.counters import CallCounters
 from gateway.common.counters import totals
-from gateway.documents.search_box import SCRIPT_SOURCE
 from gateway.episodes.counters import EpisodeCounters
 from gateway.monitoring.metrics import Snapshot
+from gateway.pages.search_box import SCRIPT_SOURCE
 
 HEADERS = {
     "content-security-policy": (
@@ -28,7 +28,7 @@ def _span(seconds: float) -> str:
 
 
 _templates = Environment(
-    loader=PackageLoader("gateway.monitoring", "."), autoescape=True, undefined=StrictUndefined
+    loader=PackageLoader("gateway.pages", "."), autoescape=True, undefined=StrictUndefined
 )
 _templates.filters["span"] = _span
 _templates.filters["utc"] = lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M} UTC"

@@ -100,12 +100,11 @@ def test_a_bad_parameter_gets_a_400_that_names_it(rig):
         assert rig.http.get(url).status_code == 400
 
 
-def test_the_old_route_keeps_its_manners(rig):
+def test_passages_alone_are_asked_for_by_the_same_rules(rig):
     def ask(parameter):
         return rig.http.get(f"/documents/search?q=pump&{parameter}")
 
-    assert (ask("limit=0").status_code, ask("since=May").status_code) == (422, 400)
-    assert "colour" in ask("colour=red").json()["warnings"][-1]
+    assert [ask(bad).status_code for bad in ("limit=0", "since=May", "folder=a")] == [400] * 3
 
 
 def test_nothing_typed_is_syntax_or_too_much_for_the_index(rig):

@@ -12,11 +12,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.requests import Request
 
-from gateway.documents.fact_text import statements
-from gateway.documents.messages import Question
-from gateway.documents.routes import read_strictly
-from gateway.documents.search import Searcher
 from gateway.failure import Failure
+from gateway.search.fact_text import statements
+from gateway.search.messages import Search
+from gateway.search.searcher import Searcher
+from gateway.web.parameters import read_strictly
 
 # The page renews itself, but not while somebody fills in the form or reads its answer.
 _REFRESH = Markup("""
@@ -44,7 +44,7 @@ def _clock(second: int) -> str:
 
 
 _templates = Environment(
-    loader=PackageLoader("gateway.documents", "."), autoescape=True, undefined=StrictUndefined
+    loader=PackageLoader("gateway.pages", "."), autoescape=True, undefined=StrictUndefined
 )
 _templates.filters.update(pieces=_pieces, clock=_clock, statements=statements)
 
@@ -58,7 +58,7 @@ async def search_box(searcher: Searcher, request: Request) -> Markup:
     # Another site only fills in the form: a search's duration would tell it what the notes hold.
     if "q" in form and request.headers.get("sec-fetch-site", "none") in ("none", "same-origin"):
         try:
-            answer = await searcher.everything(read_strictly(Question, filled))
+            answer = await searcher.everything(read_strictly(Search, filled))
         except Failure as failure:
             problem = failure.message
     template = _templates.get_template("search_box.html")

@@ -9,7 +9,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from gateway.documents.fact_text import statements
+from gateway.search.fact_text import statements
 from gateway.settings import ClientSettings
 from gateway.web.client import connect, error_message
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from gateway.documents.mcp_server import NOTE_CHARS, create_server
+from gateway.mcp.server import NOTE_CHARS, create_server
 from gateway.settings import ClientSettings
 from tests.support.documents import put
 

@@ -3,11 +3,6 @@
 import asyncio
 from typing import Any
 
-from gateway.documents.facts import find_facts
-from gateway.documents.lucene import lucene_query, search_terms, spelling_checks
-from gateway.documents.messages import Search
-from gateway.documents.ranking import fuse, spread
-from gateway.documents.snippets import snippet
 from gateway.documents.urls import url_of
 from gateway.documents.vectors import Vectors
 from gateway.episodes.graphiti import Graphiti
@@ -16,6 +11,11 @@ from gateway.graph import citations, passages
 from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Filters, Hit
+from gateway.search.facts import find_facts
+from gateway.search.lucene import lucene_query, search_terms, spelling_checks
+from gateway.search.messages import Search
+from gateway.search.ranking import fuse, spread
+from gateway.search.snippets import snippet
 
 Json = dict[str, Any]
 

@@ -1,5 +1,5 @@
-from gateway.documents.ranking import fuse
 from gateway.graph.passages import Hit
+from gateway.search.ranking import fuse
 
 BY_VECTOR = [Hit("near", "near", 0.8), Hit("far", "far", 0.3)]
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gateway.documents.lucene import part_of_compounds
 from gateway.documents.words import COMPOUND_LETTERS, GRAM_LETTERS, UNSPACED_RUN, WORD, plain, stems
+from gateway.search.lucene import part_of_compounds
 
 SNIPPET_CHARS = 240
 _LEAD_CHARS = 60

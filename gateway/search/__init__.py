@@ -1,0 +1,1 @@
+"""Finds passages and facts. None of it makes an LLM call."""

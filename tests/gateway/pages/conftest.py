@@ -1,0 +1,3 @@
+from tests.support.search_service import service
+
+__all__ = ["service"]
