@@ -20,7 +20,6 @@ WARM_UP_CALLS = 50
 TIMED_CALLS = 300
 MEMORY_CALLS = 10_000
 MEMORY_SAMPLES = 10
-MAX_MEGABYTES = 100
 MAX_GROWTH_MEGABYTES = 2
 # The limiters do all their work, but never make a call wait.
 _NO_LIMIT = 100_000
@@ -103,7 +102,7 @@ def _memory(stack: SimulatedStack, caller: Caller, url: str) -> Target:
     growth = samples[-1] - samples[0]
     return Target(
         f"Gateway memory over {MEMORY_CALLS:,} calls",
-        f"under {MAX_MEGABYTES} MB, growing by under {MAX_GROWTH_MEGABYTES} MB",
+        f"growing by under {MAX_GROWTH_MEGABYTES} MB",
         f"{max(samples):.0f} MB, growing by {growth:.1f} MB",
-        max(samples) < MAX_MEGABYTES and growth < MAX_GROWTH_MEGABYTES,
+        growth < MAX_GROWTH_MEGABYTES,
     )

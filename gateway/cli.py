@@ -36,9 +36,6 @@ def _require_graphiti_extra() -> None:
 @app.command()
 def serve() -> None:
     """Run the gateway: the provider door and the episode door."""
-    from gateway.common.lean_imports import import_without_extras
-
-    import_without_extras()
     from gateway.app import run
 
     run(load(Settings))

@@ -1,46 +1,27 @@
 """`PASS_ROUTES`: Graphiti's own routes, passed on to it as they are."""
 
 import asyncio
-from itertools import filterfalse
 from urllib.parse import quote, quote_from_bytes
 
-from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Match, Route
-from starlette.types import Scope
+from starlette.routing import Route
 
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
-from gateway.settings import Settings
-from gateway.web.client import OWN_ROUTE_HEADER
+from gateway.settings import Settings, SetupError
 from gateway.web.messages import read_body
-
-# Release 0.1 did not have these, so a user's PASS_ROUTES may name them.
-_YIELDING = {
-    ("GET", "/search"),
-    ("GET", "/documents"),
-    ("GET", "/inventory"),
-    ("POST", "/episodes/batch"),
-    ("POST", "/forget"),
-    ("POST", "/inventory/missing"),
-}
-
-
-class _PassedRoute(Route):
-    def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        if OWN_ROUTE_HEADER in Headers(scope=scope):
-            return Match.NONE, {}
-        return super().matches(scope)
 
 
 def with_pass_routes(own: list[Route], settings: Settings, graphiti: Graphiti) -> list[Route]:
-    """The first route that matches wins, so a passed one can hide only those that yield to it."""
-
-    def yields(route: Route) -> bool:
-        return any((method, route.path) in _YIELDING for method in route.methods or ())
-
-    return [*filterfalse(yields, own), *_passed(settings, graphiti), *filter(yields, own)]
+    """The gateway's own routes come first, so an entry that one of them hides is refused."""
+    for method, path in sorted(settings.pass_routes):
+        if any(method in (route.methods or ()) and route.path_regex.match(path) for route in own):
+            raise SetupError(
+                f"PASS_ROUTES names {method} {path}, which the gateway answers itself. "
+                "Remove it, and let the programs that need Graphiti's route ask GRAPHITI_URL."
+            )
+    return [*own, *_passed(settings, graphiti)]
 
 
 def _passed(settings: Settings, graphiti: Graphiti) -> list[Route]:
@@ -65,4 +46,4 @@ def _passed(settings: Settings, graphiti: Graphiti) -> list[Route]:
         return Response(reply.body, reply.status, passed)
 
     routes = sorted(settings.pass_routes)
-    return [_PassedRoute(path, pass_on, methods=[method]) for method, path in routes]
+    return [Route(path, pass_on, methods=[method]) for method, path in routes]

@@ -8,8 +8,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from gateway.common.tasks import Tasks
-from gateway.episodes.claims import Claim, Claims, Group
 from gateway.episodes.door import EpisodeDoor
+from gateway.episodes.group_owners import Group, GroupOwner, GroupOwners
 from gateway.episodes.removal import Note, Remover
 from gateway.episodes.submission import Batch, Post, Submission
 from gateway.episodes.verdicts import Verdict
@@ -93,12 +93,12 @@ def lookup_routes(graph: Graph) -> list[Route]:
     ]
 
 
-def claim_routes(claims: Claims) -> list[Route]:
+def owner_routes(owners: GroupOwners) -> list[Route]:
     async def get(request: Request) -> Response:
-        return JSONResponse({"claim": claims.get(await read_model(request, Group))})
+        return JSONResponse({"claim": owners.get(await read_model(request, Group))})
 
     async def put(request: Request) -> Response:
-        claims.put(await read_model(request, Claim))
+        owners.put(await read_model(request, GroupOwner))
         return JSONResponse({"stored": True})
 
     return [

@@ -10,15 +10,15 @@ from gateway.calls.journal import Journal
 from gateway.common.clock import Clock
 from gateway.common.tasks import Job, Tasks
 from gateway.episodes.admission import Admission
-from gateway.episodes.claims import Claims
 from gateway.episodes.counters import EpisodeCounters
 from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.forwarding import Forwarder
 from gateway.episodes.graphiti import Graphiti
+from gateway.episodes.group_owners import GroupOwners
 from gateway.episodes.ledger import Ledger
 from gateway.episodes.proof import Proof
 from gateway.episodes.removal import Remover
-from gateway.episodes.routes import claim_routes, episode_routes, lookup_routes, removal_routes
+from gateway.episodes.routes import episode_routes, lookup_routes, owner_routes, removal_routes
 from gateway.episodes.turns import Timeouts, Turns
 from gateway.failure import Failure
 from gateway.graph.connection import Graph
@@ -46,7 +46,7 @@ class Episodes:
         timeouts = Timeouts(settings.episode_timeout_seconds, settings.settle_seconds)
         self.turns = turns = Turns(graphiti, provider, timeouts)
         self._graph = graph
-        self._claims = Claims(state)
+        self._owners = GroupOwners(state)
         self._work = Tasks()
         self._ledger = ledger = Ledger(state)
         proof = Proof(graph, ledger, journal)
@@ -62,7 +62,7 @@ class Episodes:
         return [
             *episode_routes(self._door),
             *lookup_routes(self._graph),
-            *claim_routes(self._claims),
+            *owner_routes(self._owners),
             *removal_routes(self._remover, self._work),
         ]
 

@@ -11,12 +11,10 @@ from gateway.settings import ClientSettings, SetupError
 STANDALONE_HEADER = "x-gateway-standalone"
 # The gateway names each post to Graphiti in this header, and the bundled service repeats it.
 EPISODE_HEADER = "x-gateway-episode"
-# Our own clients mean the gateway's route, also where PASS_ROUTES names one of the same path.
-OWN_ROUTE_HEADER = "x-gateway-own-route"
 
 
 def connect(settings: ClientSettings) -> httpx.Client:
-    headers = {STANDALONE_HEADER: "true", OWN_ROUTE_HEADER: "true"}
+    headers = {STANDALONE_HEADER: "true"}
     if settings.token:
         headers["authorization"] = f"Bearer {settings.token}"
     return httpx.Client(

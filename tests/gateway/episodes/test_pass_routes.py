@@ -1,27 +1,22 @@
-from gateway.settings import ClientSettings
-from gateway.web.client import connect
-from importer.client.gateway import Gateway
-from importer.client.search import search
-from tests.support.documents import put
+import pytest
+
+from gateway.app import create_app
+from gateway.settings import SetupError
+from tests.support.virtual_time import in_virtual_time, open_door
 
 
-def test_a_passed_route_hides_only_routes_that_the_first_release_did_not_have(rig):
-    rig.restart(pass_routes="GET /search, POST /episodes/batch, GET /episodes/count")
+@pytest.mark.parametrize("entry", ["GET /search", "POST /forget", "DELETE /episodes/{id}"])
+@in_virtual_time
+async def test_an_entry_that_an_own_route_would_hide_is_named_at_the_start(tmp_path, entry):
+    with pytest.raises(SetupError, match=f"PASS_ROUTES names {entry},"):
+        async with open_door(tmp_path, pass_routes=f"POST /search, {entry}") as door:
+            create_app(door.gateway)
 
-    rig.http.get("/search", params={"q": "pump"})
-    rig.http.post("/episodes/batch", json={"episodes": []})
+
+def test_a_wider_pattern_gets_what_the_gateway_does_not_answer(rig):
+    rig.restart(pass_routes="GET /episodes/{group}")
+
     rig.http.get("/episodes/count")
+    rig.http.get("/episodes/notes")
 
-    assert [request.url.path for request in rig.service.requests] == ["/search", "/episodes/batch"]
-
-
-def test_our_own_clients_reach_a_route_that_a_passed_one_hides(rig):
-    rig.restart(pass_routes="GET /search")
-    put(rig, "Pump.md", "The pump hums.")
-
-    with Gateway(rig.url) as importer:
-        [passage] = search(importer, {"q": "pump"}).passages
-    with connect(ClientSettings(_env_file=None, gateway_url=rig.url)) as mcp:
-        [same] = mcp.get("/search", params={"q": "pump"}).json()["passages"]
-
-    assert passage.relative_path == same["relative_path"] == "Pump.md"
+    assert [request.url.path for request in rig.service.requests] == ["/episodes/notes"]
