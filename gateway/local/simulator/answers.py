@@ -2,13 +2,17 @@
 
 import ast
 import json
+import math
 import re
 from collections.abc import Callable
 from typing import Any
 
-from gateway.local.simulator.reading import first_date, sentences, statements, words
+from gateway.local.simulator.facts import contradicts, is_same_entity, is_same_fact, read_fact
+from gateway.local.simulator.reading import first_date, names, sentences, words
 
 Json = dict[str, Any]
+MOST_LINKS = 22
+KIND = "something that a note names"
 _NOTE = "TEXT|JSON|CURRENT[ _]MESSAGE"
 _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": []}
 
@@ -21,6 +25,8 @@ def is_known(name: str, schema: Json) -> bool:
 def answer(prompt: str, schema: Json, definitions: Json) -> Any:
     schema = _resolved(schema, definitions)
     if respond := _QUESTIONS.get(frozenset(schema.get("properties", ()))):
+        if respond is _note_graphs and '"quote"' not in json.dumps(schema):
+            respond = _unquoted_note_graphs
         try:
             return respond(prompt)
         except (ValueError, SyntaxError, LookupError, TypeError):
@@ -34,13 +40,20 @@ def _section(prompt: str, tag: str) -> str:
     return str(blocks[-1]) if blocks else ""
 
 
+def _links(text: str) -> list[tuple[str, list[str]]]:
+    """The sentences that relate two names: about two in a short note, and six in a README."""
+    named = {sentence.text: names(sentence.text) for sentence in sentences(text)}
+    links = [(sentence, found) for sentence, found in named.items() if len(found) > 1]
+    return links[: min(math.ceil(math.sqrt(len(text)) / 12), MOST_LINKS)]
+
+
 def _entities(prompt: str) -> Json:
     # A third name has no fact, so Graphiti asks for its summary, as it does with a real model.
-    names = (name for found in statements(_section(prompt, _NOTE)) for name in found.names[:3])
+    named = (name for _, found in _links(_section(prompt, _NOTE)) for name in found[:3])
     return {
         "extracted_entities": [
             {"name": name, "entity_type_id": 0, "episode_indices": [0]}
-            for name in dict.fromkeys(names)
+            for name in dict.fromkeys(named)
         ]
     }
 
@@ -64,15 +77,15 @@ def _facts(prompt: str) -> Json:
     return {
         "edges": [
             {
-                "source_entity_name": found.names[0],
-                "target_entity_name": found.names[1],
+                "source_entity_name": found[0],
+                "target_entity_name": found[1],
                 "relation_type": "MENTIONED_WITH",
-                "fact": found.sentence,
-                "valid_at": first_date(found.sentence),
+                "fact": sentence,
+                "valid_at": first_date(sentence),
                 "invalid_at": None,
                 "episode_indices": [0],
             }
-            for found in statements(_section(prompt, _NOTE))
+            for sentence, found in _links(_section(prompt, _NOTE))
         ]
     }
 
@@ -92,12 +105,13 @@ def _timestamps(prompt: str) -> Json:
 
 
 def _summaries(prompt: str) -> Json:
-    said = sentences(json.loads(_section(prompt, "MESSAGES|EPISODES").rpartition("\n")[2]))
-    names = [entity["name"] for entity in json.loads(_section(prompt, "ENTITIES"))]
+    note = json.loads(_section(prompt, "MESSAGES|EPISODES").rpartition("\n")[2])
+    said = [sentence.text for sentence in sentences(note)]
+    asked = [entity["name"] for entity in json.loads(_section(prompt, "ENTITIES"))]
     return {
         "summaries": [
             {"name": name, "summary": " ".join([s for s in said if name in s][:2]) or name}
-            for name in names
+            for name in asked
         ]
     }
 
@@ -112,22 +126,44 @@ def _note_graphs(prompt: str) -> Json:
 
 
 def _note_graph(note: Json) -> Json:
-    """The same entities and facts that Graphiti's own questions get for this text."""
-    found = statements(note["text"])
-    summaries: dict[str, str] = {}
-    for statement in found:
-        for name in statement.names[:3]:
-            summaries.setdefault(name, statement.sentence)
     facts = [
         {
-            "source": statement.names[0],
+            "quote": sentence.quote,
+            "source": fact.source,
+            "relation": fact.relation,
+            "target": fact.target,
+            "fact": sentence.text.rstrip(".!?:;, ") + ".",
+            "valid_at": fact.valid_at and fact.valid_at[:10],
+            "invalid_at": fact.invalid_at and fact.invalid_at[:10],
+        }
+        for sentence in sentences(note["text"])
+        if (fact := read_fact(sentence.text))
+    ]
+    ends = dict.fromkeys(fact[end] for fact in facts for end in ("source", "target") if fact[end])
+    entities = [{"name": name, "summary": KIND} for name in ends]
+    return {"id": note["id"], "entities": entities, "facts": facts}
+
+
+def _unquoted_note_graphs(prompt: str) -> Json:
+    return {"notes": [_unquoted_note_graph(note) for note in _input(prompt, "notes")]}
+
+
+def _unquoted_note_graph(note: Json) -> Json:
+    links = _links(note["text"])
+    summaries: dict[str, str] = {}
+    for sentence, found in links:
+        for name in found[:3]:
+            summaries.setdefault(name, sentence)
+    facts = [
+        {
+            "source": found[0],
             "relation": "MENTIONED_WITH",
-            "target": statement.names[1],
-            "fact": statement.sentence,
-            "valid_at": first_date(statement.sentence),
+            "target": found[1],
+            "fact": sentence,
+            "valid_at": first_date(sentence),
             "invalid_at": None,
         }
-        for statement in found
+        for sentence, found in links
     ]
     entities = [{"name": name, "summary": summary} for name, summary in summaries.items()]
     return {"id": note["id"], "entities": entities, "facts": facts}
@@ -138,13 +174,20 @@ def _verdicts(prompt: str) -> Json:
 
 
 def _verdict(question: Json) -> Json:
-    """The same are two names, or two facts, with the same words. Nothing contradicts."""
+    is_fact = question["kind"] == "fact"
 
-    def gist(text: str) -> set[str]:
-        return set(words(text.partition(": ")[0] if question["kind"] == "entity" else text))
+    def gist(text: str) -> str:
+        """The fact's sentence or the entity's name, without what describes it."""
+        return next((s.text for s in sentences(text)), "") if is_fact else text.partition(": ")[0]
 
-    same = (old["id"] for old in question["known"] if gist(old["text"]) == gist(question["new"]))
-    return {"id": question["id"], "same_as": next(same, None), "contradicts": []}
+    new = gist(question["new"])
+    known = {old["id"]: gist(old["text"]) for old in question["known"]}
+    is_same = is_same_fact if is_fact else is_same_entity
+    return {
+        "id": question["id"],
+        "same_as": next((key for key, old in known.items() if is_same(new, old)), None),
+        "contradicts": [key for key, old in known.items() if is_fact and contradicts(new, old)],
+    }
 
 
 _QUESTIONS: dict[frozenset[str], Callable[[str], Json]] = {

@@ -1,4 +1,7 @@
-"""Stands in for a model's understanding: names are capitalised, and a fact is a sentence."""
+"""Stands in for a model's understanding: names are capitalised, and a fact is a sentence.
+
+A sentence is read alike wherever it stands, so any history of edits has one right graph.
+"""
 
 import hashlib
 import math
@@ -8,18 +11,20 @@ from datetime import date
 from itertools import groupby
 
 DIMENSIONS = 256
-MOST_FACTS = 22
 LONGEST_FACT = 240
+LEAST_WORDS = 3
+DATE = r"((?:19|20)\d\d)(-\d\d-\d\d)?\b"
 _WORD = re.compile(r"[^\W_][\w-]*")
-_SENTENCE_END = re.compile(r"(?<=\D[.!?])\s+|(?<=\d{4}\.)\s+|\n\s*\n|\n(?=\s*(?:[-*>|]|\d+\.)\s)")
-_NOT_PROSE = re.compile(
-    r"\A---\n.*?\n---\n|^```.*?^```|^#+ [^\n]*|<[^<>\n]*>|\]\([^()\n]*\)|https?://\S+",
-    re.DOTALL | re.MULTILINE,
+_MONTH = "(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember)"
+_SENTENCE_END = re.compile(
+    rf"(?<=\D[.!?])\s+|(?<=\d[.!?])\s+(?!\s|{_MONTH}\b)|\n\s*\n|\n(?=\s*(?:[-*>|]|\d+\.)\s)"
 )
+_NOT_PROSE = re.compile(r"\A---\n.*?\n---\n|^```.*?^```|^#+ [^\n]*", re.DOTALL | re.MULTILINE)
+_MARKUP = re.compile(r"<[^<>\n]*>|\]\([^()\n]*\)|https?://\S+|[\[\]*`>|]|^\s*- (?:\[.\] )?")
 _FILLERS = frozenset(
     """a after all also an and are as at be before both but by can does each every for from has
     have he her his how if in is it its my no not of on or our see she since so that the their then
-    there these they this to use was we what when where which who why with you your
+    there these they this to until use was we what when where which who why with you your
     ab aber als am auch auf aus bei beim bis das dem den der des die diese dieser ein eine einem
     einen einer er es für hat ich im ist jede jeder mein meine mit nach nicht ohne seit sie sind
     über um und vom von vor wann wenn wer wie wir wird wo zu zum zur""".split()  # noqa: SIM905
@@ -27,29 +32,38 @@ _FILLERS = frozenset(
 
 
 @dataclass(frozen=True)
-class Statement:
-    sentence: str
-    names: list[str]
+class Sentence:
+    quote: str
+    """As it stands in the note."""
+    text: str
+    """Without markup."""
+
+
+def all_words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
 
 
 def words(text: str) -> list[str]:
-    return [word for word in _WORD.findall(text.casefold()) if word not in _FILLERS]
+    return [word for word in all_words(text) if word not in _FILLERS]
 
 
-def sentences(text: str) -> list[str]:
-    pieces = _SENTENCE_END.split(_NOT_PROSE.sub("", text))
-    plain = (" ".join(re.sub(r"[\[\]*`>|]|^\s*- ", "", piece).split()) for piece in pieces)
-    return list(dict.fromkeys(sentence[:LONGEST_FACT] for sentence in plain if sentence))
+def sentences(text: str) -> list[Sentence]:
+    quotes = [piece.strip() for piece in _SENTENCE_END.split(_NOT_PROSE.sub("\n\n", text))]
+    return [
+        Sentence(quote, plain[:LONGEST_FACT])
+        for quote in dict.fromkeys(quotes)
+        if (plain := " ".join(_MARKUP.sub("", quote).split()))
+    ]
 
 
-def statements(text: str) -> list[Statement]:
-    """The sentences that relate two names: about two in a short note, and six in a README."""
-    wanted = min(math.ceil(math.sqrt(len(text)) / 12), MOST_FACTS)
-    for find_names in (_capitalised, _long_words):
-        found = [Statement(sentence, find_names(sentence)) for sentence in sentences(text)]
-        if related := [statement for statement in found if len(statement.names) > 1]:
-            return related[:wanted]
-    return []
+def names(sentence: str) -> list[str]:
+    """What the sentence is about. Nothing, if it is a fragment or only repeats itself."""
+    if len(found := _capitalised(sentence)) > 1:
+        return found
+    said = all_words(sentence)
+    if len(said) < LEAST_WORDS or len(set(said)) * 3 < len(said):
+        return []
+    return found or _long_words(sentence)
 
 
 def _capitalised(sentence: str) -> list[str]:
@@ -65,12 +79,12 @@ def _long_words(sentence: str) -> list[str]:
     return _distinct(sorted(words(sentence), key=len, reverse=True))[:3]
 
 
-def _distinct(names: list[str]) -> list[str]:
-    return list({name.casefold(): name for name in names}.values())
+def _distinct(found: list[str]) -> list[str]:
+    return list({name.casefold(): name for name in found}.values())
 
 
 def first_date(sentence: str) -> str | None:
-    if not (found := re.search(r"\b((?:19|20)\d\d)(-\d\d-\d\d)?\b", sentence)):
+    if not (found := re.search(rf"\b{DATE}", sentence)):
         return None
     try:
         return f"{date.fromisoformat(found[1] + (found[2] or '-01-01'))}T00:00:00Z"
