@@ -18,7 +18,7 @@ from importer.client.replies import Episode, Health, Landing, Limits
 from importer.clock import SystemClock
 from importer.config import load_config
 from importer.delivery.runner import Runner, RunOptions
-from importer.delivery.upkeep import Upkeep
+from importer.delivery.sync import GraphSync
 from importer.errors import Failure
 from importer.queue.locks import QueueLock
 from importer.queue.store import own_queue
@@ -33,7 +33,7 @@ class _InstantGateway(Gateway):
         self.posted_at: list[float] = []
 
     def health(self) -> Health:
-        limits = Limits(calls=12, window_seconds=60)
+        limits = Limits(calls=12, window_seconds=60, providers=[])
         # Without Neo4j a run does not compare the queue with the graph.
         return Health(
             ready=True, neo4j=False, provider_rate_limited=False, paused_until=None, limits=limits
@@ -60,7 +60,7 @@ def _measure(folder: Path, records: int) -> tuple[float, float]:
     config = config.model_copy(update={"priorities": ("Thema 7/", "youtube")})
     gateway, clock, lock = _InstantGateway(), SystemClock(), QueueLock(config.queue_path)
     started = time.process_time()
-    without_passages = patch.object(Upkeep, "write_passages", return_value=None)
+    without_passages = patch.object(GraphSync, "write_passages", return_value=None)
     with without_passages, own_queue(config.queue_path, clock.now(), lock) as store:
         Runner(config, store, lock, gateway, clock, RunOptions(limit=SENDS), lambda _: None).run()
     each = statistics.mean(later - earlier for earlier, later in pairwise(gateway.posted_at))

@@ -37,8 +37,7 @@ def _import(store: Store, number: int) -> dict[str, object]:
     store.save_document(key, StoredDocument(record.import_key))
     description = part.body({})["source_description"]
     return {
-        "document": key._asdict()
-        | {"key": Address(**key._asdict()).key, "import_key": record.import_key},
+        "document": vars(key) | {"key": Address(**vars(key)).key, "import_key": record.import_key},
         "episode": {"uuid": uuid, "group_id": "notes", "source_description": description},
     }
 

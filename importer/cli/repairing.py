@@ -21,7 +21,7 @@ from importer.reports import inspection
 from importer.sources.files import normalise
 
 if TYPE_CHECKING:
-    from importer.repair.keeper import Keeper
+    from importer.repair.repairer import Repairer
 
 Notes = Annotated[list[str] | None, typer.Argument(metavar="[PATH|ID]...")]
 
@@ -60,17 +60,17 @@ def forget(
     """Remove all that only these notes have put into the graph. It makes no LLM call."""
     if not notes and not deleted:
         raise UsageError("Name the notes to forget, or use --deleted.")
-    with _keeper(Session.of(context)) as keeper:
-        keeper.adopt_orphans()
-        records = [find_record(keeper.store, keeper.scanner, note) for note in notes or ()]
-        records += Overview(keeper.store).left_in_graph() if deleted else []
-        found = keeper.traces_of(records)
+    with _repairer(Session.of(context)) as repairer:
+        repairer.adopt_orphans()
+        records = [find_record(repairer.store, repairer.scanner, note) for note in notes or ()]
+        records += Overview(repairer.store).left_in_graph() if deleted else []
+        found = repairer.traces_of(records)
         for traces in found:
             warn(f"{traces.path}: {views.count(len(traces.removal.episode_uuids), 'episode')}")
         if found and not yes:
             _confirm()
-        keeper.forget(found)
-        keeper.claim_group()  # which tells the gateway what is to stay out
+        repairer.forget(found)
+        repairer.claim_group()  # which tells the gateway what is to stay out
     episodes = sum(len(traces.removal.episode_uuids) for traces in found)
     show({"notes": len(found), "episodes": episodes, "provider_calls": 0}, as_json, views.figures)
 
@@ -90,8 +90,8 @@ def verify(
         findings = compare(store, gateway, session.config.group_id)
     counts = findings.counts()
     if repair and (findings.lost_parts or any(counts.values())):
-        with _keeper(session) as keeper:
-            keeper.repair()
+        with _repairer(session) as repairer:
+            repairer.repair()
     duplicates = [[episode.id for episode in copies] for copies in findings.duplicates]
     report = {"checked": findings.checked, **counts}
     show(report, as_json, views.figures)
@@ -102,13 +102,15 @@ def verify(
 
 
 @contextmanager
-def _keeper(session: Session) -> Iterator["Keeper"]:
-    from importer.repair.keeper import Keeper
+def _repairer(session: Session) -> Iterator["Repairer"]:
+    from importer.repair.repairer import Repairer
 
     with session.own_queue() as store, session.connect() as gateway:
-        keeper = Keeper(session.config, store, session.scanner(store), gateway, session.clock, warn)
-        keeper.claim_group()
-        yield keeper
+        repairer = Repairer(
+            session.config, store, session.scanner(store), gateway, session.clock, warn
+        )
+        repairer.claim_group()
+        yield repairer
 
 
 def _confirm() -> None:

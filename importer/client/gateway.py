@@ -26,7 +26,6 @@ from importer.text.secrets import redact
 _Reply = TypeVar("_Reply", bound=BaseModel)
 _Anything = RootModel[JsonValue]
 
-_OWN_ROUTE = {"x-gateway-own-route": "true"}  # not one that PASS_ROUTES hands to Graphiti
 _BRIEF = httpx.Timeout(20, connect=5)
 _ORDINARY = httpx.Timeout(300, connect=5)
 # The gateway bounds an episode's time. TCP keep-alive notices if its machine vanishes.
@@ -40,7 +39,7 @@ class Gateway:
         self._token = token
         self._http = httpx.Client(
             base_url=url,
-            headers=_OWN_ROUTE | ({"Authorization": f"Bearer {token}"} if token else {}),
+            headers={"Authorization": f"Bearer {token}"} if token else {},
             # A transport of our own takes no proxy from the environment.
             transport=httpx.HTTPTransport(
                 verify=not url.startswith("http://"),  # plain HTTP need not load certificates
@@ -93,11 +92,11 @@ class Gateway:
         return failure_from(result.status, self._redact(result.model_dump_json()))
 
     def post_document(self, key: DocumentKey, queue_id: int, chunk_graph: dict[str, Any]) -> None:
-        body = {"queue_id": queue_id, **key._asdict(), **chunk_graph}
+        body = {"queue_id": queue_id, **vars(key), **chunk_graph}
         self._call(_Anything, "POST", "/documents", json=body)
 
     def remove_document(self, key: DocumentKey) -> None:
-        self._call(_Anything, "DELETE", "/documents", params=key._asdict())
+        self._call(_Anything, "DELETE", "/documents", params=vars(key))
 
     def get(self, shape: type[_Reply], path: str, params: Mapping[str, str | int]) -> _Reply:
         return self._call(shape, "GET", path, params=params)

@@ -1,13 +1,14 @@
 """Asks the gateway what the graph holds in bulk, whose a group is, and to forget a note."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Generic, TypeVar
 
 from pydantic import BaseModel, JsonValue, RootModel
 
 from importer.client.gateway import Gateway
+from importer.client.replies import Episode, Matches
 from importer.queue.store import DocumentKey
-from importer.text.keys import SOURCES, Source
+from importer.text.keys import SOURCES
 
 
 class GraphEpisode(BaseModel):
@@ -27,30 +28,16 @@ class GraphDocument(BaseModel):
     episodes: list[str]
 
 
-class EpisodeText(BaseModel):
-    uuid: str
-    name: str
-    source_description: str
-    content: str | None = None
-    reference_time: str | None = None
-
-
-class Claim(BaseModel):
+class GroupClaim(BaseModel):
     group_id: str
     vault_id: str
     folder: str
     forgotten: list[str]
 
 
-class Address(BaseModel):
-    source: Source
-    group_id: str
-    relative_path: str
-
-
 class Expected(BaseModel):
     episode_uuids: list[str] = []
-    documents: list[Address] = []
+    documents: list[DocumentKey] = []
 
     def __len__(self) -> int:
         return len(self.episode_uuids) + len(self.documents)
@@ -62,7 +49,7 @@ class Removal(BaseModel):
     episode_uuids: list[str]
     versions: list[dict[str, str]]
     shared_uuids: list[str]
-    addresses: list[Address]
+    addresses: list[DocumentKey]
 
 
 class Removed(BaseModel):
@@ -77,16 +64,8 @@ class _Page(BaseModel, Generic[_Item]):
     next: str | None
 
 
-class _Texts(BaseModel):
-    episodes: list[EpisodeText]
-
-
 class _Claimed(BaseModel):
-    claim: Claim | None
-
-
-def addresses(keys: Sequence[DocumentKey]) -> list[Address]:
-    return [Address(**key._asdict()) for key in keys]
+    claim: GroupClaim | None
 
 
 def episodes(gateway: Gateway) -> list[GraphEpisode]:
@@ -104,20 +83,20 @@ def documents(gateway: Gateway) -> dict[DocumentKey, GraphDocument]:
     }
 
 
-def texts(gateway: Gateway, import_key: str, group_id: str) -> list[EpisodeText]:
+def texts(gateway: Gateway, import_key: str, group_id: str) -> list[Episode]:
     lookup = {"import_key": import_key, "group_id": group_id, "with_content": "true"}
-    return gateway.get(_Texts, "/episodes/check", lookup).episodes
+    return gateway.get(Matches, "/episodes/check", lookup).episodes
 
 
 def missing(gateway: Gateway, expected: Expected) -> Expected:
     return gateway.post(Expected, "/inventory/missing", expected)
 
 
-def claim_on(gateway: Gateway, group_id: str) -> Claim | None:
+def claim_on(gateway: Gateway, group_id: str) -> GroupClaim | None:
     return gateway.get(_Claimed, "/importer/claim", {"group_id": group_id}).claim
 
 
-def store_claim(gateway: Gateway, claim: Claim) -> None:
+def store_claim(gateway: Gateway, claim: GroupClaim) -> None:
     gateway.post(RootModel[JsonValue], "/importer/claim", claim)
 
 

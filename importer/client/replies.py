@@ -30,7 +30,7 @@ class ProviderQuota(Quota):
 
 
 class Limits(Quota):
-    providers: list[ProviderQuota] | None = None  # None from a gateway that has no pool
+    providers: list[ProviderQuota]
 
 
 class Provider(BaseModel, extra="allow"):
@@ -41,7 +41,7 @@ class Provider(BaseModel, extra="allow"):
     limits: ProviderQuota | None = None
 
 
-class Vectors(BaseModel, extra="allow"):
+class VectorProgress(BaseModel, extra="allow"):
     passages: int = 0
     embedded: int = 0
     problem: str | None = None
@@ -61,7 +61,7 @@ class Health(BaseModel):
     warnings: list[str] = []
     limits: Limits
     providers: list[Provider] = []
-    vectors: Vectors | None = None
+    vectors: VectorProgress | None = None
 
     def providers_blocked_by(self, kind: str) -> set[str]:
         return {provider.name for provider in self.providers if provider.blocked_by == kind}
@@ -83,6 +83,10 @@ class Episode(BaseModel):
     uuid: str
     group_id: str | None = None
     markers: dict[str, str] = Field(default={}, alias="tokens")
+    name: str = ""
+    source_description: str = ""
+    content: str | None = None  # these two only if they were asked for
+    reference_time: str | None = None
 
     @property
     def label(self) -> str | None:

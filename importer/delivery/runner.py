@@ -8,9 +8,9 @@ from importer.client.gateway import Gateway
 from importer.client.replies import Health
 from importer.clock import Clock, iso
 from importer.config import Config
-from importer.delivery.agenda import Agenda
+from importer.delivery.schedule import Schedule
 from importer.delivery.sender import Sender
-from importer.delivery.upkeep import Upkeep
+from importer.delivery.sync import GraphSync
 from importer.errors import Failure, GatewayError, UsageError
 from importer.queue import retry
 from importer.queue.locks import QueueLock
@@ -54,11 +54,11 @@ class Runner:
         self._say = say
         self._named = [self._existing(record_id) for record_id in sorted(options.ids or ())]
         self._run = Run(started_at=clock.now())
-        self._agenda = Agenda(store, clock, config.priorities, options.ids)
+        self._schedule = Schedule(store, clock, config.priorities, options.ids)
         paths = None if options.ids is None else {record.relative_path for record in self._named}
         shared = config, store, Scanner(config, store, clock), gateway, clock
-        self._upkeep = Upkeep(*shared, self._run, paths, self._must_stop, say)
-        self._sender = Sender(*shared, self._agenda, self._run, options.limit, say)
+        self._sync = GraphSync(*shared, self._run, paths, self._must_stop, say)
+        self._sender = Sender(*shared, self._schedule, self._run, options.limit, say)
         self._force_pending = options.force
         self._idle_turns = 0
 
@@ -74,7 +74,7 @@ class Runner:
         if self._lock.is_writer:  # not if it was interrupted in its sleep
             self._store.release_abandoned(run.finished_at)
         self._store.save_run(run)
-        self._upkeep.report()
+        self._sync.report()
         for record in self._named if run.outcome is Outcome.FINISHED else ():
             if record == self._existing(record.id):
                 self._say(f"not taken: {record.relative_path} is {record.state}")
@@ -99,20 +99,20 @@ class Runner:
 
     def _turn(self) -> Failure | None:
         """Do all that can be done now. Returns what stands in the way of the rest."""
-        self._upkeep.scan_if_due()
+        self._sync.scan_if_due()
         try:
             health = self._health()
         except GatewayError as error:
             return error.failure
-        if obstacle := self._upkeep.prepare_graph(health):
+        if obstacle := self._sync.prepare_graph(health):
             return obstacle
         # Extraction may work although passages cannot be written, so that does not end the turn.
-        graph_obstacle = self._upkeep.write_passages()
+        graph_obstacle = self._sync.write_passages()
         obstacle = health.obstacle()
         if obstacle is None:
             obstacle = self._send_due(health)
-            graph_obstacle = graph_obstacle or self._upkeep.write_passages()
-        elif obstacle.kind == "maintenance" and (due := self._agenda.due()):
+            graph_obstacle = graph_obstacle or self._sync.write_passages()
+        elif obstacle.kind == "maintenance" and (due := self._schedule.due()):
             self._store.save(retry.deferred(due[0], obstacle, self._clock.now()))
         if obstacle and obstacle.kind == MODEL_SET_ASIDE:
             self._excuse_failures(since=self._store.last_completed_at())
@@ -128,21 +128,21 @@ class Runner:
 
     def _send_due(self, health: Health) -> Failure | None:
         self._force()
-        self._agenda.sort()
+        self._schedule.sort()
         errors, started = self._run.errors, self._clock.now()
         obstacle = None
-        while self._agenda and not self._halt():
+        while self._schedule and not self._halt():
             self._lock.stop_waiting()
-            self._upkeep.report_if_due()
+            self._sync.report_if_due()
             if obstacle := self._sender.send_next(self._must_stop):
                 break
             self._idle_turns = 0
-            if has_scanned := self._upkeep.scan_if_due():
-                if obstacle := self._upkeep.prepare_graph(health):
+            if has_scanned := self._sync.scan_if_due():
+                if obstacle := self._sync.prepare_graph(health):
                     break
-                self._upkeep.write_passages()
-            if has_scanned or not self._agenda:
-                self._agenda.sort()
+                self._sync.write_passages()
+            if has_scanned or not self._schedule:
+                self._schedule.sort()
         if self._run.errors > errors:
             with suppress(GatewayError):
                 return self._check_models(health, started) or obstacle
@@ -185,13 +185,13 @@ class Runner:
         return self._must_stop()
 
     def _is_anything_pending(self) -> bool:
-        is_waiting = self._force_pending or self._agenda.next_due_at() is not None
-        return is_waiting or self._upkeep.has_work
+        is_waiting = self._force_pending or self._schedule.next_due_at() is not None
+        return is_waiting or self._sync.has_work
 
     def _sleep(self, obstacle: Failure | None) -> None:
         now = self._clock.now()
         if obstacle is None:
-            seconds = (self._agenda.next_due_at() or now) - now
+            seconds = (self._schedule.next_due_at() or now) - now
         elif obstacle.retry_after is None:
             seconds = SHORTEST_SLEEP_SECONDS * 1.5 ** min(self._idle_turns, 20)
         else:
@@ -201,7 +201,7 @@ class Runner:
         self._idle_turns += 1
         self._store.save_run(self._run)
         with self._lock.lent():
-            self._upkeep.report()
+            self._sync.report()
             self._clock.sleep(min(max(seconds, SHORTEST_SLEEP_SECONDS), LONGEST_SLEEP_SECONDS))
 
     def _existing(self, record_id: int) -> Record:

@@ -1,4 +1,4 @@
-"""Fills a batch from the agenda, posts it, and counts what became of its records."""
+"""Fills a batch from the schedule, posts it, and counts what became of its records."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,9 +7,9 @@ from importer.client.gateway import Gateway
 from importer.client.replies import MAX_BATCH_EPISODES, Landing
 from importer.clock import Clock
 from importer.config import Config
-from importer.delivery.agenda import Agenda
 from importer.delivery.attempt import Attempt, Attempts
 from importer.delivery.batch import Batch
+from importer.delivery.schedule import Schedule
 from importer.documents.parts import Part
 from importer.errors import Failure, GatewayError, Unreadable
 from importer.queue import retry
@@ -28,7 +28,7 @@ class Sender:
         scanner: Scanner,
         gateway: Gateway,
         clock: Clock,
-        agenda: Agenda,
+        schedule: Schedule,
         run: Run,
         limit: int | None,
         say: Callable[[str], None],
@@ -38,7 +38,7 @@ class Sender:
         self._store = store
         self._gateway = gateway
         self._clock = clock
-        self._agenda = agenda
+        self._schedule = schedule
         self._run = run
         self._records_left = float("inf") if limit is None else limit
         self._say = say
@@ -50,10 +50,10 @@ class Sender:
 
     def send_next(self, should_stop: Callable[[], object]) -> Failure | None:
         """One batch. Returns the global failure that stopped it, if one did."""
-        interrupted = self._agenda.interrupted
-        probe = interrupted.probe_among(self._agenda.due()) if interrupted.needs_probe else None
+        interrupted = self._schedule.interrupted
+        probe = interrupted.probe_among(self._schedule.due()) if interrupted.needs_probe else None
         if probe:
-            self._agenda.put_back([probe])
+            self._schedule.put_back([probe])
         episodes = MAX_BATCH_EPISODES if self.batches and not probe else 1
         attempts = self._fill(Batch(episodes, self._config.batch_chars, interrupted.record_ids))
         is_stopped = should_stop() or _obstacle(attempts)
@@ -64,16 +64,16 @@ class Sender:
             for attempt in attempts:
                 self._end(attempt)
             self._update_interrupted(attempts, leaving, is_probe=bool(probe))
-        self._agenda.continue_with([a.record for a in attempts if _is_unfinished(a)])
+        self._schedule.continue_with([a.record for a in attempts if _is_unfinished(a)])
         if probe:
-            self._agenda.sort()
+            self._schedule.sort()
         return _obstacle(attempts)
 
     def _fill(self, batch: Batch) -> list[Attempt]:
         attempts: list[Attempt] = []
         passed_over: list[Record] = []
         while len(attempts) < min(self._records_left, MAX_BATCH_EPISODES) and not batch.is_full:
-            if not (record := self._agenda.pop()):
+            if not (record := self._schedule.pop()):
                 break
             if batch.parts and record.singly:
                 passed_over.append(record)
@@ -84,7 +84,7 @@ class Sender:
                 attempts.append(attempt)
                 if _obstacle([attempt]):
                     break
-        self._agenda.put_back(passed_over)
+        self._schedule.put_back(passed_over)
         return attempts
 
     def _take(self, record: Record, batch: Batch) -> Attempt | None:
@@ -115,7 +115,7 @@ class Sender:
 
     def _skip(self, record: Record, problem: Unreadable) -> Record:
         """Nothing unreadable is sent, since it may have opted out. The next run looks again."""
-        self._agenda.skip(record)
+        self._schedule.skip(record)
         self._run.errors += 1
         self._say(f"unreadable: {record.relative_path} ({problem})")
         noted = replace(record.released(), error_class="unreadable", error_message=str(problem))
@@ -124,9 +124,9 @@ class Sender:
     def _post(self, attempts: Sequence[Attempt], *, is_probe: bool) -> None:
         ids = [attempt.record.id for attempt in attempts]
         with self._store.transaction():
-            interrupted = self._agenda.interrupted
+            interrupted = self._schedule.interrupted
             if not is_probe and (not interrupted or _overlap(interrupted, ids)):
-                self._agenda.interrupted = interrupted.including(ids)  # in case of a kill
+                self._schedule.interrupted = interrupted.including(ids)  # in case of a kill
             for attempt in attempts:
                 self._attempts.mark_sent(attempt)
 
@@ -156,7 +156,7 @@ class Sender:
     ) -> None:
         stopped = [attempt.record.id for attempt in posted if _is_deferred(attempt)]
         judged = [*posted, *(attempt for attempt in attempts if attempt.failure)]
-        batch = self._agenda.interrupted.without(
+        batch = self._schedule.interrupted.without(
             {a.record.id for a in judged if not _is_deferred(a)}
         )
         obstacle = _obstacle(posted)
@@ -167,7 +167,7 @@ class Sender:
         if batch.is_at_fault:
             self._blame([record for n in batch.record_ids if (record := self._store.record(n))])
             batch = Interrupted()
-        self._agenda.interrupted = batch
+        self._schedule.interrupted = batch
 
     def _blame(self, records: Sequence[Record]) -> None:
         """Another record landed, so the outages come with these. Of several, none is known to."""

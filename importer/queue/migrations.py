@@ -122,6 +122,21 @@ MIGRATIONS = (
     ) WHERE name = 'front' AND value != 'null';
     DELETE FROM memos WHERE name = 'front';
     """,
+    """
+    -- The removals that format 1 left unfinished join those of format 2.
+    REPLACE INTO memos SELECT 'forgetting', json_group_array(json(entry)) FROM (
+        SELECT owed.value AS entry FROM memos, json_each(memos.value) AS owed
+        WHERE name = 'forgetting' AND owed.type = 'object'
+        UNION ALL
+        SELECT json_object('id', CAST(owed.key AS INTEGER), 'removal', json_object(
+            'episode_uuids', json(owed.value),
+            'versions', json_array(), 'shared_uuids', json_array(), 'addresses', json_array()
+        ))
+        FROM memos, json_each(memos.value) AS owed WHERE name = 'removals' AND owed.type = 'array'
+    );
+    -- The next run asks for the limits again, which now name each provider.
+    DELETE FROM memos WHERE name IN ('removals', 'limits') OR name = 'forgetting' AND value = '[]';
+    """,
 )
 
 

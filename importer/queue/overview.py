@@ -12,9 +12,7 @@ class Overview:
     def __init__(self, store: Store) -> None:
         self.records = store.records()
         self._parts = store.part_counts()
-        in_format_1 = map(int, store.recall("removals") or {})
-        begun = (note["id"] for note in store.recall("forgetting") or ())
-        self._half_forgotten = {*begun, *in_format_1}
+        self._half_forgotten = {note["id"] for note in store.recall("forgetting") or ()}
 
     def parts(self, record: Record) -> PartCounts:
         return self._parts.get(record.id, PartCounts())

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -25,7 +25,6 @@ Memo = Literal[
     "videos",
     "limits",
     "batches",
-    "removals",
     "forgetting",
     "missing",
     "vault_id",
@@ -52,7 +51,8 @@ class PartRow(NamedTuple):
     episode_uuid: str | None
 
 
-class DocumentKey(NamedTuple):
+@dataclass(frozen=True)
+class DocumentKey:
     source: Source
     group_id: str
     relative_path: str
@@ -252,10 +252,10 @@ class Store:
         return [DocumentKey(*row) for row in rows]
 
     def save_document(self, key: DocumentKey, document: StoredDocument) -> None:
-        self._execute(sql.SAVE_DOCUMENT, **key._asdict(), **document._asdict())
+        self._execute(sql.SAVE_DOCUMENT, **vars(key), **document._asdict())
 
     def delete_document(self, key: DocumentKey) -> None:
-        self._execute(sql.DELETE_DOCUMENT, **key._asdict())
+        self._execute(sql.DELETE_DOCUMENT, **vars(key))
 
     # Runs and memos
 

@@ -32,9 +32,7 @@ class Traces:
 def find_traces(store: Store, gateway: Gateway, note: Record, group_id: str) -> Traces:
     versions = store.versions(note.relative_path, note.source)
     parts = [part for version in versions for part in store.parts(version)]
-    unfinished: dict[str, list[str]] = store.recall("removals") or {}
-    uuids = [uuid for version in versions for uuid in unfinished.get(str(version.id), ())]
-    uuids += [part.episode_uuid for part in parts if part.episode_uuid]
+    uuids = [part.episode_uuid for part in parts if part.episode_uuid]
     # A part may have landed after its run stopped listening, or be there several times.
     keys = {(part.import_key, part.group_id) for part in parts if part.text}
     keys |= {(version.import_key, group_id) for version in versions}
@@ -52,9 +50,7 @@ def find_traces(store: Store, gateway: Gateway, note: Record, group_id: str) -> 
         episode_uuids=sorted(set(uuids) - shared),
         versions=lookups,
         shared_uuids=sorted(shared),
-        addresses=inventory.addresses(
-            [DocumentKey(note.source, group, note.relative_path) for group in sorted(groups)]
-        ),
+        addresses=[DocumentKey(note.source, group, note.relative_path) for group in sorted(groups)],
     )
     return Traces(versions, removal)
 
@@ -62,18 +58,16 @@ def find_traces(store: Store, gateway: Gateway, note: Record, group_id: str) -> 
 def withdraw(store: Store, notes: Iterable[Traces], now: float) -> None:
     """The queue lets go first, so that no run counts on an episode that is about to vanish."""
     with store.transaction():
-        owed, unfinished = store.recall("forgetting") or [], store.recall("removals") or {}
+        owed = store.recall("forgetting") or []
         for traces in notes:
             head = current_version(traces.versions)
             owed.append({"id": head.id, "removal": traces.removal.model_dump()})
             for version in traces.versions:
                 [withdrawn] = store.apply([Change("forgotten", _withdrawn(version, head))], now)
                 store.erase_text(withdrawn)
-                unfinished.pop(str(version.id), None)
             for address in traces.removal.addresses:
-                store.delete_document(DocumentKey(**address.model_dump()))
+                store.delete_document(address)
         store.remember("forgetting", owed or None)
-        store.remember("removals", unfinished or None)
 
 
 def finish(store: Store, gateway: Gateway, say: Callable[[str], None]) -> None:

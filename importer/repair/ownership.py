@@ -4,7 +4,7 @@ from collections.abc import Collection
 from enum import Enum, auto
 from pathlib import Path
 
-from importer.client.inventory import Claim, GraphDocument
+from importer.client.inventory import GraphDocument, GroupClaim
 from importer.queue.scanner import Scan
 from importer.text import keys
 
@@ -17,7 +17,7 @@ class Folder(Enum):
     GONE = auto()  # or it is not known
 
 
-def folder_of(claim: Claim | None, vault: Path) -> Folder:
+def folder_of(claim: GroupClaim | None, vault: Path) -> Folder:
     if claim and Path(claim.folder) == vault:
         return Folder.OURS
     return Folder.ANOTHER if claim and any(Path(claim.folder).glob("*")) else Folder.GONE

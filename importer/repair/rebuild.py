@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from importer.client import inventory
 from importer.client.gateway import Gateway
-from importer.client.inventory import EpisodeText, GraphDocument, GraphEpisode
+from importer.client.inventory import GraphDocument, GraphEpisode
+from importer.client.replies import Episode
 from importer.documents.document import Document
 from importer.documents.parts import Part, make_a_whole
 from importer.errors import Unreadable
@@ -33,7 +34,7 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Note:
+class OrphanedNote:
     key: DocumentKey
     document: GraphDocument | None  # none once the note was deleted or had opted out
     versions: list[Version]  # oldest first
@@ -41,7 +42,7 @@ class Note:
 
 def read_notes(
     gateway: Gateway, scanner: Scanner, graph: GraphSide, orphans: Iterable[GraphEpisode]
-) -> list[Note]:
+) -> list[OrphanedNote]:
     """An episode belongs to the document that is joined to it, else to the path in its markers."""
     joined = {uuid: key for key, document in graph.documents.items() for uuid in document.episodes}
     notes: dict[DocumentKey, dict[str, list[GraphEpisode]]] = defaultdict(lambda: defaultdict(list))
@@ -49,7 +50,7 @@ def read_notes(
         if key := joined.get(episode.id) or _first_address(episode):
             notes[key][episode.markers["import_key"]].append(episode)
     return [
-        Note(
+        OrphanedNote(
             key,
             graph.documents.get(key),
             [_version(gateway, found, _prose(scanner, key)) for found in versions.values()],
@@ -58,7 +59,7 @@ def read_notes(
     ]
 
 
-def restore(store: Store, notes: Sequence[Note], now: float) -> None:
+def restore(store: Store, notes: Sequence[OrphanedNote], now: float) -> None:
     """Follow this with a scan, which finds what was edited, renamed or removed since."""
     paths = {(note.key.source, note.key.relative_path) for note in notes}
     hashes = {version.content_hash for note in notes for version in note.versions}
@@ -75,7 +76,9 @@ def restore(store: Store, notes: Sequence[Note], now: float) -> None:
             store.set_parts(saved, parts)
 
 
-def _records(note: Note, now: float, has_a_record: bool) -> Iterator[tuple[Record, list[Part]]]:
+def _records(
+    note: OrphanedNote, now: float, has_a_record: bool
+) -> Iterator[tuple[Record, list[Part]]]:
     """The newest version is done if it is whole. The others only keep parts from being sent."""
     for version in note.versions:
         stands = version.is_whole and not has_a_record
@@ -121,7 +124,7 @@ def _version(gateway: Gateway, episodes: Sequence[GraphEpisode], prose: str) -> 
     return Version(markers["content_hash"], markers.get("youtube_id"), parts)
 
 
-def _part(episode: GraphEpisode, stored: EpisodeText, prose: str) -> Part:
+def _part(episode: GraphEpisode, stored: Episode, prose: str) -> Part:
     """The reverse of `Part.body`."""
     label = episode.markers["part"]
     title, text = stored.name.removesuffix(f" ({label})"), stored.content or ""

@@ -33,7 +33,7 @@ def check_sample(store: Store, gateway: Gateway) -> int:
     earlier = Expected(**store.recall("missing") or {})
     uuids = store.sample_episodes(SAMPLE_SIZE, earlier.episode_uuids)
     keys = store.sample_documents(SAMPLE_SIZE, [a.relative_path for a in earlier.documents])
-    expected = Expected(episode_uuids=uuids, documents=inventory.addresses(keys))
+    expected = Expected(episode_uuids=uuids, documents=keys)
     missing = inventory.missing(gateway, expected) if expected else expected
     _remember(store, missing)
     return len(missing)
@@ -42,7 +42,7 @@ def check_sample(store: Store, gateway: Gateway) -> int:
 def verify(store: Store, gateway: Gateway, group_id: str) -> Findings:
     queue = read_queue(store, group_id)  # first, so that what a run adds meanwhile is not missed
     findings = compare(queue, read_graph(gateway), group_id)
-    documents = inventory.addresses(findings.missing_passages)
+    documents = findings.missing_passages
     _remember(store, Expected(episode_uuids=sorted(findings.missing_episodes), documents=documents))
     return findings
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from importer.client.replies import Health, Limits, ProviderQuota
+from importer.client.replies import Health, ProviderQuota
 from importer.reports.cost import Cost
 
 DAY_SECONDS = 86_400
@@ -21,20 +21,12 @@ class Estimate:
     finish_at: float | None  # None: unknown
 
 
-def quotas_in(limits: Limits) -> list[ProviderQuota]:
-    if limits.providers is None:
-        return [ProviderQuota(**limits.model_dump(exclude={"providers"}))]
-    return limits.providers
-
-
 def known_quotas(health: Health) -> list[ProviderQuota]:
     """The quotas to count on. One that is used up, but of unknown size, supports no date."""
-    obstacle, quotas = health.obstacle(), quotas_in(health.limits)
+    obstacle, quotas = health.obstacle(), health.limits.providers
     if obstacle and obstacle.needs_person:
         return []
     used_up = health.providers_blocked_by("quota_exhausted")
-    if obstacle and obstacle.kind == "quota_exhausted" and not health.providers:
-        used_up = {quota.name for quota in quotas}
     return [q for q in quotas if q.name not in used_up or q.calls_per_day or q.tokens_per_day]
 
 

@@ -19,7 +19,7 @@ from importer.queue.records import NEEDS_PERSON, PENDING, Record, State
 from importer.queue.runs import Outcome
 from importer.queue.store import Store
 from importer.reports.cost import Work, cost_of
-from importer.reports.estimate import DAY_SECONDS, Estimate, estimate, known_quotas, quotas_in
+from importer.reports.estimate import DAY_SECONDS, Estimate, estimate, known_quotas
 from importer.text.keys import SOURCES
 
 LONG_BACKLOG_CALLS = 1_000
@@ -146,7 +146,7 @@ def _estimate(
     if health:
         return estimate(episodes, cost, known_quotas(health), now, health.retry_after or 0)
     remembered = store.recall("limits")
-    return estimate(episodes, cost, quotas_in(Limits(**remembered)) if remembered else [], now)
+    return estimate(episodes, cost, Limits(**remembered).providers if remembered else [], now)
 
 
 def _next(config: Config, store: Store, pending: list[Record], now: float) -> list[str]:

@@ -1,3 +1,4 @@
+import json
 import sqlite3
 import stat
 from contextlib import closing
@@ -65,6 +66,14 @@ def test_a_newer_format_is_refused_and_never_written(desk):
     result = desk.cli("scan")
     assert (result.exit_code, "has format 99" in result.stderr) == (2, True)
     assert desk.config.queue_path.read_bytes() == before
+
+
+def test_a_removal_that_format_1_left_unfinished_is_finished(online, rig):
+    removals = json.dumps({"1": [rig.service.store({"name": "A"})]})
+    write_database(online, (DATA / "importer" / "queue-1.sql").read_text())
+    write_database(online, f"REPLACE INTO memos VALUES ('removals', '{removals}')")
+    online.run()
+    assert rig.episode_names() == []
 
 
 def test_format_1_opens_whole(desk):

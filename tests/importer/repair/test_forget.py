@@ -149,19 +149,6 @@ def test_a_video_is_forgotten_when_a_note_about_it_opts_out(online, rig, rule_is
     assert (len(rig.service.posts), len(rig.episode_names())) == (1, left)
 
 
-def test_a_removal_that_the_last_release_left_unfinished_can_be_finished(online, rig):
-    online.write("a.md", note("A"))
-    online.scan()
-    online.remove("a.md")
-    online.run()
-    with online.own_queue() as store:
-        store.remember("removals", {"1": [rig.service.store({"name": "A"})]})
-
-    online.cli("forget", "--deleted", "--yes")
-
-    assert (rig.episode_names(), online.ask("status")["left_in_graph"]) == ([], [])
-
-
 def test_a_duplicate_of_our_own_episodes_can_be_forgotten_and_imported_afresh(online, rig):
     online.write("a.md", note("A"))
     [body] = online.ask("preview", "a.md")["episodes"]

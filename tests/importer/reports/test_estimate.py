@@ -1,4 +1,4 @@
-from importer.client.replies import Health, Limits, ProviderQuota
+from importer.client.replies import Health, Limits, Provider, ProviderQuota
 from importer.queue.runs import Post
 from importer.reports import estimate as estimating
 from importer.reports.cost import Cost, Work, cost_of
@@ -55,7 +55,8 @@ def test_a_used_up_quota_of_unknown_size_gives_no_date():
         provider_rate_limited=True,
         paused_until="midnight",
         blocked_by="quota_exhausted",
-        limits=Limits(calls=12, window_seconds=60),
+        limits=Limits(calls=12, window_seconds=60, providers=limits()),
+        providers=[Provider(name="default", blocked_by="quota_exhausted")],
     )
     assert estimate(183, (1, 0), estimating.known_quotas(health), NOON).finish_at is None
 

@@ -11,7 +11,7 @@ from importer.queue.records import PENDING, Record
 from importer.queue.store import Store
 
 
-class Agenda:
+class Schedule:
     def __init__(
         self, store: Store, clock: Clock, priorities: Sequence[str], only: Collection[int] | None
     ) -> None:

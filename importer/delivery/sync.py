@@ -13,7 +13,7 @@ from importer.errors import Failure, GatewayError
 from importer.queue.runs import Run
 from importer.queue.scanner import Scanner
 from importer.queue.store import Store
-from importer.repair.keeper import Keeper
+from importer.repair.repairer import Repairer
 from importer.repair.verify import check_sample
 from importer.reports.status import graph_warnings, report_for_gateway
 
@@ -41,7 +41,7 @@ class Periodic:
         self._interval = min(max(fair, SHORTEST_INTERVAL_SECONDS), LONGEST_INTERVAL_SECONDS)
 
 
-class Upkeep:
+class GraphSync:
     def __init__(
         self,
         config: Config,
@@ -65,7 +65,7 @@ class Upkeep:
         self._should_stop = should_stop
         self._say = say
         self._chunks = ChunkGraph(store, scanner, gateway, config.group_id, only_paths)
-        self._keeper = Keeper(config, store, scanner, gateway, clock, say)
+        self._repairer = Repairer(config, store, scanner, gateway, clock, say)
         self._is_check_due = True
         self._said: dict[str, list[str]] = {}
         self._scans = Periodic(clock)
@@ -74,7 +74,7 @@ class Upkeep:
     @property
     def has_work(self) -> bool:
         is_unseen = self._may_scan and self._scanner.is_outdated
-        return is_unseen or self._keeper.has_to_forget or bool(self._chunks.owed())
+        return is_unseen or self._repairer.has_to_forget or bool(self._chunks.owed())
 
     def scan_if_due(self) -> bool:
         if not (self._may_scan and (self._scans.is_due or self._scanner.is_outdated)):
@@ -96,10 +96,10 @@ class Upkeep:
             return health.obstacle()
         try:
             if self._is_check_due:
-                self._keeper.claim_group()
+                self._repairer.claim_group()
                 self._check_for_loss()
                 self._is_check_due = False
-            self._keeper.forget_opt_outs()
+            self._repairer.forget_opt_outs()
         except GatewayError as error:
             return error.failure
         return None

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from importer.client import inventory
 from importer.client.gateway import Gateway
-from importer.client.inventory import Claim
+from importer.client.inventory import GroupClaim
 from importer.clock import Clock
 from importer.config import Config
 from importer.errors import GROUP_TAKEN, Failure, GatewayError
@@ -22,7 +22,7 @@ from importer.sources.files import normalise
 
 
 @dataclass(frozen=True)
-class Keeper:
+class Repairer:
     """Each method raises `GatewayError`, and can be repeated."""
 
     config: Config
@@ -42,7 +42,7 @@ class Keeper:
             self._require_same_vault(claim, graph)
             if is_new:
                 self._adopt_orphans(graph, claim.forgotten if claim else ())
-        ours = Claim(
+        ours = GroupClaim(
             group_id=group_id,
             vault_id=claim.vault_id if claim else vault_id or secrets.token_hex(16),
             folder=normalise(str(self.config.vault.resolve())),
@@ -98,7 +98,7 @@ class Keeper:
         group_id = self.config.group_id
         return compare(verify.read_queue(self.store, group_id), graph, group_id)
 
-    def _require_same_vault(self, claim: Claim | None, graph: GraphSide) -> None:
+    def _require_same_vault(self, claim: GroupClaim | None, graph: GraphSide) -> None:
         group_id = self.config.group_id
         documents = [d for key, d in graph.documents.items() if key.group_id == group_id]
         if not (documents or claim):
