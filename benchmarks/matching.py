@@ -25,11 +25,11 @@ from gateway.graph.additions import NewEpisode
 from gateway.graph.candidates import Candidates, Vector
 from gateway.graph.connection import Graph
 from gateway.graphiti_service.extraction.doubts import Verdict
-from gateway.graphiti_service.extraction.likeness import plain
 from gateway.graphiti_service.extraction.matching import Claim, Matches, Node, Reading, match
 from gateway.graphiti_service.extraction.merging import Merger
 from gateway.graphiti_service.extraction.note_graphs import Entity, Fact, NoteGraph
 from gateway.graphiti_service.extraction.timeline import new_edge
+from gateway.knowledge.likeness import plain
 from gateway.local.simulator.behaviour import Behaviour
 from gateway.local.stack import SimulatedStack
 from gateway.settings import Neo4jSettings

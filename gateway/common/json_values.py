@@ -24,3 +24,7 @@ def dig(value: Any, *path: str | int) -> Any:
 
 def items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in items(value) if isinstance(item, dict)]

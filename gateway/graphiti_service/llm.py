@@ -11,9 +11,9 @@ from pydantic import BaseModel
 
 from gateway.failure import Failure, Kind
 from gateway.graphiti_service.attempt import current_attempt
-from gateway.graphiti_service.dates import without_bad_dates
 from gateway.graphiti_service.openai_client import no_gateway, openai_client, wrong_token
 from gateway.graphiti_service.settings import ServiceSettings
+from gateway.knowledge.dates import without_bad_dates
 
 
 class GatewayLLM(OpenAIGenericClient):

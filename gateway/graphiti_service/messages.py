@@ -7,7 +7,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, Field
 
 from gateway.graph.episode_markers import part_identity, read_markers
 from gateway.graph.episodes import MAX_NAME_CHARS
-from gateway.graphiti_service.dates import in_utc
+from gateway.knowledge.dates import in_utc
 from gateway.web.messages import Text
 
 MAX_TEXTS = 256

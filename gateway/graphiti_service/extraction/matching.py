@@ -9,9 +9,9 @@ import numpy as np
 
 from gateway.graph.additions import NewEpisode
 from gateway.graph.candidates import Candidates, Edge, FactLookup, FoundEntity, NameLookup, Vector
-from gateway.graphiti_service.extraction.likeness import Name, likeness, plain
 from gateway.graphiti_service.extraction.note_graphs import Entity, Fact, NoteGraph
 from gateway.graphiti_service.extraction.timeline import is_one_period, new_edge
+from gateway.knowledge.likeness import Spelling, likeness, plain
 
 MAX_CANDIDATES = 3
 # No cosine tells a contradiction from an unrelated fact, but the shape of the two is a hint.
@@ -94,7 +94,7 @@ def cosines(rows: Sequence[Vector], columns: Sequence[Vector]) -> np.ndarray:
 
 
 def _name_lookup(text: str, vectors: Mapping[str, Vector]) -> NameLookup:
-    name = Name.of(text)
+    name = Spelling.of(text)
     return NameLookup(text, name.words, sorted(name.initials), name.acronym, vectors[text])
 
 
@@ -113,9 +113,9 @@ def _match_entities(
     batch_vectors = [vectors[entity.name] for _, entity in firsts]
     closeness = cosines(batch_vectors, batch_vectors)
     nodes: dict[str, Node] = {}
-    earlier: list[tuple[Node, Name]] = []
+    earlier: list[tuple[Node, Spelling]] = []
     for (reading, entity), hits, row in zip(firsts, found, closeness, strict=True):
-        name = Name.of(entity.name)
+        name = Spelling.of(entity.name)
         if equal := next((hit for hit in hits if plain(hit.name) == name.plain), None):
             node = stored[equal.uuid]
         else:
@@ -124,7 +124,7 @@ def _match_entities(
                 for (other, other_name), cosine in zip(earlier, row.tolist(), strict=False)
                 if other.first_in is not reading
             }
-            scores |= {stored[h.uuid]: likeness(name, Name.of(h.name), h.cosine) for h in hits}
+            scores |= {stored[h.uuid]: likeness(name, Spelling.of(h.name), h.cosine) for h in hits}
             # The model saw the whole note when it listed two names, so it meant two things.
             beside = {plain(other.name) for other in reading.graph.entities}
             alike = [n for n, score in scores.items() if score and plain(n.name) not in beside]

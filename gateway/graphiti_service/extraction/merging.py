@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from gateway.graph.additions import Additions, Mention, NewEntity, NewFact
 from gateway.graph.candidates import Edge, Vector
 from gateway.graphiti_service.extraction.doubts import Verdict, Verdicts, entity_pair, fact_pair
-from gateway.graphiti_service.extraction.likeness import plain
 from gateway.graphiti_service.extraction.matching import Claim, Matches, Node
 from gateway.graphiti_service.extraction.timeline import contradict, is_one_period, restate
+from gateway.knowledge.likeness import plain
 
 
 class Merger:

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from gateway.graphiti_service.dates import read_date
-from gateway.graphiti_service.extraction.likeness import plain
 from gateway.graphiti_service.extraction.prompts import Json
+from gateway.knowledge.dates import read_date
+from gateway.knowledge.likeness import plain
 
 # Neo4j refuses an indexed value of about 8 kB, and both names and relations are indexed.
 MAX_NAME_CHARS = 500

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from gateway.graphiti_service.extraction.likeness import plain
 from gateway.graphiti_service.extraction.note_graphs import read_note_graphs
 from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, Json, StructuredOutput
+from gateway.knowledge.likeness import plain
 
 NOTE = (
     "Marie Curie was born in Warsaw. She studied physics at the Sorbonne. "

@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
 
 MIN_LIKENESS = 0.8
 MAX_INITIALS = 6
+STEM_LETTERS = 5
 # Scripts without spaces count each character as a word, as Neo4j's full-text index does.
 _UNSPACED = "\u3040-\u309f\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_SHORT_WORD = re.compile(rf"[^\d{_UNSPACED}]+")
 
 
 def plain(text: str) -> str:
@@ -18,8 +21,27 @@ def plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。 ")
 
 
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(plain(text))
+
+
+def telling_words(text: str) -> set[str]:
+    """Without the short words, which any two texts share."""
+    return {word for word in words_of(text) if len(word) > 3 or not _SHORT_WORD.fullmatch(word)}
+
+
+def stems_of(words: Iterable[str]) -> set[str]:
+    """Crude, but the same in every language: a word's first letters, or a whole number."""
+    return {word[:STEM_LETTERS] if word.isalpha() else word for word in words}
+
+
+def kind_stems(name: str, kind: str) -> set[str]:
+    """What a description says beyond the name."""
+    return stems_of(telling_words(kind)) - stems_of(words_of(name))
+
+
 @dataclass(frozen=True)
-class Name:
+class Spelling:
     plain: str
     words: tuple[str, ...]
     numbers: tuple[str, ...]
@@ -29,7 +51,7 @@ class Name:
     """Its letters, if it looks like an abbreviation itself."""
 
     @classmethod
-    def of(cls, text: str) -> "Name":
+    def of(cls, text: str) -> "Spelling":
         words = _WORD.findall(text)
         firsts = "".join(word[0] for word in words)
         initials = {firsts.lower(), "".join(filter(str.isupper, firsts)).lower()}
@@ -44,7 +66,7 @@ class Name:
         )
 
 
-def likeness(one: Name, other: Name, cosine: float) -> float:
+def likeness(one: Spelling, other: Spelling, cosine: float) -> float:
     """Above 0 if the two may name one thing, and the higher the likelier."""
     if one.numbers and other.numbers and one.numbers != other.numbers:
         return 0  # "Pump 1" and "Pump 2"

@@ -5,6 +5,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 _DATE_FIELDS = ("valid_at", "invalid_at")
+_MONTH = "(?:Jan|Feb|M[aä]r|Apr|Ma[iy]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]{0,6}"
+_WRITTEN_DATE = re.compile(
+    rf"\b(?:\d{{4}}-\d\d(?:-\d\d)?|\d\d?\.\d\d?\.\d{{4}}"
+    rf"|(?:\d\d?\.? {_MONTH}|{_MONTH} \d\d?\b,?)(?: \d{{4}})?|{_MONTH} \d{{4}})\b"
+)
 
 
 def in_utc(moment: datetime) -> datetime | None:
@@ -37,3 +42,7 @@ def without_bad_dates(answer: Any) -> Any:
         key: None if key in _DATE_FIELDS and not read_date(value) else without_bad_dates(value)
         for key, value in answer.items()
     }
+
+
+def without_dates(sentence: str) -> str:
+    return _WRITTEN_DATE.sub(" ", sentence)
