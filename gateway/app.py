@@ -60,7 +60,9 @@ class Gateway:
         )
         self.episodes = Episodes(settings, state, graph, graphiti, pool, door, journal, clock)
         self.documents = Documents(graph, graphiti)
-        self.searcher = Searcher(graph, self.documents.indexes, graphiti, self.documents.vectors)
+        self.searcher = Searcher(
+            graph, self.documents.indexes, graphiti, self.documents.vectors, clock
+        )
         admission = self.episodes.admission
         self.readiness = Readiness(
             state, graph, graphiti, pool, door.packer, admission, self.documents.vectors, clock

@@ -6,20 +6,25 @@ from gateway.graph.connection import Query, Rows
 from gateway.graph.passages import IS_WANTED, Filters
 
 _NOTE = f"""d {{
-    .source, .group_id, .relative_path, .title, .vault, .youtube_id, .import_key, .content_hash,
+    .source, .group_id, .relative_path, .title, .date, .vault, .youtube_id, .import_key,
+    .content_hash,
     is_wanted: coalesce({IS_WANTED}, false)
 }}"""
-_EPISODES_OF_FACTS = """
-UNWIND $uuids AS uuid
-MATCH ()-[fact:RELATES_TO {uuid: uuid}]->()
-RETURN uuid, fact.episodes AS episodes
-"""
-_EPISODES = f"""
-UNWIND $uuids AS uuid
-MATCH (e:Episodic {{uuid: uuid}})
-RETURN uuid, toStringOrNull(e.name) AS name, toStringOrNull(e.group_id) AS group_id,
+_WITH_ITS_NOTES = f"""
+RETURN e.uuid AS uuid, toStringOrNull(e.name) AS name, toStringOrNull(e.group_id) AS group_id,
        coalesce(toStringOrNull(e.source_description), '') AS description,
        COLLECT {{ MATCH (d:GatewayDocument)-[:HAS_EPISODE]->(e) RETURN {_NOTE} }} AS notes
+"""
+_EPISODES = f"UNWIND $uuids AS uuid MATCH (e:Episodic {{uuid: uuid}}) {_WITH_ITS_NOTES}"
+_WITHOUT_A_NOTE = f"""
+MATCH (e:Episodic) WHERE COUNT {{ (e)<-[:HAS_EPISODE]-() }} = 0
+WITH e WHERE $group_id IS NULL OR e.group_id = $group_id
+WITH e WHERE $all OR toStringOrNull(e.source_description) CONTAINS 'import_key='
+{_WITH_ITS_NOTES}
+"""
+_OF_UNWANTED_NOTES = f"""
+MATCH (d:GatewayDocument) WHERE NOT coalesce({IS_WANTED}, false)
+MATCH (d)-[:HAS_EPISODE]->(e) RETURN collect(e.uuid) AS uuids
 """
 _NOTES_AT = f"""
 MATCH (d:GatewayDocument) WHERE d.relative_path IN $paths
@@ -32,14 +37,19 @@ RETURN DISTINCT n.group_id AS group_id ORDER BY group_id LIMIT 20
 """
 
 
-async def episodes_of_facts(query: Query, uuids: list[str]) -> dict[str, list[str]]:
-    rows = await query(_EPISODES_OF_FACTS, uuids=uuids) if uuids else []
-    return {row["uuid"]: row["episodes"] for row in rows if isinstance(row["episodes"], list)}
-
-
 async def episodes(query: Query, uuids: list[str], filters: Filters) -> Rows:
     """Each with the notes that it is joined to, and whether those pass the filters."""
     return await query(_EPISODES, uuids=uuids, **asdict(filters)) if uuids else []
+
+
+async def episodes_without_a_note(query: Query, filters: Filters) -> Rows:
+    """Those of the importer. With more filters than the group, all."""
+    return await query(_WITHOUT_A_NOTE, all=filters.narrow_the_group, **asdict(filters))
+
+
+async def episodes_of_unwanted_notes(query: Query, filters: Filters) -> list[str]:
+    [row] = await query(_OF_UNWANTED_NOTES, **asdict(filters))
+    return list(row["uuids"])
 
 
 async def notes_at(query: Query, paths: list[str], filters: Filters) -> Rows:

@@ -9,7 +9,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from gateway.search.fact_text import statements
+from gateway.search.status import period
 from gateway.settings import ClientSettings
 from gateway.web.client import connect, error_message
 
@@ -98,7 +98,7 @@ def _get(settings: ClientSettings, route: str, /, **parameters: str | int | None
 
 
 def _search_lines(found: Json) -> Iterator[str]:
-    facts = statements(found["facts"])
+    facts = found["facts"]
     if not (found["passages"] or facts):
         yield "Nothing found. Try other words, or fewer filters."
     for number, passage in enumerate(found["passages"], start=1):
@@ -108,8 +108,8 @@ def _search_lines(found: Json) -> Iterator[str]:
     if facts:
         yield "Facts:"
     for fact in facts:
-        ended = f" No longer true since {fact.ended}." if fact.ended else ""
-        yield f"- {fact.text}{ended}" + "".join(f" [{note.name}]" for note in fact.notes)
+        notes = (f"[{note['path'] or note['name']}]" for note in fact["notes"])
+        yield " ".join(filter(None, ("-", fact["fact"], period(fact), *notes)))
     yield from (f"Warning: {warning}" for warning in found["warnings"])
     yield from (f"Warning: no {kind}. {problem}" for kind, problem in found["errors"].items())
 

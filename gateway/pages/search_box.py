@@ -13,9 +13,9 @@ from markupsafe import Markup
 from starlette.requests import Request
 
 from gateway.failure import Failure
-from gateway.search.fact_text import statements
 from gateway.search.messages import Search
 from gateway.search.searcher import Searcher
+from gateway.search.status import period
 from gateway.web.parameters import read_strictly
 
 # The page renews itself, but not while somebody fills in the form or reads its answer.
@@ -46,7 +46,7 @@ def _clock(second: int) -> str:
 _templates = Environment(
     loader=PackageLoader("gateway.pages", "."), autoescape=True, undefined=StrictUndefined
 )
-_templates.filters.update(pieces=_pieces, clock=_clock, statements=statements)
+_templates.filters.update(pieces=_pieces, clock=_clock, period=period)
 
 
 async def search_box(searcher: Searcher, request: Request) -> Markup:

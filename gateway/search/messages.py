@@ -17,6 +17,7 @@ class Search(BaseModel, extra="forbid"):
     tag: Tag | None = None
     since: Day | None = None
     until: Day | None = None
+    as_of: Day | None = None
 
     @model_validator(mode="after")
     def _spans_some_time(self) -> Self:

@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any
 
+from gateway.common.clock import Clock
 from gateway.documents.urls import url_of
 from gateway.documents.vectors import Vectors
 from gateway.episodes.graphiti import Graphiti
@@ -15,15 +16,18 @@ from gateway.search.facts import find_facts
 from gateway.search.lucene import lucene_query, search_terms, spelling_checks
 from gateway.search.messages import Search
 from gateway.search.ranking import fuse, spread
+from gateway.search.shown import shown_facts
 from gateway.search.snippets import snippet
+from gateway.search.status import Moment
 
 Json = dict[str, Any]
 
 
 class Searcher:
     def __init__(
-        self, graph: Graph, indexes: Indexes, graphiti: Graphiti, vectors: Vectors
+        self, graph: Graph, indexes: Indexes, graphiti: Graphiti, vectors: Vectors, clock: Clock
     ) -> None:
+        self._clock = clock
         self._query = graph.query
         self._indexes = indexes
         self._graphiti = graphiti
@@ -85,16 +89,17 @@ class Searcher:
         return hits, []
 
     async def _facts(self, search: Search) -> tuple[Any, dict[str, str]]:
-        filters = _filters(search)
+        moment = Moment.of(self._clock(), search.as_of)
         try:
-            facts = await find_facts(self._graphiti, self._query, search.q, filters, search.limit)
+            uuids = await find_facts(self._graphiti, search.q, search.group_id)
+            facts = await shown_facts(self._query, uuids, _filters(search), moment)
         except Failure as failure:
             return [], {"facts": failure.message}
-        return facts, {}
+        return facts[: search.limit], {}
 
 
 def _filters(search: Search) -> Filters:
-    return Filters(**search.model_dump(exclude={"q", "limit"}))
+    return Filters(**search.model_dump(exclude={"q", "limit", "as_of"}))
 
 
 def _passage(note: Json, chunk: Json, score: float, terms: list[str]) -> Json:

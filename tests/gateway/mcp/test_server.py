@@ -7,6 +7,7 @@ from mcp import Client, StdioServerParameters
 from gateway.mcp.server import NOTE_CHARS, create_server
 from gateway.settings import ClientSettings
 from tests.support.documents import put
+from tests.support.knowledge import fact
 
 TOKEN = "the-gateways-token"
 
@@ -25,7 +26,7 @@ async def test_an_agent_searches_and_reads_over_stdio_with_the_token(rig, servic
     uuid = rig.service.store({"name": "Pump", "group_id": "notes"})
     put(rig, "Pump.md", "The pump hums. #garden", episodes=[uuid])
     put(rig, "Plan.md", "See [[Pump]].")
-    service.facts = {"facts": [{"fact": "It is blue.", "episodes": [uuid]}]}
+    service.facts = [{"uuid": fact(rig, "It is blue.", uuid)}]
     root = str(Path(__file__).parents[3])
     variables = os.environ | {"GATEWAY_URL": rig.url, "GATEWAY_TOKEN": TOKEN, "PYTHONPATH": root}
     command = StdioServerParameters(

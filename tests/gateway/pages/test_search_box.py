@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support.documents import put
+from tests.support.knowledge import fact
 from tests.support.tools import require_tool
 
 TOKEN = "the-gateways-token"
@@ -35,7 +36,7 @@ def test_a_search_by_keyboard_on_a_phone_with_the_token(rig, service, page):
     markup = "<img src=x onerror=alert(1)><script>alert(2)</script>"
     put(rig, "A.md", f"{markup} Two pumps. {'x' * 120} #garden", title=markup)
     put(rig, "B.md", "A pump with no tag.")
-    service.facts = [{"fact": markup, "notes": [{"name": "N", "url": "javascript:alert(3)"}]}]
+    service.facts = [{"uuid": fact(rig, markup)}]
     page.goto(rig.url)
 
     page.keyboard.press("Tab")

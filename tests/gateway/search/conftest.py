@@ -1,3 +1,16 @@
+import pytest
+
+from gateway.graph.connection import Graph
+from gateway.graph.indexes import Indexes
+from gateway.settings import Neo4jSettings
 from tests.support.search_service import service
 
 __all__ = ["service"]
+
+
+@pytest.fixture
+async def query(rig):
+    graph = Graph(Neo4jSettings(_env_file=None, neo4j_uri=rig.settings["neo4j_uri"]))
+    await Indexes(graph).ensure()
+    yield graph.query
+    await graph.close()

@@ -1,0 +1,133 @@
+"""Finds entities by any of their names, however those are typed."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rapidfuzz.distance import OSA
+
+from gateway.documents.words import plain, words_of
+from gateway.graph import entities
+from gateway.graph.connection import Query
+from gateway.graph.passages import Filters
+from gateway.search import origins
+
+Json = dict[str, Any]
+Words = tuple[str, ...]
+
+# Lucene refuses more than 1,024 clauses, and a misspelt word may become 100 of them.
+_MOST_WORDS = 60
+_MOST_LOOSE_WORDS = 4
+_TYPO_LETTERS = 5
+_UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü", "ss": "ß", "ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"}
+_SYMBOL_AFTER_A_WORD = re.compile(r"(?<=\w)[+#]+(?!\w)")
+
+
+async def named_in(query: Query, text: str, group_id: str | None) -> list[Json]:
+    """The entities whose name stands in the text, or else those that all of the text names."""
+    words = _words(text)
+    names = await entities.names_with(query, _any_word(text), group_id) if words else []
+    places = [(uuid, span) for uuid, name in names for span in _places(_words(name), words)]
+    spans = {span for _, span in places}
+    uuids = [uuid for uuid, span in sorted(places, key=_by_place) if not _lies_in(span, spans)]
+    in_part = (uuid for uuid, name in names if set(words) <= set(_words(name)))
+    return await shown_entities(query, uuids or list(in_part), group_id)
+
+
+async def called(query: Query, name: str, group_id: str | None) -> list[Json]:
+    """The entities that may be meant: the best match first, and of equals the best known."""
+    return [entity for equals in await by_closeness(query, name, group_id) for entity in equals]
+
+
+async def by_closeness(query: Query, name: str, group_id: str | None) -> list[list[Json]]:
+    distances: dict[str, int] = {}
+    for uuid, known in await entities.names_with(query, _all_words(name), group_id):
+        if (distance := _distance(name, known)) is not None:
+            distances[uuid] = min(distance, distances.get(uuid, distance))
+    found = await shown_entities(query, list(distances), group_id)
+    found.sort(key=lambda entity: (-entity["fact_count"], entity["name"], entity["uuid"]))
+    levels = sorted({distances[entity["uuid"]] for entity in found})
+    return [[e for e in found if distances[e["uuid"]] == level] for level in levels]
+
+
+async def shown_entities(
+    query: Query, uuids: list[str], group_id: str | None, hidden: list[str] | None = None
+) -> list[Json]:
+    """In the order given. An entity goes with the last note that mentions it."""
+    if not uuids:
+        return []
+    if hidden is None:
+        hidden = await origins.hidden_episodes(query, Filters(group_id))
+    rows = await entities.by_uuid(query, list(dict.fromkeys(uuids)), group_id, hidden)
+    return [row | {"aliases": _other_names(row["name"], row["aliases"])} for row in rows]
+
+
+def _other_names(name: str, spellings: list[str]) -> list[str]:
+    others = {spelling.casefold(): spelling for spelling in spellings}
+    return [spelling for folded, spelling in others.items() if folded != name.casefold()]
+
+
+def _words(text: str) -> Words:
+    """C, C++ and C# are three words."""
+    spelled_out = _SYMBOL_AFTER_A_WORD.sub(lambda symbols: symbols[0].encode().hex(), text)
+    return tuple(map(plain, words_of(spelled_out)))
+
+
+def _places(name: Words, text: Words) -> Iterator[range]:
+    """Where the name stands, also with a genitive s."""
+    forms = (name, (*name[:-1], f"{name[-1]}s")) if name else ()
+    spans = (range(start, start + len(name)) for start in range(len(text)))
+    return (span for span in spans if text[span.start : span.stop] in forms)
+
+
+def _by_place(found: tuple[str, range]) -> int:
+    return found[1].start
+
+
+def _lies_in(span: range, others: set[range]) -> bool:
+    return any(span != other and span[0] in other and span[-1] in other for other in others)
+
+
+def _distance(asked: str, known: str) -> int | None:
+    """0 for the very name, and more for each looser match."""
+    mine, its = _words(asked), _words(known)
+    matches = (
+        asked.casefold().split() == known.casefold().split(),
+        bool(mine) and "".join(mine) == "".join(its),
+        *(
+            bool(mine) and all(any(fits(word, other) for other in its) for word in mine)
+            for fits in (str.__eq__, lambda word, other: other.startswith(word), _is_a_typo)
+        ),
+    )
+    return matches.index(True) if any(matches) else None
+
+
+def _is_a_typo(word: str, other: str) -> bool:
+    may_be_misspelt = len(word) >= _TYPO_LETTERS and word.isalpha()
+    return OSA.distance(word, other) <= may_be_misspelt
+
+
+def _typed(text: str) -> Sequence[str]:
+    """The index keeps "Node.js" and "O'Neil" whole, so the text is also split at blanks alone."""
+    whole = re.split(r'[\s"\\]+', unicodedata.normalize("NFC", text))
+    return [word for word in dict.fromkeys(map(str.lower, [*words_of(text), *whole])) if word]
+
+
+def _spellings(word: str) -> str:
+    respelled = re.sub("|".join(_UMLAUTS), lambda letters: _UMLAUTS[letters[0]], word)
+    forms = {word, respelled, plain(word)}
+    forms |= {re.sub("['\u2019]?s$", "", form) for form in forms}
+    return " ".join(f'"{form}"' for form in sorted(forms))
+
+
+def _any_word(text: str) -> str:
+    return " ".join(map(_spellings, _typed(text)[:_MOST_WORDS]))
+
+
+def _all_words(name: str) -> str:
+    """Finds more than `_distance` accepts, with the names that have all the words on top."""
+    words = [word.lower() for word in words_of(name) if word.isalnum()]
+    edits = {word: 2 if len(word) >= _TYPO_LETTERS else 1 for word in words[:_MOST_LOOSE_WORDS]}
+    loose = " ".join(f"{word}* {word}~{most}" for word, most in edits.items())
+    return f'({_any_word(name)} "{"".join(words)[:100]}")^10 {loose}'

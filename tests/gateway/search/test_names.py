@@ -1,0 +1,58 @@
+from gateway.search.names import called, named_in
+from tests.support.documents import remove
+from tests.support.knowledge import entity, fact, note
+
+NAMES = (
+    *("Nora Feld", "Feld", "Jürgen Müller", "C", "C++", "C#", "Node.js", "The Who", "東京"),
+    *("Docker Compose", "Docker", "O'Neil"),
+)
+
+
+def names(entities):
+    return [entity["name"] for entity in entities]
+
+
+async def test_a_question_names_entities_in_any_spelling(rig, query):
+    for name in NAMES:
+        entity(rig, name)
+    entity(rig, "PostgreSQL", "postgresql", "Postgres")
+    for text, named in {
+        "What did Nora Feld's brother do?": ["Nora Feld"],
+        "Wo wohnt nora felds Bruder?": ["Nora Feld"],
+        "juergen mueller und POSTGRES": ["Jürgen Müller", "PostgreSQL"],
+        "is C++ faster than node.js?": ["C++", "Node.js"],
+        "O'Neil's album of the Who": ["O'Neil", "The Who"],
+        "東京の天気": ["東京"],
+        "Nora": ["Nora Feld"],
+        'what "is\\ AND (new': [],
+        "?": [],
+    }.items():
+        assert names(await named_in(query, text, "notes")) == named, text
+    assert (await named_in(query, "postgres", None))[0]["aliases"] == ["Postgres"]
+    assert await named_in(query, "postgres", "other") == []
+
+
+async def test_a_name_finds_its_entity_first_and_then_those_that_are_alike(rig, query):
+    for name in NAMES:
+        entity(rig, name)
+    for name, found in {
+        "docker": ["Docker", "Docker Compose"],
+        "docker-compose": ["Docker Compose"],
+        "dock": ["Docker", "Docker Compose"],
+        "Dokcer Compose": ["Docker Compose"],
+        "muller": ["Jürgen Müller"],
+        "c#": ["C#"],
+        "nodejs": ["Node.js"],
+        "* OR \\": [],
+        '"': [],
+        "word " * 400: [],
+    }.items():
+        assert names(await called(query, name, None)) == found, name
+
+
+async def test_an_entity_goes_with_the_last_note_that_mentions_it(rig, query):
+    fact(rig, "secret", note(rig, "Diary.md"), ends=("Nora", "Clinic"))
+    fact(rig, "open", note(rig, "Work.md"), ends=("Nora",))
+    assert [e["fact_count"] for e in await named_in(query, "Nora, Clinic", None)] == [2, 1]
+    remove(rig, "Diary.md")
+    assert [e["fact_count"] for e in await named_in(query, "Nora, Clinic", None)] == [1]
