@@ -259,7 +259,7 @@ paths:
                 type: object
                 required:
                   [source, group_id, relative_path, title, date, youtube_id, url, text, tags, aliases,
-                   links, backlinks]
+                   properties, links, backlinks]
         default: *failure
     post:
       summary: Store a note's chunks, in place of its earlier version, with no LLM call
@@ -562,6 +562,7 @@ components:
               text_hash: {type: string}
               gap: {<<: *text-or-null, description: The white space before it}
               second: {type: [integer, "null"], minimum: 0}
+              is_properties: {type: [boolean, "null"], description: Front matter. No embedder gets it}
     Passages:
       type: object
       required: [passages, ranked_by, warnings, other_groups]

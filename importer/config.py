@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 import unicodedata
 from pathlib import Path
@@ -53,6 +54,12 @@ def _suffix(extension: str) -> str:
     return "." + extension.lstrip("*.").lower()
 
 
+def _group_id(name: str) -> str:
+    if not re.fullmatch(r"[a-zA-Z0-9_-]+", name):
+        raise ValueError("must be made of the letters a to z and A to Z, digits, - and _")
+    return name
+
+
 def http_url(url: str) -> str:
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
@@ -90,7 +97,7 @@ class Config(_Section):
     min_chars: int = Field(default=100, ge=0)
     db: Location | None = None
     graphiti_url: Annotated[str, AfterValidator(http_url)] | None = None
-    group_id: str = Field(default="notes", pattern=r"^[a-zA-Z0-9_-]+$")
+    group_id: Annotated[str, AfterValidator(_group_id)] = "notes"
     max_attempts: int = Field(default=5, ge=1)
     episode_chars: int = Field(default=12_000, ge=300)
     batch_chars: int = Field(default=48_000, ge=1)

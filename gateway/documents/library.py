@@ -86,13 +86,15 @@ class Library:
             message = f"Give group_id or source, since this path is in: {', '.join(places)}."
             raise Failure(Kind.INVALID_REQUEST, message)
         [row] = found
-        note, chunks = row["document"], row["chunks"]
+        note = row["document"]
+        chunks = [chunk for chunk in row["chunks"] if not chunk["is_properties"]]
         gaps = ("\n\n" if chunk["gap"] is None else chunk["gap"] for chunk in chunks)
         bodies = passages.bodies(chunk["text"] for chunk in chunks)
         return {
             **{name: value for name, value in note.items() if name != "vault"},
             "url": url_of(note),
             "text": "".join(gap + body for gap, body in zip(gaps, bodies, strict=True)).strip(),
+            "properties": "\n".join(c["text"] for c in row["chunks"] if c["is_properties"]),
             "links": row["links"],
             "backlinks": row["backlinks"],
         }

@@ -46,6 +46,7 @@ class Chunk(BaseModel):
 class PlacedChunk(Chunk):
     gap: str | None = None  # the white space that parts it from the chunk before
     second: Int64 | None = None  # where it begins in a video
+    is_properties: bool | None = None  # front matter, whose text no embedder is given
 
 
 class Passages(Address):

@@ -9,7 +9,7 @@ MATCH (c:GatewayChunk) WHERE {_LACKS_VECTOR}
 WITH c LIMIT $limit
 MATCH (d)-[:HAS_CHUNK]->(c)
 RETURN elementId(c) AS id, c.vector_key AS vector_key, d.title AS title, c.heading AS heading,
-       substring(c.text, c.overlap) AS body
+       CASE WHEN c.is_properties THEN '' ELSE substring(c.text, c.overlap) END AS body
 """
 _COUNT = "MATCH (c:GatewayChunk) RETURN count(c) AS count"
 _COUNT_DONE = "MATCH (c:GatewayChunk) WHERE c.embedder = $embedder RETURN count(c) AS count"

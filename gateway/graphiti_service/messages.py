@@ -1,5 +1,6 @@
 """What the service is asked."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -19,7 +20,13 @@ def _in_the_calendar(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-GroupId = Annotated[str, Field(pattern=r"^[a-zA-Z0-9_-]*$", max_length=200)]
+def _group_id(name: str) -> str:
+    if not re.fullmatch(r"[a-zA-Z0-9_-]*", name):
+        raise ValueError("must be made of the letters a to z and A to Z, digits, - and _")
+    return name
+
+
+GroupId = Annotated[str, Field(max_length=200), AfterValidator(_group_id)]
 
 
 class Episode(BaseModel, frozen=True):

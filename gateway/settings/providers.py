@@ -29,6 +29,14 @@ _NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"  # it goes into a header and a metric
 _NO_KEY_HERE = "the file must not hold the key itself; use api_key_env or api_key_file"
 
 
+def _name(name: str) -> str:
+    if not re.fullmatch(_NAME, name):
+        raise ValueError(
+            "must be 1 to 64 of the letters a to z and A to Z, digits, and (not first) . - or _"
+        )
+    return name
+
+
 def is_openrouter(url: str) -> bool:
     return f".{urlsplit(url).hostname}".endswith(".openrouter.ai")
 
@@ -59,7 +67,7 @@ class _Entry(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, hide_input_in_errors=True)
 
-    name: str = Field(pattern=f"^{_NAME}$")
+    name: Annotated[str, AfterValidator(_name)]
     base_url: Url
     api_key_env: str | None = None
     api_key_file: str | None = None

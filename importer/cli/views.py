@@ -113,6 +113,9 @@ def preview(report: Report) -> Iterator[str]:
         yield from (f"{name}: {value}" for name, value in episode.items() if "\n" not in value)
         for text in (value for value in episode.values() if "\n" in value):
             yield from (f"  | {line}" for line in text.split("\n"))
+    if properties := report["properties"]:
+        yield from ("", "Only for search, and sent to no provider:")
+        yield from (f"  {line}" for line in properties.split("\n"))
 
 
 def verification_advice(

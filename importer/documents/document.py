@@ -9,17 +9,12 @@ from typing import NamedTuple
 
 from importer.text import keys
 from importer.text.cutting import sections
-from importer.text.dates import date_in_path, parse_date
+from importer.text.dates import DATE_KEYS, date_in_path, on_its_day, parse_date
 from importer.text.front_matter import FrontMatter
+from importer.text.properties import byline, byline_of, properties_of
 from importer.text.tags import tags_of
 
 _TITLE_CHARS = 150
-_DATE_KEYS = (
-    *("date", "datum", "upload_date"),
-    *("published", "published_at", "date_published", "publish_date", "published_date", "pubdate"),
-    *("created", "date_created", "created_at", "created_on", "created_date", "created_time"),
-    *("creation_date", "erstellt", "erstellt_am", "erstellungsdatum"),
-)
 _FLAGS = ("true", "false", "yes", "no")  # `published` is as often a switch as a date
 MODIFICATION_TIME = "modification time"
 
@@ -65,6 +60,24 @@ class Document:
         names = self._front_matter.items_of("aliases") + self._front_matter.items_of("alias")
         return list(dict.fromkeys(names))
 
+    @cached_property
+    def properties(self) -> str:
+        """For the search index alone. No provider is sent them."""
+        return properties_of(self._front_matter)
+
+    @cached_property
+    def byline(self) -> str:
+        """Tells the model whose "I" this is, as in `Author: Ada`. Empty for the vault's owner."""
+        if self.prose == f"# {self.title}":
+            return ""
+        if (stated := byline_of(self._front_matter)) is not None:
+            return stated
+        if self.source == "youtube":
+            return byline("Speaker", self._field("channel") or f"the speaker of {self.title}")
+        if (self._field("source", "url", "quelle") or "").startswith(("http://", "https://")):
+            return byline("Author", f"the author of {self.title}")
+        return ""
+
     @property
     def reference_time(self) -> str:
         return self._date.moment.isoformat(timespec="seconds")
@@ -87,7 +100,7 @@ class Document:
 
     def _stated_date(self, problems: list[str]) -> tuple[datetime, str] | None:
         is_note = isinstance(self.metadata, FrontMatter)
-        for key in _DATE_KEYS:
+        for key in DATE_KEYS:
             if (value := self.metadata.get(key)) and value.lower() not in _FLAGS:
                 try:
                     source = f"front matter key {key}" if is_note else "video's upload date"
@@ -99,7 +112,8 @@ class Document:
     def _implied_date(self) -> tuple[datetime, str]:
         if moment := date_in_path(self.relative_path):
             return moment, "file name"
-        return datetime.fromtimestamp(self.modified_at, UTC), MODIFICATION_TIME
+        local = datetime.fromtimestamp(self.modified_at, UTC).astimezone()
+        return on_its_day(local), MODIFICATION_TIME
 
     @property
     def _front_matter(self) -> FrontMatter:

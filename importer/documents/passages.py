@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from importer.documents.document import Document, Timeline
-from importer.text.chunks import chunks_of, placed_chunks
+from importer.text.chunks import chunks_of, placed_chunks, property_chunks
 from importer.text.front_matter import FrontMatter
 from importer.text.links import link_targets
 
-FORMAT = 2  # raise it when the payload gains something, and each document is posted again
+FORMAT = 3  # raise it when the payload gains something, and each document is posted again
 MAX_LINKS = 20_000  # that the gateway takes
 _WITHOUT_A_NOTE = ("downloads:", "database:")
 _COMPOSE_MOUNT = Path("/vault")  # whatever the folder is called on the host
@@ -25,7 +25,10 @@ def vault_name(folder: Path) -> str:
 def passages_of(document: Document) -> dict[str, Any]:
     """As `preview` shows them."""
     chunks = chunks_of(document.prose, document.import_key)
-    return _identity(document) | {"chunks": list(map(asdict, chunks))}
+    return _identity(document) | {
+        "chunks": list(map(asdict, chunks)),
+        "properties": document.properties,
+    }
 
 
 def payload(document: Document, episodes: Sequence[str], vault: str) -> dict[str, Any]:
@@ -34,6 +37,11 @@ def payload(document: Document, episodes: Sequence[str], vault: str) -> dict[str
         _WITHOUT_A_NOTE
     )
     properties = document.metadata.text if isinstance(document.metadata, FrontMatter) else ""
+    chunks = [
+        asdict(chunk) | {"gap": place.gap, "second": _second(document.timeline, place.start)}
+        for chunk, place in placed_chunks(document.prose, document.import_key)
+    ]
+    listed = property_chunks(document.properties, document.import_key, len(chunks))
     return _identity(document) | {
         "content_hash": document.content_hash,
         "date": document.reference_time,
@@ -43,10 +51,7 @@ def payload(document: Document, episodes: Sequence[str], vault: str) -> dict[str
         "episodes": list(episodes),
         "vault": vault if is_note else None,
         "youtube_id": document.youtube_id,
-        "chunks": [
-            asdict(chunk) | {"gap": place.gap, "second": _second(document.timeline, place.start)}
-            for chunk, place in placed_chunks(document.prose, document.import_key)
-        ],
+        "chunks": [*chunks, *(asdict(chunk) | {"is_properties": True} for chunk in listed)],
     }
 
 

@@ -20,14 +20,21 @@ def resolve_path(scanner: Scanner, typed: str) -> tuple[Source, str]:
         return "youtube", path
     given = Path(typed)
     if given.is_absolute() or ".." in given.parts:
-        file = given.parent.resolve() / given.name
         for folder in filter(None, (notes, scanner.vault)):
-            root = folder.root.resolve()
-            if file.is_relative_to(root):
-                return folder.source, folder.prefix + normalise(file.relative_to(root).as_posix())
+            if (name := _below(folder.root.resolve(), given.absolute())) is not None:
+                return folder.source, folder.prefix + normalise(name)
         raise UsageError(f"{typed} is outside the vault {scanner.vault.root}.")
     path = normalise(given.as_posix())
     return "youtube" if notes and path.startswith(notes.prefix) else "obsidian", path
+
+
+def _below(root: Path, file: Path) -> str | None:
+    """Links are resolved only as far as the root, so that one inside it can be named."""
+    for parent in reversed(file.parents):
+        rest = file.relative_to(parent)
+        if ".." not in rest.parts and (real := parent.resolve()).is_relative_to(root):
+            return (real / rest).relative_to(root).as_posix()
+    return "." if file.resolve() == root else None
 
 
 def find_record(store: Store, scanner: Scanner, name: str) -> Record:

@@ -11,8 +11,10 @@ from importer.queue.lookup import resolve_path
 from importer.queue.records import Record
 from importer.queue.scanner import Scanner
 from importer.queue.store import PartCounts, Store
+from importer.sources.files import link_on_the_way
 from importer.sources.inventory import Sighting
 from importer.sources.scope import Exclusion
+from importer.text.keys import Source
 
 
 def describe(record: Record, parts: PartCounts) -> dict[str, Any]:
@@ -30,7 +32,7 @@ def describe(record: Record, parts: PartCounts) -> dict[str, Any]:
 def explain(store: Store, scanner: Scanner, typed_path: str) -> dict[str, Any]:
     source, path = resolve_path(scanner, typed_path)
     try:
-        verdict = _verdict(scanner.look(source, path))
+        verdict = _verdict(_look(scanner, source, path))
     except Unreadable as problem:
         verdict = {"verdict": "unreadable", "detail": str(problem)}
     versions, counts = store.versions(path, source), store.part_counts()
@@ -51,7 +53,7 @@ def explain(store: Store, scanner: Scanner, typed_path: str) -> dict[str, Any]:
 def preview(config: Config, store: Store, scanner: Scanner, typed_path: str) -> dict[str, Any]:
     source, path = resolve_path(scanner, typed_path)
     try:
-        document = scanner.look(source, path)
+        document = _look(scanner, source, path)
     except Unreadable as problem:
         raise Unreadable(f"{path} cannot be read: {problem}") from None
     if document is None:
@@ -66,6 +68,13 @@ def preview(config: Config, store: Store, scanner: Scanner, typed_path: str) -> 
         "warning": document.warning,
         "date_source": document.date_source,
     }
+
+
+def _look(scanner: Scanner, source: Source, path: str) -> Sighting:
+    folder = scanner.vault if source == "obsidian" else scanner.videos.notes
+    if folder and (link := link_on_the_way(folder.root, path.removeprefix(folder.prefix))):
+        raise Unreadable(f"{link} is a symbolic link, which is never followed")
+    return scanner.look(source, path)
 
 
 def _verdict(sighting: Sighting) -> dict[str, Any]:

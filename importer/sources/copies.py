@@ -1,4 +1,4 @@
-"""The copies that sync tools leave beside a note, and the old versions that they keep."""
+"""The copies that sync tools and editors leave beside a note, and their old versions."""
 
 import re
 
@@ -18,6 +18,7 @@ _MARKS = (
     r"(?-i:\.Conflict)\d*\.\w+$",  # Resilio Sync
     r"(?-i:-(?:DESKTOP-[A-Z0-9]{7}|LAPTOP-[A-Z0-9]{8}))(?:-\d+)?\.\w+$",  # OneDrive
     r"-safebackup-\d{4}\.\w+$",  # OneDrive's client for Linux
+    r"(?:^|/)logseq/(?:bak|version-files|\.recycle)/",
     r"(?:^|/)\._",  # macOS, on a disk that cannot hold its metadata
     r"(?:^|/)(?:\.stversions|\.dropbox\.cache|\.sync/archive|\.debris|\.synologyworkingdirectory"
     r"|[#@]recycle|#snapshot|\.trash-\d+)/",

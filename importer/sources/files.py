@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,6 +66,12 @@ def require_files(root: Path) -> None:
     files = walk(root, lambda _, cause: problems.append(cause))
     if all(is_hidden(file.relative_path) for file in files):
         raise Unreadable(f"{root}: {problems[0] if problems else 'the folder holds no files'}")
+
+
+def link_on_the_way(root: Path, relative_path: str) -> str | None:
+    """The first step of this path that is a symbolic link."""
+    steps = accumulate(relative_path.split("/"), "{}/{}".format)
+    return next((step for step in steps if os.path.islink(root / step)), None)  # noqa: PTH114
 
 
 def locate(folder: Path, relative_path: str) -> Path | None:

@@ -17,7 +17,7 @@ from importer.text.keys import Source, sha256
 from importer.text.prose import prose_of
 
 NO_PROSE = Exclusion(
-    "content", "it has no prose, only front matter, comments, queries or drawing data"
+    "content", "it has no prose and no properties, only comments, queries, views or drawing data"
 )
 
 
@@ -75,16 +75,22 @@ class NoteFolder(ABC):
         return files.locate(self.root, path.removeprefix(self.prefix))
 
     def judge(self, path: str, text: str, modified_at: float) -> Document | Exclusion:
-        exclusion = scope.unwanted_content(text, self.config.min_chars, self.config.exclude_tags)
-        if exclusion and exclusion.opted_out:
+        if exclusion := scope.opt_out(text, self.config.exclude_tags, self.below_root(path)):
             return replace(exclusion, opt_out=OptOut(sha256(text), modified_at))
-        if exclusion:
+        if exclusion := scope.held_back(text):
             return exclusion
         front_matter, body = split_front_matter(text)
         prose = prose_of(body, is_drawing="excalidraw-plugin" in front_matter)
-        if not prose:
-            return NO_PROSE
-        return Document(self.source, path, sha256(text), prose, modified_at, front_matter)
+        document = Document(self.source, path, sha256(text), prose, modified_at, front_matter)
+        if not prose and (document.properties or document.aliases):
+            # A title alone costs no request, so `min_chars` has nothing to save here.
+            return replace(document, prose=f"# {document.title}")
+        too_short = scope.short_content(len(text.strip()), self.config.min_chars)
+        return too_short or (document if prose else NO_PROSE)
+
+    def below_root(self, path: str) -> str:
+        """The path without the folder that the configuration names, which is read on purpose."""
+        return path.removeprefix(self.prefix)
 
     def _read(self, path: str, file: Path) -> Document | Exclusion:
         text, modified_at = files.read_text(file)

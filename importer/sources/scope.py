@@ -7,30 +7,24 @@ from typing import Literal
 
 from importer.config import Config
 from importer.sources import copies
-from importer.text.front_matter import split_front_matter
+from importer.sources.files import is_hidden
+from importer.text.opt_outs import opt_out_by_folder, opt_out_in
 from importer.text.prose import without_embedded_files
 from importer.text.secrets import find_secret
-from importer.text.tags import fold, is_within, tags_of
 
 Reason = Literal["denylist", "not-allowlisted", "content"]
 REASONS: tuple[Reason, ...] = ("denylist", "not-allowlisted", "content")
 
 MAX_TEXT_CHARS = 1_000_000
+# The Markdown parser takes a second for about 50,000 of these.
+MAX_LINES_AND_MARKERS = 100_000
 
-_OPT_OUT = re.compile(
-    r"""
-    (?: (?:^|[{,]) [^\w\n{,]*+ | [\[(] (?=[\w-]++::) )  # the latter is Dataview's inline field
-    (draft|private|no[-_]graphiti|exclude[-_]from[-_]graphiti)
-    [^\w\n:=]*+ (?:::?|=) (?:[ \t]*+\n[ \t]++-[ ])? \s*+ (?:!!bool[ ])?
-    ["'\u2018-\u201e`*\[]*+ (?:true|yes) (?![ \t]*+\w|-\w)
-    """,
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
+_LINE_OR_MARKER = re.compile(r"\n++|(?<!\S)(?:[-*+]|\d{1,9}[.)])(?=[ \t])")
 
 
 @dataclass(frozen=True)
 class OptOut:
-    """The version of a note that opts out, by front matter or by tag."""
+    """The version of a note that opts out, by a line, a tag or its folder."""
 
     content_hash: str
     modified_at: float
@@ -61,7 +55,7 @@ def denied(path: str, config: Config) -> Exclusion | None:
 
 def sync_copy(path: str) -> Exclusion | None:
     if copies.is_copy(path):
-        return Exclusion("denylist", "it is a conflict copy or an old version, left by a sync tool")
+        return Exclusion("denylist", "it is a conflict copy or an old version, left by a tool")
     return None
 
 
@@ -82,38 +76,38 @@ def not_allowed(path: str, config: Config) -> Exclusion | None:
     return Exclusion("not-allowlisted", f"{root!r} is not in allow_roots")
 
 
-def opt_out(text: str, exclude_tags: Sequence[str]) -> Exclusion | None:
-    if key := _OPT_OUT.search(text):
-        line = text.count("\n", 0, key.start(1)) + 1
-        return Exclusion("content", f"line {line} sets {key[1]}", opted_out=True)
-    return _excluded_tag(text, exclude_tags) if exclude_tags else None
-
-
-def _excluded_tag(text: str, excluded: Sequence[str]) -> Exclusion | None:
-    folded = fold(text)
-    # Few notes hold such a word at all, and only those are parsed.
-    if suspects := [tag for tag in excluded if fold(tag).strip("#/") in folded]:
-        for tag in tags_of(*split_front_matter(text)):
-            if any(is_within(tag, suspect) for suspect in suspects):
-                detail = f"its tag #{tag} is covered by exclude_tags"
-                return Exclusion("content", detail, opted_out=True)
+def hidden_folder(path: str) -> Exclusion | None:
+    """Editors keep their trash, old versions and settings there, and Obsidian shows none."""
+    if is_hidden(path.rpartition("/")[0]):
+        return Exclusion("denylist", "it is in a hidden folder")
     return None
 
 
-def unwanted_content(
-    text: str, min_chars: int, exclude_tags: Sequence[str] = ()
-) -> Exclusion | None:
-    if exclusion := opt_out(text, exclude_tags):
-        return exclusion
-    if too_short := short_content(len(text.strip()), min_chars):
-        return too_short
+def opt_out(text: str, exclude_tags: Sequence[str], path: str = "") -> Exclusion | None:
+    detail = opt_out_by_folder(path, exclude_tags) or opt_out_in(text, exclude_tags)
+    return Exclusion("content", detail, opted_out=True) if detail else None
+
+
+def unwanted_content(text: str, min_chars: int) -> Exclusion | None:
+    """For a transcript, which has neither tags nor properties."""
+    return opt_out(text, ()) or short_content(len(text.strip()), min_chars) or held_back(text)
+
+
+def held_back(text: str) -> Exclusion | None:
     text = without_embedded_files(text)
     if len(text) > MAX_TEXT_CHARS:
         detail = f"it has more than {MAX_TEXT_CHARS:,} characters; split it"
-        return Exclusion("content", detail, held_back=True)
-    if secret := find_secret(text):
-        return Exclusion("content", f"it holds {secret}", held_back=True)
-    return None
+    elif len(text) > MAX_LINES_AND_MARKERS and _lines_and_markers(text) > MAX_LINES_AND_MARKERS:
+        detail = f"it has more than {MAX_LINES_AND_MARKERS:,} lines and list markers; split it"
+    elif secret := find_secret(text):
+        detail = f"it holds {secret}"
+    else:
+        return None
+    return Exclusion("content", detail, held_back=True)
+
+
+def _lines_and_markers(text: str) -> int:
+    return len(_LINE_OR_MARKER.findall(text))
 
 
 def short_content(size: int, min_chars: int) -> Exclusion | None:

@@ -40,6 +40,14 @@ def placed_chunks(prose: str, import_key: str) -> Iterator[tuple[Chunk, Place]]:
         overlap, end = body[-OVERLAP_CHARS:] + "\n", start + len(body)
 
 
+def property_chunks(properties: str, import_key: str, first_index: int) -> Iterator[Chunk]:
+    """They follow the chunks of the prose, whose keys thus do not depend on them."""
+    for index, text in enumerate(pack([properties], CHUNK_CHARS, (LINES, WORDS)), first_index):
+        text_hash = keys.sha256(text)
+        key = keys.chunk_key(import_key, index, text_hash)
+        yield Chunk(key, index, "Properties", text, text_hash)
+
+
 def _bodies(prose: str) -> Iterator[tuple[str, str]]:
     for section in sections(prose):
         for body in pack([section.text], CHUNK_CHARS, (BLANK_LINES, LINES, WORDS)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,8 @@ class Section:
     text: str
 
 
-def sections(text: str) -> list[Section]:
+@lru_cache(maxsize=1)  # title, passages and parts all ask for those of one note
+def sections(text: str) -> Sequence[Section]:
     line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     starts = [(0, "", 0)]
     unquoted = _QUOTED_LINE.sub("", text.replace("\r", " "))

@@ -2,8 +2,14 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 
+DATE_KEYS = (
+    *("date", "datum", "upload_date"),
+    *("published", "published_at", "date_published", "publish_date", "published_date", "pubdate"),
+    *("created", "date_created", "created_at", "created_on", "created_date", "created_time"),
+    *("creation_date", "erstellt", "erstellt_am", "erstellungsdatum"),
+)
 _MONTH_NAMES = (
     "january januar jänner",
     "february februar",
@@ -19,6 +25,7 @@ _MONTH_NAMES = (
     "december dezember",
 )
 _TIME = re.compile(r"[t ,]+(\d{1,2}):(\d\d)(?::(\d\d))? ?([ap]m)?(?: uhr)?$")
+_OFFSET = re.compile(r"(?<=:\d\d) ?(?:(?:gmt|utc)?([+-]\d\d:?\d\d)|gmt|utc|z)$")
 _WEEKDAY = r"(?:[^\W\d]+\.?,? )?"
 _DAY = r"(?P<day>\d{1,2})(?:\.|st|nd|rd|th)?"
 _MONTH_NAME = r"(?P<month>[^\W\d]{3,})\.?"
@@ -64,24 +71,32 @@ def parse_date(value: str) -> datetime:
         return datetime.fromtimestamp(int(unix_time[1]), UTC)
     with suppress(ValueError, OverflowError):
         moment = datetime.fromisoformat(text)
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return on_its_day(moment) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
-    text, time_of_day = _split_time(text.lower()[:100])
+    offset = _OFFSET.search(text := text.lower()[:100])
+    text, time_of_day = _split_time(text[: offset.start()] if offset else text)
     year, month, day = _calendar_day(text)
     try:
-        return datetime(year, month, day, *time_of_day, tzinfo=UTC)
-    except ValueError:
+        zone = datetime.strptime((offset and offset[1]) or "Z", "%z").tzinfo
+        return on_its_day(datetime(year, month, day, *time_of_day, tzinfo=zone))
+    except (ValueError, OverflowError):
         raise ValueError("is not in the calendar") from None
 
 
+def on_its_day(moment: datetime) -> datetime:
+    """In UTC, but no further than the edge of its own day: the graph counts days in UTC."""
+    first, last = (datetime.combine(moment.date(), edge, UTC) for edge in (time.min, time.max))
+    return min(max(moment.astimezone(UTC), first), last.replace(microsecond=0))
+
+
 def _split_time(text: str) -> tuple[str, tuple[int, int, int]]:
-    time = _TIME.search(text)
-    if not time:
+    clock = _TIME.search(text)
+    if not clock:
         return text, (0, 0, 0)
-    hour = int(time[1])
-    if time[4]:
-        hour = hour % 12 + (12 if time[4] == "pm" else 0)
-    return text[: time.start()], (hour, int(time[2]), int(time[3] or 0))
+    hour = int(clock[1])
+    if clock[4]:
+        hour = hour % 12 + (12 if clock[4] == "pm" else 0)
+    return text[: clock.start()], (hour, int(clock[2]), int(clock[3] or 0))
 
 
 def _calendar_day(text: str) -> tuple[int, int, int]:

@@ -15,6 +15,10 @@ _MARKDOWN_LINK = re.compile(
     """,
     re.VERBOSE,
 )
+_DEFINITION = re.compile(
+    r"^[ >]*+\[([^\[\]\n^][^\[\]\n]*+)\]:[ \t]*+(?:<([^<>\n]++)>|(\S{1,1000}+))", re.MULTILINE
+)
+_REFERENCE = re.compile(r"(?<!\\)\[([^\[\]\n]++)\](?!\()")
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
 
 
@@ -32,6 +36,17 @@ def _wikilinks(text: str) -> Iterator[str]:
 
 
 def _markdown_links(text: str) -> Iterator[str]:
-    for bracketed, bare in _MARKDOWN_LINK.findall(text):
+    for bracketed, bare in [*_MARKDOWN_LINK.findall(text), *_references(text)]:
         if not _URL.match(address := bracketed or bare):
             yield unquote(address.partition("#")[0])
+
+
+def _references(text: str) -> Iterator[tuple[str, str]]:
+    """The addresses of `[text][label]` and `[label]`, from the lines `[label]: address`."""
+    if definitions := _DEFINITION.findall(text):
+        used = set(map(_label, _REFERENCE.findall(_DEFINITION.sub("", text))))
+        yield from ((a, b) for label, a, b in definitions if _label(label) in used)
+
+
+def _label(text: str) -> str:
+    return " ".join(text.casefold().split())

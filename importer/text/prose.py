@@ -27,6 +27,7 @@ _CODE_OR_COMMENT = re.compile(
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
+_HTML_CODE = re.compile(r"<(pre|code)\b[^<>]*+>(?:[^<]++|<(?!/?\1\b))*+</\1>")
 _INDENTED_LINES = re.compile(r"(?:\n*+(?: {4}|\t)(?!.*%%).*+)++")
 _LIST_LINE = re.compile(r"[ \t]|[-*+][ \t]|\d++[.)][ \t]|\[\^")
 _HEADING_WITH_HARD_SPACE = re.compile("^(#{1,6})\N{NO-BREAK SPACE}", re.MULTILINE)
@@ -39,7 +40,15 @@ _QUERY_LANGUAGES = (
     *("datacorejs", "datacorejsx", "datacorets", "datacoretsx"),
     *("folder-overview", "folder-index-content", "table-of-contents"),
 )
-_INLINE_QUERY = re.compile(r"`\$?= ?(?:this\.|dv\.|date\(|\[\[)[^`\n]*+`|!\[\[[^\[\]\n]*\.base\]\]")
+_INLINE_QUERY = re.compile(
+    r"""
+      `\$?=[ ]? (?:this\.|dv\.|date\(|\[\[) [^`\n]*+ `  # Dataview
+    | \{\{ (?:query|embed) [ ] [^{}\n]*+ \}\}  # Logseq
+    | !\[\[ [^\[\]\n#|]*? \.(?:base|canvas) (?:[#|\\][^\[\]\n]*+)? \]\]  # an embedded view
+    | !\[ [^\[\]\n]*+ \] \( [^()\[\n#>]*? \.(?:base|canvas) (?:[#>][^()\[\n]*+)? \)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 # What stands around the queries of a dashboard: headings, callout titles and tags.
 _LABELS = re.compile(
     r"^[ \t>]*+(?:#{1,6}[ \t].*+|\[![\w-]++\].*+|.++\n(?:=++|-++)[ \t]*+$)|(?<!\S)#\S++",
@@ -67,10 +76,11 @@ def prose_of(body: str, *, is_drawing: bool = False) -> str:
 
 def without_code(text: str) -> str:
     """The text with spaces in place of its code blocks and spans. Offsets and lines stay."""
-    return "".join(
+    visible = "".join(
         _blanked(stretch) if kind in ("code", "query") else stretch
         for kind, stretch in _stretches(text)
     )
+    return _HTML_CODE.sub(lambda code: _blanked(code[0]), visible)
 
 
 def _blanked(text: str) -> str:

@@ -23,6 +23,8 @@ _LEADING_TIMESTAMP = re.compile(
 )
 _ROLL_GAP_SECONDS = 0.5
 _ROLLING_LINES = 3
+_SPEAKER_CHARS = 80
+_UNLABELLED_LINES = 10  # for captions without punctuation
 
 
 class Chapter(NamedTuple):
@@ -55,7 +57,7 @@ def without_timestamps(text: str) -> Transcript:
 def transcript(captions: str, chapters: Sequence[Chapter] = ()) -> Transcript:
     """One line per caption line, under a heading per chapter."""
     cues = cues_of(unicodedata.normalize("NFC", captions).strip())
-    lines = _with_headings(_spoken_lines(cues), chapters)
+    lines = _with_headings(_with_speakers(_spoken_lines(cues)), chapters)
     return _joined((start, whole_characters(line) + "\n") for start, line in lines)
 
 
@@ -86,15 +88,30 @@ def _with_headings(
         yield start, line
 
 
-def _spoken_lines(cues: Iterable[Cue]) -> Iterable[tuple[float, str]]:
+def _with_speakers(lines: Iterable[Cue]) -> Iterator[tuple[float, str]]:
+    """The name is repeated after each sentence, since a part may begin at any line."""
+    speaker, unlabelled = "", 0
+    for line in lines:
+        name = " ".join(line.speaker.split())[:_SPEAKER_CHARS]
+        if name and (name != speaker or unlabelled >= _UNLABELLED_LINES):
+            yield line.start, f"{name}: {line.text}"
+            unlabelled = 0
+        else:
+            yield line.start, line.text
+        speaker = name
+        unlabelled += _UNLABELLED_LINES if line.text.endswith((".", "?", "!")) else 1
+
+
+def _spoken_lines(cues: Iterable[Cue]) -> Iterable[Cue]:
     """Automatic captions scroll: each cue opens with the lines that the one before it ended on."""
     shown: list[str] = []
-    shown_until = 0.0
+    shown_until, speaker = 0.0, ""
     for cue in cues:
         lines = [line for raw in cue.text.split("\n") if (line := " ".join(raw.split()))]
         if not lines:
             continue
-        longest = _ROLLING_LINES if cue.start - shown_until <= _ROLL_GAP_SECONDS else 0
+        rolls = cue.start - shown_until <= _ROLL_GAP_SECONDS and cue.speaker == speaker
+        longest = _ROLLING_LINES if rolls else 0
         repeated = next((n for n in range(longest, 0, -1) if lines[:n] == shown[-n:]), 0)
-        yield from ((cue.start, line) for line in lines[repeated:])
-        shown, shown_until = lines, cue.end
+        yield from (cue._replace(text=line) for line in lines[repeated:])
+        shown, shown_until, speaker = lines, cue.end, cue.speaker

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 from importer.errors import Unreadable
 
 _FORMATTING = re.compile(r"</?(?:[biu]|em|strong|font)(?: [^<>]*+)?>")
+_VTT_TAG = re.compile(r"<[^<>\n]*+>")
+_VTT_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?[ \t]++([^<>\n]++)>")
 _ASS_MARKUP = re.compile(r"\{\\[^{}]*+\}|\\[Nnh]")
 _LRC_LINE = re.compile(r"^\[(\d++):(\d\d\.\d++)\](.*+)", re.MULTILINE)
 # It admits no DOCTYPE, so a file cannot define entities.
@@ -23,6 +25,7 @@ class Cue(NamedTuple):
     start: float
     end: float
     text: str
+    speaker: str = ""
 
 
 class _Format(NamedTuple):
@@ -65,10 +68,18 @@ def _with_webvtt(kind: str, text: str) -> list[Cue]:
         Cue(
             caption.start_time.in_milliseconds() / 1000,
             caption.end_time.in_milliseconds() / 1000,
-            html.unescape(caption.text),
+            html.unescape(_VTT_TAG.sub("", words)),
+            html.unescape(speaker),
         )
         for caption in captions
+        for speaker, words in _voices(caption.raw_text)
     ]
+
+
+def _voices(cue: str) -> Iterable[tuple[str, str]]:
+    """A cue of VTT names each who speaks in it, as in `<v Ada>`."""
+    unnamed, *named = _VTT_VOICE.split(cue)
+    return [("", unnamed), *zip(named[::2], named[1::2], strict=True)]
 
 
 def _with_pysubs2(kind: str, text: str) -> list[Cue]:
@@ -76,7 +87,12 @@ def _with_pysubs2(kind: str, text: str) -> list[Cue]:
 
     return [
         # Not `event.plaintext`, which takes quadratic time for braces that are never closed.
-        Cue(event.start / 1000, event.end / 1000, _ASS_MARKUP.sub(_ass_space, event.text))
+        Cue(
+            event.start / 1000,
+            event.end / 1000,
+            _ASS_MARKUP.sub(_ass_space, event.text),
+            event.name,
+        )
         for event in pysubs2.SSAFile.from_string(text, format_=kind)
         if not event.is_comment
     ]
@@ -106,7 +122,8 @@ def _lrc(text: str) -> list[Cue]:
 
 def _table(text: str, **dialect: Any) -> Iterable[Cue]:
     for row in csv.DictReader(io.StringIO(text), **dialect):
-        yield Cue(float(row["start"]) / 1000, float(row["end"]) / 1000, row["text"] or "")
+        start, end = float(row["start"]) / 1000, float(row["end"]) / 1000
+        yield Cue(start, end, row["text"] or "", _speaker(row))
 
 
 def _json(text: str) -> list[Cue]:
@@ -133,17 +150,25 @@ def _json3_event(event: dict[str, Any]) -> Cue:
 def _segment(segment: dict[str, Any]) -> Cue:
     start = float(segment["start"])
     end = float(segment.get("end") or start + float(segment.get("duration") or 0))
-    return Cue(start, end, _plain(segment["text"] or ""))
+    return Cue(start, end, _plain(segment["text"] or ""), _speaker(segment))
 
 
 def _whisper_cpp_segment(segment: dict[str, Any]) -> Cue:
     offsets = segment["offsets"]
-    return Cue(offsets["from"] / 1000, offsets["to"] / 1000, segment["text"].strip())
+    return Cue(
+        offsets["from"] / 1000, offsets["to"] / 1000, segment["text"].strip(), _speaker(segment)
+    )
 
 
 def _transformers_chunk(chunk: dict[str, Any]) -> Cue:
     start, end = chunk["timestamp"]
-    return Cue(float(start or 0), float(end or start or 0), chunk["text"].strip())
+    return Cue(float(start or 0), float(end or start or 0), chunk["text"].strip(), _speaker(chunk))
+
+
+def _speaker(segment: dict[str, Any]) -> str:
+    """WhisperX and others name speakers, and whisper.cpp numbers them."""
+    label = segment.get("speaker")
+    return "" if label is None else f"Speaker {label}" if str(label).isdecimal() else str(label)
 
 
 def _plain(text: str) -> str:
@@ -165,7 +190,9 @@ _FORMATS = (
     _Format("ASS", r"\[Script Info\]", partial(_with_pysubs2, "ass")),
     _Format("srv XML", rf"{_XML_PROLOG}<(?:timedtext|transcript)\b", _youtube_xml),
     _Format("LRC", r"(?:\[[a-z]++:.*+\s*+)*+\[\d++:\d\d\.\d++\]", _lrc),
-    _Format("TSV", "start\tend\t", partial(_table, delimiter="\t", quoting=csv.QUOTE_NONE)),
-    _Format("CSV", "start,end,", partial(_table, skipinitialspace=True)),
+    _Format(
+        "TSV", "(?:speaker\t)?start\tend\t", partial(_table, delimiter="\t", quoting=csv.QUOTE_NONE)
+    ),
+    _Format("CSV", "(?:speaker,)?start,end,", partial(_table, skipinitialspace=True)),
     _Format("JSON", r'\{\s*+"|\[\s*+[\[{\]]', _json),
 )

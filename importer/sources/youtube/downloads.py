@@ -16,6 +16,7 @@ from importer.sources.youtube.listing import PREFIX, list_downloads
 from importer.sources.youtube.tracks import Download, Info, Track, best_first
 from importer.text.front_matter import whole_characters
 from importer.text.keys import sha256
+from importer.text.opt_outs import opt_out_by_folder
 
 NO_CAPTIONS = Exclusion("content", "it has no transcript")
 
@@ -43,7 +44,8 @@ class Downloads:
             if download.youtube_id:
                 inventory.videos.add(download.youtube_id)
             try:
-                verdict = excluded.get(name) or self._recognise(name, sizes) or self._judge(name)
+                exclusion = excluded.get(name) or self._by_folder(name)
+                verdict = exclusion or self._recognise(name, sizes) or self._judge(name)
                 inventory.add(PREFIX + name, verdict)
             except Unreadable as problem:
                 inventory.unreadable[PREFIX + name] = str(problem)
@@ -56,7 +58,12 @@ class Downloads:
             self._list(survey)
             if name not in self._listing and not survey.proves_gone(path):
                 raise Unreadable(f"{self._root} cannot be read in full")
-        return self._judge(name) if name in self._listing else None
+        return (self._by_folder(name) or self._judge(name)) if name in self._listing else None
+
+    def _by_folder(self, name: str) -> Exclusion | None:
+        paths = (track.file.relative_to(self._root) for track in self._listing[name].tracks)
+        details = (opt_out_by_folder(p.as_posix(), self._config.exclude_tags) for p in paths)
+        return next((Exclusion("denylist", detail) for detail in details if detail), None)
 
     def _list(self, inventory: Inventory) -> None:
         self._begun = self._ask_begun()
@@ -124,10 +131,10 @@ class Downloads:
 def video_metadata(
     video: str, title: str | None, channel: str | None, date: str | None
 ) -> dict[str, str]:
-    # A transcript rarely says who is speaking, so the channel goes into the title.
+    channel = whole_characters(channel or "")
     name = title or f"YouTube video {video}"
     full_title = f"{name} ({channel})" if channel else name
-    return {"title": whole_characters(full_title), "date": date or ""}
+    return {"title": whole_characters(full_title), "date": date or "", "channel": channel}
 
 
 def _read(track: Track) -> tuple[str, float]:

@@ -46,9 +46,8 @@ class VideoNotes(NoteFolder):
         if not path.startswith(self.prefix):
             return [Exclusion("not-allowlisted", "it is not in youtube.notes")]
         name = path.removeprefix(self.prefix)
-        if files.is_hidden(name.rpartition("/")[0]):
-            return [Exclusion("denylist", "it is in a hidden folder")]
-        denial = scope.wrong_suffix(path, self.config) or scope.sync_copy(name)
+        denial = scope.hidden_folder(name) or scope.wrong_suffix(path, self.config)
+        denial = denial or scope.sync_copy(name)
         return [denial] if denial else []
 
     def judge(self, path: str, text: str, modified_at: float) -> Document | Exclusion:

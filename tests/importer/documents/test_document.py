@@ -85,3 +85,45 @@ def test_tags_and_aliases_come_from_front_matter_and_prose_but_not_from_comments
     document = desk.look("a.md")
     assert document.tags == ["dach", "wetter/wind"]
     assert document.aliases == ["Anemometer", "Wind, gemessen"]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "---\ntitle: Dach\ndate: 2024-03-25\ntags: [haus]\nrole: [a, b]\n---\n",
+        "---\n  title: Dach\n  date: 2024-03-25\n  tags: haus\n  role:\n    - a\n    - b\n---\n",
+        '---\n{"title": "Dach", "date": "2024-03-25", "tags": ["haus"], "role": ["a", "b"]}\n---\n',
+        '{\n "title": "Dach", "date": "2024-03-25",\n "tags": ["haus"], "role": ["a", "b"]\n}\n',
+        '+++\ntitle = "Dach"\ndate = 2024-03-25\ntags = ["haus"]\nrole = ["a", "b"]\n+++\n',
+    ],
+    ids=["yaml", "indented", "json", "bare json", "toml"],
+)
+def test_front_matter_reads_alike_in_every_language(desk, opening):
+    desk.write("a.md", opening + prose("Wind"))
+    found = desk.look("a.md")
+    assert (found.title, found.reference_time[:10], found.tags) == ("Dach", "2024-03-25", ["haus"])
+    assert (found.properties, found.prose) == ("role: a, b", prose("Wind"))
+
+
+@pytest.mark.parametrize(
+    ("line", "byline"),
+    [
+        ('author:\n  - "[[People/Ada Orte]]"\n  - "[[b|Ben]]"', "Author: Ada Orte, Ben"),
+        ("author: [[Ada Orte]]", "Author: Ada Orte"),
+        ("Autorin: Ada", "Author: Ada"),
+        ("channel: Werkstatt\nspeaker: Ada", "Speaker: Ada"),
+        ("author:\nsource: https://example.org/a", "Author: the author of Wind"),
+        ("author: ich\nsource: https://example.org/a", ""),
+        ("role: chef", ""),
+    ],
+)
+def test_a_strangers_note_says_whose_it_is(desk, line, byline):
+    desk.write("a.md", f"---\n{line}\n---\n{note('Wind')}")
+    assert desk.look("a.md").byline == byline
+
+
+def test_a_note_of_only_properties_sends_nothing_but_its_title(desk):
+    desk.write("Edda.md", "---\nrole: hydrographer\nauthor: Ada\n---\n## Meetings\n![[M.base#All]]")
+    preview = desk.ask("preview", "Edda.md")
+    assert [episode["content"] for episode in preview["episodes"]] == ["# Edda"]
+    assert preview["properties"] == "role: hydrographer\nauthor: Ada"

@@ -40,3 +40,11 @@ def test_explain_and_scan_say_where_dates_come_from(desk):
     )
     assert desk.ask("scan")["dated_by_mtime"] == 1
     assert "1 note without a date" in desk.cli("scan").stdout
+
+
+def test_explain_names_a_symbolic_link_wherever_it_is_in_the_path(desk):
+    (desk.folder / "elsewhere").mkdir()
+    (desk.folder / "elsewhere/a.md").write_text(note("A"))
+    (desk.vault / "Shared").symlink_to(desk.folder / "elsewhere")
+    for path in ("Shared", "Shared/a.md", desk.vault / "Shared/a.md"):
+        assert desk.ask("explain", path)["detail"].startswith("Shared is a symbolic link")

@@ -5,7 +5,7 @@ import pytest
 from importer.sources.scope import OptOut, unwanted_content
 from importer.sources.vault import Vault
 from importer.text.keys import sha256
-from tests.importer.desk import note, prose
+from tests.importer.desk import note, prose, snippets
 
 
 @pytest.mark.parametrize(
@@ -73,3 +73,97 @@ def test_a_scan_counts_the_notes_that_have_no_date(desk):
     desk.write("Wind.md", note("Wind"))
     desk.write("2023-04-17.md", note("Regen"))
     assert Vault(desk.config).scan().undated == 1
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        *("---\nprivat: true\n---", "---\nPrivat: ja\n---", "---\nprivate: 1\n---", "geheim: yes"),
+        *('---\n{"tags": ["a", "private"]}\n---', '{\n  "tags": [\n    "Privat/Arzt"\n  ]\n}'),
+        *('---\n{"tags": ["private"],}\n---', ';;;\n"tags": ["private"]\n;;;'),
+        *('+++\ntags = ["private"]\n+++', "+++\nprivate = true\n+++"),
+        *("---\n  tags:\n    - private\n---", "---\n\ttags: a private\n---"),
+        *("---\nmeta:\n  tags: [private]\n---", "---\na: b\n\n    private: true\n---"),
+        *("---\ntags:\n  - private", "  ---\n  tags: [privat]\n  ---"),
+        *("tags:: a, [[private]]", "- Termin #[[privat]]", "Stand [tags:: private]"),
+    ],
+)
+def test_an_opt_out_counts_however_it_is_written(desk, opening):
+    desk.configure(exclude_tags=["private", "privat", "geheim"])
+    desk.write("a.md", f"{opening}\n\n{note('Wind')}")
+    assert desk.look("a.md").opted_out
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        *('```json\n{\n  "private": true\n}\n```', "~~~\ndraft: true\ntags: [private]\n~~~"),
+        *("    private: true", "`private: true`", 'Set `{"a": 1, "private": true}`.'),
+        *("> ```\n> private: true\n> ```", "- a\n  ```\n  private = true\n  ```"),
+        *("<pre>\nprivate: true\n#private\n</pre>", "Privat: 1", "Tags: private cloud, homelab"),
+    ],
+)
+def test_code_and_mere_words_opt_nothing_out(desk, block):
+    desk.write("a.md", f"{note('Wind')}\n{block}\n")
+    assert list(Vault(desk.config).scan().found) == ["a.md"]
+    desk.write("a.md", f"{note('Wind')}\n{block}\n\nprivate: true\n")
+    assert desk.look("a.md").opted_out
+
+
+@pytest.mark.parametrize(
+    ("path", "is_read"),
+    [
+        *(("Private/a.md", False), ("Journal/PRIVAT/2024/a.md", False), ("90 Privat/a.md", False)),
+        *(("_private_/a.md", False), ("Private Equity/a.md", True), ("Private.md", True)),
+        *(("logseq/bak/pages/a.md", False), ("Graph/logseq/version-files/base/a.md", False)),
+        *((".trash/a.md", False), ("Work/.history/a_2024.md", False), ("Work/.a.md", True)),
+    ],
+)
+def test_private_folders_and_the_copies_of_editors_stay_out(desk, path, is_read):
+    desk.write(path, note("Wind"))
+    assert (path in Vault(desk.config).scan().found) == is_read
+
+
+@pytest.mark.parametrize("root", ["Privat", ".notes"])
+def test_a_folder_that_allow_roots_names_is_read(desk, root):
+    desk.configure(allow_roots=[root])
+    desk.write(f"{root}/a.md", note("Wind"))
+    desk.write(f"{root}/private/b.md", note("Regen"))
+    assert list(Vault(desk.config).scan().found) == [f"{root}/a.md"]
+
+
+def test_a_recording_in_a_private_folder_stays_out(desk):
+    desk.configure(youtube={"downloads": "vault/Talks"})
+    for folder in ("Club", "Privat"):
+        desk.write(f"Talks/{folder}/A meeting.json", snippets("Wind"))
+    assert desk.scan()["allowed"] == 1
+
+
+@pytest.mark.parametrize(
+    ("file", "settings", "left"),
+    [
+        ("templates.json", '{"folder": "meta/Vorlagen/"}', ["Meta/Vorlagen alt/Tag.md"]),
+        ("plugins/templater-obsidian/data.json", '{"templates_folder": "Meta"}', []),
+        ("daily-notes.json", '{"template": "Meta/Vorlagen/Tag"}', ["Meta/Vorlagen alt/Tag.md"]),
+        ("templates.json", '{"folder": "/"}', ["Meta/Vorlagen/Tag.md", "Meta/Vorlagen alt/Tag.md"]),
+    ],
+)
+def test_the_vaults_own_settings_name_its_templates(desk, file, settings, left):
+    desk.write(f".obsidian/{file}", settings)
+    desk.write("Meta/Vorlagen/Tag.md", note("Wind"))
+    desk.write("Meta/Vorlagen alt/Tag.md", note("Regen"))
+    assert list(Vault(desk.config).scan().found) == left
+
+
+@pytest.mark.parametrize(
+    "view", ["![[A.base#Open]]", "![[A.base|wide]]", "![](A%20b.base#Open)", "{{query (todo)}}"]
+)
+def test_embedded_views_are_no_prose(desk, view):
+    desk.write("a.md", "---\ntags: [overview]\n---\n" + f"## Open repairs\n\n{view}\n\n" * 5)
+    assert "no prose" in desk.look("a.md").detail
+
+
+@pytest.mark.parametrize("text", ["- " * 400_000, "a\n" * 440_000], ids=["markers", "lines"])
+def test_a_note_that_would_keep_the_parser_busy_is_held_back(desk, text):
+    desk.write("a.md", text)
+    assert "lines and list markers" in Vault(desk.config).scan().held_back["a.md"]

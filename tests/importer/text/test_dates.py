@@ -36,3 +36,16 @@ def test_a_month_means_its_first_day(text):
 def test_a_doubtful_date_is_not_guessed(text, cause):
     with pytest.raises(ValueError, match=cause):
         parse_date(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("2025-03-01T00:20:00+01:00", "2025-03-01T00:00:00"),
+        ("2025-03-01 23:20:00 -0800", "2025-03-01T23:59:59"),
+        ("Sat, 01 Mar 2025 00:20:00 +0100", "2025-03-01T00:00:00"),
+        ("01.03.2025 14:20 GMT+02:00", "2025-03-01T12:20:00"),
+    ],
+)
+def test_a_time_with_an_offset_keeps_its_day(text, moment):
+    assert parse_date(text).isoformat() == f"{moment}+00:00"

@@ -24,3 +24,11 @@ def test_links_are_read_as_obsidian_reads_them(text, targets):
 
 def test_a_wikilink_in_a_property_counts():
     assert link_targets("Text", 'up: "[[Garden]]"\nother: [x](A.md)') == ["Garden"]
+
+
+def test_a_reference_counts_if_the_text_uses_it():
+    text = (
+        "See [the plan][Plan], [rent] and [b][].[^1]\n\n[plan]: Plans/Shed%20roof.md#Top\n"
+        '[Rent]: <Rent 2024.md> "title"\n[b]: https://example.org\n[idle]: Idle.md\n[^1]: Note.md'
+    )
+    assert link_targets(text) == ["Plans/Shed roof.md", "Rent 2024.md"]

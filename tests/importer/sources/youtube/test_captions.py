@@ -31,7 +31,7 @@ FORMATS = [
     "WEBVTT\n\n00:01.000 --> 00:02.000\nja\n\nNOTE nein\n\nzwei\n00:09.000 --> 00:10.000\nja",
     "0:00:01.000,0:00:02.000\nja\n\n0:00:09.000,0:00:10.000\nja",
     "start\tend\ttext\n1000\t2000\tja\n9000\t10000\tja",
-    'start,end,speaker,text\n1000,2000,0," ja"\n9000,10000,1," ja"',
+    'start,end,speaker,text\n1000,2000,," ja"\n9000,10000,," ja"',
     "[by:whisper.cpp]\n[00:01.00] ja\n[00:02.00]\n[00:09.00] ja",
     '<transcript><text start="1" dur="1">&amp;#106;a</text><text start="9">ja</text></transcript>',
     '<timedtext><window t="0"/><text t="1000" d="9">ja</text><text t="9000">ja</text></timedtext>',
@@ -123,3 +123,33 @@ def test_a_clipped_line_keeps_its_second(line, kept):
 def test_xml_that_defines_entities_is_refused():
     with pytest.raises(Unreadable):
         transcript('<!DOCTYPE t [<!ENTITY a "ja">]><transcript><text start="1">&a;</text>')
+
+
+ADA, BEN = "I order the timber.", "I will not pay."
+SEGMENTS = [
+    {"start": 1, "text": ADA, "speaker": "Ada"},
+    {"start": 9, "text": BEN, "speaker": "Ben"},
+]
+
+
+@pytest.mark.parametrize(
+    "captions",
+    [
+        f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ada>{ADA}</v>\n<v.loud Ben><i>{BEN}</i>\n",
+        json.dumps({"segments": SEGMENTS}),
+        f"speaker\tstart\tend\ttext\nAda\t1\t2\t{ADA}\nBen\t9\t10\t{BEN}\n",
+        "[Script Info]\nScriptType: v4.00+\n[Events]\n"
+        f"Dialogue: 0,0:00:01.00,0:00:02.00,Default,Ada,0,0,0,,{ADA}\n"
+        f"Dialogue: 0,0:00:09.00,0:00:10.00,Default,Ben,0,0,0,,{BEN}\n",
+    ],
+    ids=["vtt", "whisperx", "tsv", "ass"],
+)
+def test_each_line_says_who_speaks(captions):
+    assert transcript(captions).prose == f"Ada: {ADA}\nBen: {BEN}"
+
+
+def test_a_speaker_is_named_again_after_a_sentence_and_not_inside_one():
+    lines = ["I order", "the timber.", "Today."]
+    segments = [{"start": n, "text": text, "speaker": 0} for n, text in enumerate(lines)]
+    prose = transcript(json.dumps(segments)).prose
+    assert prose == "Speaker 0: I order\nthe timber.\nSpeaker 0: Today."
