@@ -109,7 +109,7 @@ def pack_check(
 ) -> None:
     """Compare your model's answers to single and packed calls. Costs 28 calls by default."""
     _require_graphiti_extra()
-    from gateway.pack_check.command import run
+    from gateway.calls.packing.check.command import run
 
     raise typer.Exit(run(model, tasks, size, confirmed=yes))
 

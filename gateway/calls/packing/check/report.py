@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from gateway.pack_check.trial import Mark, Round
+from gateway.calls.packing.check.trial import Mark, Round
 
 # Below this share of right answers, equal scores say nothing about packing.
 USABLE_ACCURACY = 0.5

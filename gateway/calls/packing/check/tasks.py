@@ -12,8 +12,8 @@ from graphiti_core.prompts import dedupe_edges, extract_edges
 from graphiti_core.prompts.models import ChatPrompt, Message
 from pydantic import BaseModel
 
+from gateway.calls.packing.check.cases import DATE_CASES, FACT_CASES, DateCase, FactCase
 from gateway.calls.packing.packs import Request
-from gateway.pack_check.cases import DATE_CASES, FACT_CASES, DateCase, FactCase
 
 Answer = dict[str, Any]
 

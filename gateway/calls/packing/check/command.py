@@ -3,9 +3,9 @@
 import httpx
 import typer
 
+from gateway.calls.packing.check import tasks, trial
+from gateway.calls.packing.check.report import report
 from gateway.common.json_values import dig, parse_json
-from gateway.pack_check import tasks, trial
-from gateway.pack_check.report import report
 from gateway.settings import ModelSettings, SetupError, load
 from gateway.web.client import connect
 

@@ -6,9 +6,9 @@ from graphiti_core.prompts import prompt_library
 from graphiti_core.prompts.extract_edges import EdgeTimestamps
 from openai.types.chat import ChatCompletion
 
+from gateway.calls.packing.check.cases import DATE_CASES
+from gateway.calls.packing.check.tasks import batches
 from gateway.calls.packing.packs import pack_key
-from gateway.pack_check.cases import DATE_CASES
-from gateway.pack_check.tasks import batches
 from tests.support.scripted_provider import completion
 
 

@@ -8,9 +8,9 @@ from starlette.responses import JSONResponse
 from typer.testing import CliRunner
 
 from gateway.app import Gateway, create_app
+from gateway.calls.packing.check.cases import DATE_CASES, FACT_CASES
 from gateway.cli import app
 from gateway.local.ports import free_ports
-from gateway.pack_check.cases import DATE_CASES, FACT_CASES
 from gateway.settings import Settings, SetupError
 from tests.support.rig import MovableClock
 from tests.support.scripted_provider import KEY, ScriptedProvider, completion, error

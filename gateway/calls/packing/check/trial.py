@@ -6,9 +6,9 @@ from enum import Enum, auto
 import httpx
 
 from gateway.calls.packing import packs
+from gateway.calls.packing.check.tasks import Task
 from gateway.common.json_values import parse_json
 from gateway.failure import Kind
-from gateway.pack_check.tasks import Task
 from gateway.providers.classify import output
 from gateway.providers.classify.replies import Reply
 from gateway.web.client import error_message
