@@ -98,8 +98,7 @@ def _texts(request: ProviderRequest) -> list[Any]:
 
 
 def _only(texts: list[Any], request: ProviderRequest) -> ProviderRequest:
-    fields = {**request.fields, "input": texts}
-    return replace(request, body=json.dumps(fields).encode(), fields=fields)
+    return request.with_fields({**request.fields, "input": texts})
 
 
 def _joined(replies: list[Reply], expected: int) -> Reply | Failure:

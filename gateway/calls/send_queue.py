@@ -1,12 +1,11 @@
 """The waiting chat calls. Each provider sends those that chose it in their order of arrival."""
 
 import asyncio
-import json
 import math
 from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -187,7 +186,7 @@ class SendQueue:
         fields = packs.pack([call.call.request.fields for call in calls])
         if packs.prompt_chars(fields) > packs.MAX_PACK_CHARS:
             return None
-        request = replace(calls[0].call.request, body=json.dumps(fields).encode(), fields=fields)
+        request = calls[0].call.request.with_fields(fields)
         plan = provider.plan(request, for_episode=calls[0].episode_calls is not None)
         has_room = plan and not (
             provider.refusal(plan.demand) or provider.limiter.wait(plan.demand)

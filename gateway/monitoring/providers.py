@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from gateway.common.clock import iso
 from gateway.failure import Failure, Kind
+from gateway.providers.data_policy import advice_without_a_host
 from gateway.providers.provider import Provider
 from gateway.settings import ProviderConfig
 
@@ -80,8 +81,9 @@ def status_of(provider: Provider, now: float) -> ProviderStatus:
     config, gate = provider.config, provider.gate
     pause = provider.pause(provider.episode_demand)
     obstacles: dict[Kind, str] = {}
-    if gate.breaker:
-        obstacles[gate.breaker.kind] = advice(gate.breaker.kind, config)
+    if block := gate.breaker:
+        is_our_own = block.message == advice_without_a_host(config)
+        obstacles[block.kind] = block.message if is_our_own else advice(block.kind, config)
     if set_aside := provider.watch.breaker:
         obstacles[set_aside.kind] = set_aside.message
     if provider.probe.outage or not provider.probe.first_done.is_set():

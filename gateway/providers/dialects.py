@@ -15,6 +15,7 @@ from gateway.settings import ProviderConfig
 
 # An answer is given at least this much room, or half of its prompt's size if that is more.
 LEAST_BUDGET = 512
+FORMATS = ("response_format", "text")  # the fields that hold a schema, in either API
 
 
 class Dialect(BaseModel):
@@ -27,6 +28,7 @@ class Dialect(BaseModel):
     max_request_tokens: int | None = None  # for the prompt and the budget together
     token_scale: float = 1  # its count of a prompt, over our estimate
     takes_schemas: bool = True
+    takes_null_type: bool = True  # or else it wants OpenAPI's `nullable`
     refused_parameters: tuple[str, ...] = ()
     max_embedding_batch: int | None = None
 
@@ -79,6 +81,8 @@ def adapt(
         fields |= dict.fromkeys(given or ["max_output_tokens"], size.budget)
     if config.structured_output == "json_object" or not dialect.takes_schemas:
         fields = _with_schema_in_prompt(fields, request.wanted.schema)
+    elif not dialect.takes_null_type:
+        fields |= {name: without_null_type(fields[name]) for name in FORMATS if name in fields}
     return dict(_merged(fields, config.extra_body))
 
 
@@ -97,6 +101,22 @@ def _with_schema_in_prompt(fields: dict[str, Any], schema: Any) -> dict[str, Any
     else:
         messages.insert(0, {"role": "system", "content": sentence})
     return {**fields, "messages": messages, "response_format": form}
+
+
+def without_null_type(schema: Any) -> Any:
+    """Each union of one type with null, as that type and `nullable`."""
+    if isinstance(schema, list):
+        return [without_null_type(inner) for inner in schema]
+    if not isinstance(schema, dict):
+        return schema
+    rest = {name: without_null_type(inner) for name, inner in schema.items()}
+    match rest:
+        case {"type": ["null", kind] | [kind, "null"]}:
+            return {**rest, "type": kind, "nullable": True}
+        case {"anyOf": [{"type": "null"}, {**other}] | [{**other}, {"type": "null"}]}:
+            del rest["anyOf"]
+            return {**rest, **other, "nullable": True}
+    return rest
 
 
 def _merged(fields: Any, extra: Any) -> Any:

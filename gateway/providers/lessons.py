@@ -5,7 +5,7 @@ from typing import Any
 
 from gateway.common.json_values import dig
 from gateway.providers.classify.replies import ProviderError
-from gateway.providers.dialects import Dialect, Size
+from gateway.providers.dialects import FORMATS, Dialect, Size, without_null_type
 from gateway.providers.request import BUDGET_NAMES
 
 Change = dict[str, Any] | None
@@ -19,6 +19,9 @@ _REFUSED = re.compile(
 )
 _BUDGET = re.compile(r"max(imum)?[ _]?(completion|output|new)?[ _]?tokens|output tokens")
 _SCHEMA = re.compile(r"response.format|json.schema|structured output")
+_NULL_TYPE = re.compile(
+    r"\bnull|not repeating|cannot start list|\btypes?\b.{0,40}\b(array|list|a string)|\bunion"
+)
 _REQUEST_LIMIT = re.compile(
     rf"limit:? {_NUMBER},.{{0,30}}requested|context (?:length|window|size) (?:is|of) {_NUMBER}"
 )
@@ -70,6 +73,15 @@ def _budget_name(error: ProviderError, sent: dict[str, Any], _: Size, known: Dia
     return next(({"budget_name": other} for other in others), None)
 
 
+def _null_type(error: ProviderError, sent: dict[str, Any], _: Size, known: Dialect) -> Change:
+    if not _NULL_TYPE.search(_said(error)):
+        return None
+    forms = [sent.get(name) for name in FORMATS]
+    if without_null_type(forms) != forms:
+        return {"takes_null_type": False}
+    return None if known.takes_null_type else {"takes_schemas": False}  # nor `nullable`, then
+
+
 def _no_schemas(error: ProviderError, sent: dict[str, Any], _: Size, __: Dialect) -> Change:
     said = _said(error)
     form = sent.get("response_format") or dig(sent, "text", "format")
@@ -88,7 +100,7 @@ def _parameter(error: ProviderError, sent: dict[str, Any], _: Size, known: Diale
     return {"refused_parameters": (*known.refused_parameters, *named)}
 
 
-_LESSONS = (_request_limit, _output_ceiling, _budget_name, _no_schemas, _parameter)
+_LESSONS = (_request_limit, _output_ceiling, _budget_name, _null_type, _no_schemas, _parameter)
 
 
 def learn(error: ProviderError, sent: dict[str, Any], size: Size, known: Dialect) -> Dialect:

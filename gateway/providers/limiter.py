@@ -18,7 +18,7 @@ from gateway.storage.state import State
 _MINUTE = 60 + TRANSIT_SECONDS
 _RESERVED = "The rest of the day's calls is kept for other programs by LIMIT_RESERVE_PER_DAY."
 _AGAINST_CAP: dict[Unit, Weight] = {"calls": "1", "tokens": "day_tokens"}
-_AGAINST_QUOTA: dict[Unit, Weight] = {"calls": "answered", "tokens": "day_tokens"}
+_AGAINST_QUOTA: dict[Unit, Weight] = {"calls": "answered", "tokens": "answered * day_tokens"}
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Limiter:
         # The provider enforces its quota itself, so only the reserve is ours to keep.
         quota = demand.quotas.get("calls")
         if reserve and quota and quota.is_stated:
-            today = self._left_of(quota, "calls", now)
+            today = self.left_of(quota, "calls")
             if today and today.left <= reserve:
                 waits.append(((today.renews_at or now + 3600) - now, _RESERVED))
         return waits
@@ -96,8 +96,8 @@ class Limiter:
     def used_of_quota(self, unit: Unit, since: float) -> int:
         return self.usage.since(_AGAINST_QUOTA[unit], since)
 
-    def _left_of(self, quota: Quota, unit: Unit, now: float) -> Allowance | None:
-        return quota.at(now, partial(self.used_of_quota, unit))
+    def left_of(self, quota: Quota, unit: Unit) -> Allowance | None:
+        return quota.at(self._clock(), partial(self.used_of_quota, unit))
 
     def allowance(self, unit: Unit, quota: Quota | None) -> Allowance | None:
         """What episodes may use of a day: the tighter of cap and quota, less the reserve."""
@@ -110,7 +110,7 @@ class Limiter:
                 room = min(used, cap - reserve) - 1
                 renews_at = now + self.usage.wait(weight, room, DAY, now) if used else None
                 known.append(Allowance(cap - reserve, cap - reserve - used, renews_at))
-            if quota and (today := self._left_of(quota, unit, now)):
+            if quota and (today := self.left_of(quota, unit)):
                 kept = reserve if quota.is_stated else 0
                 known.append(Allowance(today.limit - kept, today.left - kept, today.renews_at))
         if not known:

@@ -1,8 +1,8 @@
 """One provider: its settings, connection, limits, blocks, key probe and what is known of it."""
 
-import json
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -23,6 +23,7 @@ from gateway.providers.classify.replies import (
     find_error,
     tokens_in,
 )
+from gateway.providers.data_policy import no_host_left, with_data_policy
 from gateway.providers.dialects import Size, adapt, fit
 from gateway.providers.gate import Gate
 from gateway.providers.key_probe import KeyProbe, is_free
@@ -154,7 +155,7 @@ class Provider:
         request = plan.request
         fields = adapt(request, self.config, self.profiles.of(plan.model).dialect, plan.size)
         if fields != request.fields:
-            request = replace(request, body=json.dumps(fields, ensure_ascii=False).encode())
+            request = request.with_fields(fields)
         on_arrival = partial(self.limiter.window.arrived, ticket.in_window)
         exchange = await self.send(request, wanted, relay, on_arrival)
         self._settle(plan, ticket, exchange)
@@ -167,7 +168,10 @@ class Provider:
         relay: Relay | None = None,
         on_arrival: Callable[[float], None] = lambda _: None,
     ) -> Exchange:
-        """Send a request as it is, whatever the limits say."""
+        """Send a request in the dialect that it has, whatever the limits say."""
+        fields = with_data_policy(request.fields, self.config)
+        if request.body and fields != request.fields:
+            request = request.with_fields(fields)
         try:
             reply = await self.upstream.send(
                 request.path,
@@ -177,12 +181,13 @@ class Provider:
                 on_arrival=on_arrival,
             )
             documents = documents_in(reply)
-            outcome = classify(reply, wanted, self._clock())
-            return Exchange(outcome, reply, find_error(reply, documents), *tokens_in(documents))
+            error = find_error(reply, documents)
+            outcome = no_host_left(error, self.config) or classify(reply, wanted, self._clock())
+            return Exchange(outcome, reply, error, *tokens_in(documents))
         except Failure as failure:
             return Exchange(failure)
-        except Exception as error:  # a fault of ours must not leave callers waiting for ever
-            log("send failed unexpectedly", logging.ERROR, error=type(error).__name__)
+        except Exception as fault:  # a fault of ours must not leave callers waiting for ever
+            log("send failed unexpectedly", logging.ERROR, error=type(fault).__name__)
             message = "The gateway could not read the provider's reply."
             return Exchange(Failure(Kind.UNAVAILABLE, message))
 
@@ -196,6 +201,15 @@ class Provider:
         used = exchange.tokens or guess
         # Some providers count the whole budget against the minute, used or not.
         self.limiter.usage.settle(ticket.in_usage, True, used, max(used, reserved))
+        self._drop_passed_quotas(plan.model)
+
+    def _drop_passed_quotas(self, model: str) -> None:
+        """For good, or the next day would begin with the old limit."""
+        quotas = self.profiles.of(model).quotas
+        with suppress(Failure):
+            holding = {u: quota for u, quota in quotas.items() if self.limiter.left_of(quota, u)}
+            if holding != quotas:
+                self.profiles.update(model, quotas=holding)
 
     def learn_dialect(self, plan: Plan, exchange: Exchange) -> bool:
         """Whether the refusal has taught something that changes the request."""

@@ -44,11 +44,15 @@ class Quota(BaseModel):
     def at(self, now: float, used_since: Callable[[float], int]) -> Allowance | None:
         """None once the provider has answered more than the limit, which must have been raised."""
         began = self.day_began(now)
-        if self.renews_at is not None and began <= self.seen_at:
-            left = max(0, self.left - used_since(self.seen_at))
-        elif (left := self.limit - used_since(began)) < 0:
+        left, used_unseen = self.limit - used_since(began), used_since(self.seen_at)
+        if left < 0 < used_unseen:
             return None
-        return Allowance(self.limit, left, None if self.renews_at is None else began + DAY)
+        if self.renews_at is not None and began <= self.seen_at:
+            if used_unseen > self.left:  # others may use the key too, which our count misses
+                return None
+            left = self.left - used_unseen
+        renews_at = None if self.renews_at is None else began + DAY
+        return Allowance(self.limit, max(0, left), renews_at)
 
 
 def spent_unit(error: ProviderError, wait: float | None) -> Unit | None:

@@ -1,8 +1,9 @@
 """A caller's request, before any provider's dialect is applied to it."""
 
+import json
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +25,9 @@ class ProviderRequest:
     body: bytes
     fields: dict[str, Any]  # the body, parsed
     headers: Mapping[str, str] = field(default_factory=dict)
+
+    def with_fields(self, fields: dict[str, Any]) -> "ProviderRequest":
+        return replace(self, body=json.dumps(fields, ensure_ascii=False).encode(), fields=fields)
 
     @cached_property
     def wanted(self) -> Wanted:

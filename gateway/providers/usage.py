@@ -8,7 +8,7 @@ from gateway.settings import DAY
 from gateway.storage.state import State
 
 # What a send weighs against a limit: each is an SQL expression over its row.
-Weight = Literal["1", "answered", "day_tokens", "minute_tokens"]
+Weight = Literal["1", "answered", "day_tokens", "minute_tokens", "answered * day_tokens"]
 
 # A stamp in the future means that the clock was set back. Left there, it would block until then.
 _RESTAMP = "UPDATE usage SET sent_at = :now WHERE provider = :provider AND sent_at > :now"

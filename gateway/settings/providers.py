@@ -92,10 +92,13 @@ class ProviderConfig(_Entry):
     def pace(self) -> float:
         return pace_of(self.window_seconds)
 
+    @property
+    def is_from_file(self) -> bool:
+        return bool(self.api_key_env or self.api_key_file)
+
     def setting(self, key: str, variable: str) -> str:
         """What the operator calls a setting: a key in the file, or else an environment variable."""
-        is_from_file = self.api_key_env or self.api_key_file
-        return f"the {key} of provider {self.name}" if is_from_file else variable
+        return f"the {key} of provider {self.name}" if self.is_from_file else variable
 
 
 def read_providers(path: Path, shared: Mapping[str, Any]) -> tuple[ProviderConfig, ...]:

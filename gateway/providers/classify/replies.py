@@ -19,6 +19,8 @@ _ECHOES = {
     "messages",
     "content",
 }
+# What Groq puts there in place of an answer that ran out of budget.
+OUT_OF_BUDGET = "max completion tokens reached"
 _STATUS_FIELDS = ("code", "http_status", "raw_status_code", "status", "status_code")
 _MAX_FIELDS = 200
 _MAX_FIELD_CHARS = 2000
@@ -127,7 +129,7 @@ def error_in(document: Any) -> Any:
 
 def _flatten(key: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
     if key in _ECHOES:
-        yield key, ""
+        yield key, OUT_OF_BUDGET if str(value).startswith(OUT_OF_BUDGET) else ""
     elif depth > _MAX_DEPTH:
         return
     elif isinstance(value, dict):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 
 from gateway.failure import Cause, Kind
-from gateway.providers.classify.replies import ProviderError
+from gateway.providers.classify.replies import OUT_OF_BUDGET, ProviderError
 
 Test = Callable[[ProviderError], bool]
 
@@ -126,6 +126,7 @@ RULES = (
     Rule(Kind.AUTH, status(401)),
     # OpenRouter says whether waiting helps, and that outranks the status.
     Rule(Kind.UNAVAILABLE, both(has("retryable", "True"), lambda e: e.status not in (402, 429))),
+    Rule(Kind.BAD_OUTPUT, has("failed_generation", OUT_OF_BUDGET), Cause.CUT_OFF),
     Rule(Kind.BAD_OUTPUT, has("failed_generation")),
     Rule(Kind.BAD_OUTPUT, says("json validate failed", "output parse failed", "tool use failed")),
     Rule(Kind.REJECTED, has("flagged_input"), Cause.CONTENT),

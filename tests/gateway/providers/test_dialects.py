@@ -136,3 +136,37 @@ async def test_the_default_provider_takes_its_extra_body_from_a_setting(tmp_path
         await door.call()
 
     assert door.sent[0].request == chat(provider={"zdr": True})
+
+
+NOT_REPEATING = 'Unknown name "type" at response_schema: Proto field is not repeating.'
+
+
+def with_schema(**properties):
+    schema = {**SCHEMA, "properties": {**SCHEMA["properties"], **properties}}
+    return {"type": "json_schema", "json_schema": {"name": "Echo", "schema": schema}}
+
+
+@pytest.mark.parametrize("message", [NOT_REPEATING, "Invalid schema: nullable types are refused."])
+@pytest.mark.parametrize(
+    "union", [{"type": ["string", "null"]}, {"anyOf": [{"type": "string"}, {"type": "null"}]}]
+)
+@in_virtual_time
+async def test_a_refusal_of_the_null_type_teaches_nullable(tmp_path, message, union):
+    async with open_door(tmp_path) as door:
+        door.script = [error(400, message)]
+        replies = [await door.call(text, response_format=with_schema(end=union)) for text in "ab"]
+
+    assert [reply.status_code for reply in replies] == [200, 200]
+    assert [sent.request["response_format"] for sent in door.sent[1:]] == [
+        with_schema(end={"type": "string", "nullable": True})
+    ] * 2
+
+
+@in_virtual_time
+async def test_where_nullable_is_refused_too_the_schema_goes_into_the_prompt(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.script = [error(400, NOT_REPEATING), error(400, "Invalid schema: 'nullable'.")]
+        reply = await door.call(response_format=with_schema(end={"type": ["string", "null"]}))
+
+    assert reply.status_code == 200
+    assert door.sent[2].request["response_format"] == {"type": "json_object"}

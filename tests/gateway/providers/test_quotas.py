@@ -106,3 +106,23 @@ async def test_the_limiter_itself_gives_no_ticket_past_the_day_cap(tmp_path):
         tickets = [door.first.limiter.take(door.first.episode_demand) for _ in range(3)]
 
     assert [ticket is not None for ticket in tickets] == [True, True, False]
+
+
+@pytest.mark.parametrize(("ours", "calls_to_pass_it"), [(3, 1), (0, 4)])
+@in_virtual_time
+async def test_after_resume_a_quota_that_calls_have_passed_is_gone(
+    tmp_path, ours, calls_to_pass_it
+):
+    async with open_door(tmp_path) as door:
+        door.script = [None] * ours + [day_spent(3)]
+        for _ in range(ours + 1):
+            await door.call()
+        await door.http.post("/admin/resume", json={})
+        await asyncio.sleep(1)
+        assert day(door) == (3, 3)
+
+        for _ in range(calls_to_pass_it):
+            await door.call()
+        assert day(door) == (None, None)
+        await asyncio.sleep(7200)
+        assert day(door) == (None, None)

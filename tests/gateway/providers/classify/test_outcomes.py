@@ -208,3 +208,12 @@ def test_any_reply_gets_a_class(status, is_stream, body):
 
     assert isinstance(outcome, Success) or json.dumps(outcome.as_json(), allow_nan=False)
     assert status == 200 or status == 204 or isinstance(outcome, Failure)
+
+
+def test_groqs_answer_that_ran_out_of_budget_is_cut_off():
+    said = "max completion tokens reached before generating a valid document"
+    outcome = outcome_of(
+        400, {"error": {"code": "json_validate_failed", "failed_generation": said}}
+    )
+
+    assert (outcome.kind, outcome.cause) == ("bad_output", "cut_off")
