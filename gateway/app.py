@@ -28,6 +28,8 @@ from gateway.monitoring.readiness import Readiness
 from gateway.monitoring.routes import OPEN_PATHS, operator_routes, take_snapshot
 from gateway.pages.routes import page_routes
 from gateway.providers.pool import Pool
+from gateway.search.explorer import Explorer
+from gateway.search.explorer_routes import explorer_routes
 from gateway.search.routes import search_routes
 from gateway.search.searcher import Searcher
 from gateway.settings import Settings, SetupError
@@ -63,6 +65,7 @@ class Gateway:
         self.searcher = Searcher(
             graph, self.documents.indexes, graphiti, self.documents.vectors, clock
         )
+        self.explorer = Explorer(graph, self.documents.indexes, clock)
         admission = self.episodes.admission
         self.readiness = Readiness(
             state, graph, graphiti, pool, door.packer, admission, self.documents.vectors, clock
@@ -111,6 +114,7 @@ def create_app(gateway: Gateway) -> Starlette:
         *gateway.episodes.routes(),
         *gateway.documents.routes(),
         *search_routes(gateway.searcher),
+        *explorer_routes(gateway.explorer),
         *operator_routes(gateway.readiness, state, door, episodes, snapshot),
         *page_routes(gateway.searcher, snapshot, door.counters, episodes.counters, hosts),
     ]

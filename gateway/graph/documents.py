@@ -20,7 +20,10 @@ MATCH (d:GatewayDocument {key: $key})
 RETURN d {.format, .fingerprint, .passages_hash, .link_key, .link_terms} AS stored
 """
 _WRITE = """
-MERGE (d:GatewayDocument {key: $key}) SET d += $properties
+MERGE (d:GatewayDocument {key: $key}) ON CREATE SET d.added_at = datetime()
+SET d.edited_at =
+    CASE WHEN d.content_hash <> $properties.content_hash THEN datetime() ELSE d.edited_at END
+SET d += $properties
 WITH d WHERE $episodes IS NOT NULL
 CALL (d) { MATCH (d)-[old:HAS_EPISODE]->() DELETE old }
 UNWIND $episodes AS uuid

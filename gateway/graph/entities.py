@@ -10,10 +10,11 @@ INDEXES = (
     " ON EACH [n.name, n.text]"
     " OPTIONS {indexConfig: {`fulltext.analyzer`: 'standard-no-stop-words'}}",
 )
-# Whether the entity `n` is in the group, and not mentioned by `$hidden` episodes alone.
-IS_SHOWN = """($group_id IS NULL OR n.group_id = $group_id) AND (
-    $hidden = [] OR NOT EXISTS { (n)<-[:MENTIONS]-() }
-    OR EXISTS { (n)<-[:MENTIONS]-(e) WHERE NOT e.uuid IN $hidden })"""
+# Whether the entity `n` is in the group, and known from more than the `$hidden` episodes.
+IS_SHOWN = f"""($group_id IS NULL OR n.group_id = $group_id) AND (
+    $hidden = [] OR NOT EXISTS {{ (n)<-[:MENTIONS]-() }}
+    OR EXISTS {{ (n)<-[:MENTIONS]-(e) WHERE NOT e.uuid IN $hidden }}
+    OR EXISTS {{ (n)-[r:RELATES_TO]-() WHERE {IS_CITED} }})"""
 _BY_WORDS = f"""
 CALL db.index.fulltext.queryNodes('gateway_entity_names', $words) YIELD node
 WHERE ($group_id IS NULL OR node.group_id = $group_id) AND NOT coalesce(node.dormant, false)

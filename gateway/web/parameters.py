@@ -16,9 +16,10 @@ Parameters = Sequence[tuple[str, str]]
 
 def read_strictly(model: type[Model], parameters: Parameters) -> Model:
     """A parameter that is unknown, repeated or bad gets a 400 that names it."""
+    names = [field.alias or name for name, field in model.model_fields.items()]
     for name, count in Counter(name for name, _ in parameters).items():
-        if name not in model.model_fields:
-            known = ", ".join(model.model_fields)
+        if name not in names:
+            known = ", ".join(names)
             message = f"{excerpt(name)}: there is no such parameter. Known are {known}."
             raise Failure(Kind.INVALID_REQUEST, message)
         if count > 1:

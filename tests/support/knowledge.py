@@ -56,6 +56,7 @@ def fact(rig, sentence, *episodes, ends=("Thing",), start=None, end=None, quote=
         CREATE (source)-[r:RELATES_TO {uuid: $sentence, fact: $sentence, name: 'IS'}]->(target)
         SET r += $more, r.episodes = $episodes, r.valid_at = $start, r.invalid_at = $end
         WITH source, target MATCH (e:Episodic) WHERE e.uuid IN $episodes
+        SET e.entity_edges = coalesce(e.entity_edges, []) + $sentence
         MERGE (e)-[:MENTIONS]->(source) MERGE (e)-[:MENTIONS]->(target)
         WITH e WHERE $quote IS NOT NULL
         CREATE (e)-[:STATES]->(:GatewayStatement {
@@ -72,3 +73,9 @@ def fact(rig, sentence, *episodes, ends=("Thing",), start=None, end=None, quote=
         more=more,
     )
     return sentence
+
+
+def ask(rig, route, **parameters):
+    response = rig.http.get(route, params=parameters)
+    assert response.is_success, response.text
+    return response.json()
