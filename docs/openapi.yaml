@@ -310,6 +310,7 @@ paths:
         - {name: tag, in: query, description: Includes the tags below it, schema: {type: string, minLength: 1}}
         - {name: since, in: query, schema: {type: string, format: date}}
         - {name: until, in: query, schema: {type: string, format: date}}
+        - &as-of {name: as_of, in: query, description: Only the facts that held on that day, schema: {type: string, format: date}}
       responses:
         "200":
           description: The passages, best first
@@ -331,8 +332,110 @@ paths:
                   - $ref: "#/components/schemas/Passages"
                   - required: [facts, errors]
                     properties:
-                      facts: {description: "A list, unless a service of your own answers otherwise"}
+                      facts: &facts {type: array, items: {$ref: "#/components/schemas/Fact"}}
                       errors: {type: object, properties: {facts: {type: string}}}
+        default: *failure
+
+  /entities:
+    get:
+      summary: Find entities by a name or uuid, or list the most mentioned
+      parameters:
+        - {name: q, in: query, schema: &name {type: string, minLength: 1, maxLength: 500}}
+        - *group
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}}
+        - &skip {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+      responses:
+        "200":
+          description: The best match first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entities, total, offset]
+                properties:
+                  entities: {type: array, items: {$ref: "#/components/schemas/Entity"}}
+        default: *failure
+  /entities/{uuid}:
+    get:
+      summary: An entity with its facts, its neighbours and the notes that mention it
+      parameters:
+        - {name: uuid, in: path, required: true, schema: {type: string}}
+        - *as-of
+        - {name: source, in: query, description: Only what notes or videos say, schema: {enum: [obsidian, youtube]}}
+        - {name: holds, in: query, description: Only the facts that hold or only the others, schema: {type: boolean}}
+        - *group
+        - &page {name: limit, in: query, description: Of each list, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - *skip
+      responses:
+        "200":
+          description: Facts that hold come first, and then the newest. total counts the facts
+          content:
+            application/json:
+              schema:
+                allOf:
+                  - $ref: "#/components/schemas/Entity"
+                  - required: [facts, total, offset, neighbours, neighbours_total, notes, notes_total]
+                    properties:
+                      facts: *facts
+                      neighbours: {type: array, items: {type: object, required: [uuid, name, fact_count]}}
+                      notes: &citations {type: array, items: {$ref: "#/components/schemas/Citation"}}
+        default: *failure
+  /path:
+    get:
+      summary: How two entities are connected, in up to six facts
+      parameters:
+        - {name: from, in: query, required: true, description: A name or uuid, schema: *name}
+        - {name: to, in: query, required: true, description: A name or uuid, schema: *name}
+        - *as-of
+        - *group
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 50, default: 3}}
+        - *skip
+      responses:
+        "200":
+          description: The shortest paths that avoid hubs, 50 at most. 404 if a name fits no entity
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [from, to, paths, total, offset]
+                properties:
+                  from: &end {type: object, required: [uuid, name]}
+                  to: *end
+                  paths:
+                    type: array
+                    items:
+                      type: object
+                      required: [entities, facts]
+                      properties: {entities: {type: array, items: *end}, facts: *facts}
+        default: *failure
+  /changes:
+    get:
+      summary: The notes that were added or edited, and the facts that were learned or ended
+      parameters:
+        - {name: since, in: query, description: "A date or a time, in UTC unless it says otherwise. Default: a week ago", schema: {type: string, format: date}}
+        - *group
+        - *page
+        - *skip
+      responses:
+        "200":
+          description: The newest first. total counts the facts
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [since, facts, total, offset, notes, notes_total]
+                properties:
+                  facts:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Fact"
+                      required: [change, changed_at]
+                      properties: {change: {enum: [learned, ended]}}
+                  notes:
+                    type: array
+                    items:
+                      required: [path, title, url, source, date, group_id, change, changed_at]
+                      properties: {change: {enum: [added, edited]}}
         default: *failure
 
   /health:
@@ -575,6 +678,27 @@ components:
         ranked_by: {type: array, items: {enum: [words, vectors]}}
         warnings: {type: array, items: {type: string}}
         other_groups: {type: array, items: {type: string}}
+    Entity:
+      type: object
+      required: [uuid, name, aliases, summary, fact_count, group_id]
+    Fact:
+      type: object
+      required:
+        [uuid, fact, status, valid_at, invalid_at, created_at, group_id, relation, source, target,
+         ended_by, notes]
+      properties:
+        status: {enum: [current, upcoming, outdated, ended]}
+        created_at: {description: When it was learned}
+        source: *end
+        target: {description: Null for a value, anyOf: [*end, {type: "null"}]}
+        ended_by: {type: array, items: {type: object, required: [uuid, fact, notes]}}
+        notes: *citations
+    Citation:
+      type: object
+      required: [name, episode_uuid, group_id, path, title, url, source, date]
+      properties:
+        path: {description: Null for an episode that the importer did not post}
+        quote: {description: "In a fact, the note's sentences that say it. Null unless the lean pipeline stored it"}
     Report:
       type: object
       required: [last_run_at, queue]

@@ -42,7 +42,7 @@ class Explorer:
     async def entities(self, question: EntitiesQuestion) -> Json:
         async with self._view(question) as view:
             if question.q:
-                found = await names.called(view.scope.query, question.q, question.group_id)
+                found = [entity for equals in await view.called(question.q) for entity in equals]
                 total, shown = len(found), found[question.page]
             else:
                 total, uuids = await surroundings.most_mentioned(view.scope)
@@ -149,11 +149,14 @@ class _View:
         notes = (note for episode in episodes for note in notes_of.get(episode, []))
         return list({origins.identity(note): note for note in notes}.values())
 
+    async def called(self, name_or_uuid: str) -> list[list[Json]]:
+        if with_that_uuid := await self.entities([name_or_uuid]):
+            return [with_that_uuid]
+        return await names.called(self._query, name_or_uuid, self.scope.group_id)
+
     async def meant_by(self, name_or_uuid: str) -> list[Json]:
         """Several, if the name fits them equally well."""
-        if with_that_uuid := await self.entities([name_or_uuid]):
-            return with_that_uuid
-        if closest := await names.by_closeness(self._query, name_or_uuid, self.scope.group_id):
+        if closest := await self.called(name_or_uuid):
             return closest[0][:_MOST_NAMESAKES]
         raise Failure(Kind.NOT_FOUND, f"No entity is called {excerpt(name_or_uuid)!r}.")
 

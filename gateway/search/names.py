@@ -35,12 +35,8 @@ async def named_in(query: Query, text: str, group_id: str | None) -> list[Json]:
     return await shown_entities(query, uuids or list(in_part), group_id)
 
 
-async def called(query: Query, name: str, group_id: str | None) -> list[Json]:
-    """The entities that may be meant: the best match first, and of equals the best known."""
-    return [entity for equals in await by_closeness(query, name, group_id) for entity in equals]
-
-
-async def by_closeness(query: Query, name: str, group_id: str | None) -> list[list[Json]]:
+async def called(query: Query, name: str, group_id: str | None) -> list[list[Json]]:
+    """The entities that may be meant, in ranks of those that fit equally well, the best first."""
     distances: dict[str, int] = {}
     for uuid, known in await entities.names_with(query, _all_words(name), group_id):
         if (distance := _distance(name, known)) is not None:

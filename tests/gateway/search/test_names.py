@@ -1,3 +1,5 @@
+from itertools import chain
+
 from gateway.search.names import called, named_in
 from tests.support.documents import remove
 from tests.support.knowledge import entity, fact, note
@@ -47,7 +49,7 @@ async def test_a_name_finds_its_entity_first_and_then_those_that_are_alike(rig, 
         '"': [],
         "word " * 400: [],
     }.items():
-        assert names(await called(query, name, None)) == found, name
+        assert names(chain(*await called(query, name, None))) == found, name
 
 
 async def test_an_entity_goes_with_the_last_note_that_mentions_it(rig, query):
