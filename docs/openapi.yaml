@@ -25,6 +25,11 @@ paths:
           headers:
             x-gateway-outcome: {schema: {const: ok}}
             x-gateway-provider: {schema: {type: string}}
+            x-gateway-load:
+              description: >-
+                For lean extraction, the share of its output budget or of the time limit that the
+                answer took, whichever is more.
+              schema: {type: number}
           content:
             application/json: {schema: {}}
             text/event-stream: {schema: {}}
@@ -567,7 +572,7 @@ components:
                   retryable: {type: boolean}
                   scope: {enum: [global, record]}
                   retry_after: &number-or-null {type: [number, "null"]}
-                  cause: {enum: [too_large, cut_off, too_slow, content, unexplained, batch, null]}
+                  cause: {enum: [too_large, cut_off, too_slow, content, useless, unexplained, batch, null]}
   schemas:
     Class:
       enum:
@@ -620,6 +625,12 @@ components:
         retry_after: {type: [number, "null"]}
         window_calls: {type: [integer, "null"]}
         limits: {$ref: "#/components/schemas/ProviderLimits"}
+        statements:
+          type: object
+          description: Of all that its model has extracted. A dropped one stood in no note.
+          properties:
+            kept: {type: integer}
+            dropped: {type: integer}
     ProviderLimits:
       type: object
       description: The day's figures are what episodes may use, and null where none is known.

@@ -33,6 +33,7 @@ class Cause(StrEnum):
     CUT_OFF = "cut_off"
     TOO_SLOW = "too_slow"  # or else the provider hangs, so the failure stays global
     CONTENT = "content"
+    USELESS = "useless"  # the answer follows the schema, and is empty, made up or plainly wrong
     UNEXPLAINED = "unexplained"  # a 4xx that no rule knows: the text's fault, or the provider's
     BATCH = "batch"  # the batch failed as a whole, maybe for one of its episodes
 

@@ -37,11 +37,15 @@ class CallCounters(Counters):
         self.tokens_by_provider = self._counter(
             "provider_tokens", "Tokens that each provider reported.", "provider", "kind"
         )
+        self._statements = self._counter(
+            "statements", "Statements that each provider's model extracted.", "provider", "result"
+        )
         # Series that start at zero let `increase` see the first event.
         for provider in providers:
             for outcome in ("ok", *_PROVIDER_KINDS):
                 self._add_sends(provider, "chat", outcome, 0)
             self._add_tokens(provider, prompt=0, completion=0)
+            self._add_statements(provider, kept=0, dropped=0)
 
     def count_send(self, provider: str, path: str, exchange: Exchange | None) -> None:
         """None is a stream that was stopped because its caller left."""
@@ -53,11 +57,17 @@ class CallCounters(Counters):
             self._add_tokens(
                 provider, prompt=exchange.prompt_tokens, completion=exchange.completion_tokens
             )
+            found = exchange.assessment
+            self._add_statements(provider, kept=found.kept, dropped=found.dropped)
         self._add_sends(provider, _ROUTES.get(path, "chat"), label, 1)
 
     def _add_sends(self, provider: str, route: str, outcome: str, count: int) -> None:
         self.provider_calls.labels(route, outcome).inc(count)
         self.sends_by_provider.labels(provider, route, outcome).inc(count)
+
+    def _add_statements(self, provider: str, **counts: int) -> None:
+        for result, count in counts.items():
+            self._statements.labels(provider, result).inc(count)
 
     def _add_tokens(self, provider: str, **counts: int) -> None:
         for kind, count in counts.items():

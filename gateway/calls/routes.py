@@ -14,7 +14,14 @@ from gateway.common.logs import log
 from gateway.providers.classify.replies import Reply
 from gateway.providers.relay import Relay
 from gateway.providers.request import ProviderRequest
-from gateway.providers.upstream import CHAT, EMBEDDINGS, MODELS, PROVIDER_HEADER, RESPONSES
+from gateway.providers.upstream import (
+    CHAT,
+    EMBEDDINGS,
+    LOAD_HEADER,
+    MODELS,
+    PROVIDER_HEADER,
+    RESPONSES,
+)
 from gateway.web.client import EPISODE_HEADER, STANDALONE_HEADER
 from gateway.web.messages import (
     failure_response,
@@ -24,7 +31,7 @@ from gateway.web.messages import (
 )
 
 _TO_PROVIDER = ("accept", "http-referer", "x-title", "openai-beta")
-_FROM_PROVIDER = ("content-type", "openai-model", "openai-processing-ms")
+_FROM_PROVIDER = ("content-type", "openai-model", "openai-processing-ms", LOAD_HEADER)
 _FROM_PROVIDER_PREFIX = "x-ratelimit-"
 
 

@@ -79,7 +79,7 @@ class Sender:
         failure = None
         if isinstance(outcome, Success):
             provider.gate.note_success()
-            self._answer(send, call, outcome.reply)
+            self._answer(send, call, outcome.reply, is_telling=exchange.assessment.is_telling)
         elif may_learn and provider.learn_dialect(send.plan, exchange):
             call.history = replace(history, lessons=history.lessons + 1)
             self._requeue(call)
@@ -116,10 +116,11 @@ class Sender:
                 call.history = replace(call.history, goes_alone=True)
                 self._requeue(call)
 
-    def _answer(self, send: Send, call: OpenCall, reply: Reply) -> None:
+    def _answer(self, send: Send, call: OpenCall, reply: Reply, is_telling: bool = True) -> None:
         provider = send.provider
         self._note_spoilers(call, but=provider.name)
-        provider.watch.note_good(call.call.request.wanted.json)
+        if is_telling:
+            provider.watch.note_good(call.call.request.task)
         if call.episode_calls:
             with suppress(Failure):  # the answer is paid for, so it is still delivered
                 self._journal.store(
@@ -164,10 +165,10 @@ class Sender:
         """Count the call against each provider that spoiled it and did not make up for that."""
         request = call.call.request
         for name, failure in {m.provider: m.failure for m in call.history.misses}.items():
-            if name != but and resend.is_spoiled(failure) and failure.cause is not Cause.CUT_OFF:
+            if name != but and resend.is_spoiled(failure):
                 provider = self._pool[name]
                 model = provider.model_for(request)
-                provider.watch.note_spoiled(call.call.hash, model, request.wanted.json)
+                provider.watch.note_spoiled(call.call.hash, model, request.task, failure)
 
 
 def _may_be_the_packs(failure: Failure) -> bool:

@@ -8,6 +8,7 @@ class EpisodeCounters(Counters):
     def __init__(self) -> None:
         super().__init__()
         self.verdicts = self._counter("episodes", "Posted episodes.", "verdict")
+        self.degraded = self._counter("degraded_episodes", "Episodes that landed degraded.")
         self._seconds = self._histogram(
             "episode_duration_seconds", "Time from an episode's post to its verdict.", 0.1, 1, 5, 15
         )

@@ -64,6 +64,7 @@ class EpisodeDoor:
 
     def _report(self, verdict: Verdict, seconds: float, request_id: str) -> None:
         self._counters.count(verdict.label, seconds)
+        self._counters.degraded.inc(verdict.degraded and not verdict.duplicate)
         log(
             "episode",
             request_id=request_id,

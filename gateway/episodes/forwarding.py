@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gateway.calls.episode_calls import EpisodeCalls
 from gateway.calls.journal import Journal
 from gateway.common.clock import Clock
+from gateway.common.json_values import dig
 from gateway.episodes.admission import Admission
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.hidden_failures import provider_failure_in
@@ -115,6 +116,9 @@ class Forwarder:
         calls = self._watch(turn, episodes, request_id)
         answers = await self._ask(turn, [post.body for post in posts])
         self._note_if_degraded(calls, episodes)
+        for episode, answer in zip(episodes, answers, strict=True):
+            if dig(receipt_in(answer), "degraded") is True:
+                self.ledger.degrade(episode.identity)
 
         judged = [
             await self._prove(post, earlier_nodes, answer, calls)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from gateway.common.clock import iso
 from gateway.failure import Failure, Kind
 from gateway.providers.data_policy import advice_without_a_host
+from gateway.providers.profiles import Statements
 from gateway.providers.provider import Provider
 from gateway.settings import ProviderConfig
 
@@ -51,6 +52,7 @@ class ProviderStatus:
     retry_after: float | None
     window_calls: int | None
     limits: ProviderLimits
+    statements: Statements
 
 
 def advice(kind: Kind, config: ProviderConfig) -> str:
@@ -109,6 +111,7 @@ def status_of(provider: Provider, now: float) -> ProviderStatus:
         retry_after=round(max(ends) - now, 3) if ends else None,
         window_calls=window_calls,
         limits=_limits_of(provider),
+        statements=provider.profiles.of(provider.profiles.episode_model).statements,
     )
 
 

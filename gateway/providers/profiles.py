@@ -1,6 +1,7 @@
 """What has been learned about each model of one provider, kept across restarts."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -14,11 +15,21 @@ from gateway.storage.state import State
 MAX_MODELS = 64
 
 
+@dataclass(frozen=True)
+class Statements:
+    """Of all that a model has extracted."""
+
+    kept: int = 0
+    dropped: int = 0
+
+
 class Profile(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     dialect: Dialect = Dialect()
     quotas: dict[Unit, Quota] = {}
+    statements: Statements = Statements()
+    cut_off_at: int | None = None  # tokens, if it stops below the budget without saying so
 
 
 class _Learned(BaseModel):
@@ -61,6 +72,11 @@ class Profiles:
             del models[next(iter(models))]
         self._store()
 
+    def count_statements(self, model: str, kept: int, dropped: int) -> None:
+        if kept or dropped:
+            before = self.of(model).statements
+            self.update(model, statements=Statements(before.kept + kept, before.dropped + dropped))
+
     def start_over(self, now: float) -> None:
         """The account may have changed: learn its dialects anew, and take its day as renewed."""
         for model, profile in list(self._learned.models.items()):
@@ -68,7 +84,7 @@ class Profiles:
                 unit: quota.model_copy(update={"left": quota.limit, "seen_at": now})
                 for unit, quota in profile.quotas.items()
             }
-            self.update(model, dialect=Dialect(), quotas=renewed)
+            self.update(model, dialect=Dialect(), cut_off_at=None, quotas=renewed)
 
     def _store(self) -> None:
         with suppress(Failure):  # a faulty state file stops sends by itself

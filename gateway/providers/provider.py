@@ -1,9 +1,10 @@
 """One provider: its settings, connection, limits, blocks, key probe and what is known of it."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -12,9 +13,11 @@ import httpx
 from gateway.common.clock import Clock
 from gateway.common.logs import log
 from gateway.failure import Cause, Failure, Kind
+from gateway.knowledge.usefulness import Assessment
 from gateway.providers import lessons
+from gateway.providers.assessment import assess
 from gateway.providers.blocks import Block
-from gateway.providers.classify.outcomes import Outcome, classify
+from gateway.providers.classify.outcomes import Outcome, Success, classify
 from gateway.providers.classify.output import Wanted
 from gateway.providers.classify.replies import (
     ProviderError,
@@ -24,7 +27,7 @@ from gateway.providers.classify.replies import (
     tokens_in,
 )
 from gateway.providers.data_policy import no_host_left, with_data_policy
-from gateway.providers.dialects import Size, adapt, fit
+from gateway.providers.dialects import LEAST_BUDGET, Size, adapt, fit, least
 from gateway.providers.gate import Gate
 from gateway.providers.key_probe import KeyProbe, is_free
 from gateway.providers.limiter import Demand, Limiter, Ticket
@@ -33,7 +36,7 @@ from gateway.providers.profiles import Profiles
 from gateway.providers.quotas import Quota, Unit, spent_unit, stated_limit
 from gateway.providers.relay import Relay
 from gateway.providers.request import ProviderRequest, estimated_tokens
-from gateway.providers.upstream import Upstream
+from gateway.providers.upstream import LOAD_HEADER, Upstream
 from gateway.settings import DAY, ProviderConfig
 from gateway.storage.state import State
 
@@ -58,6 +61,7 @@ class Exchange:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     sent: Mapping[str, Any] | None = None  # a chat request's fields, in the provider's dialect
+    assessment: Assessment = field(default_factory=Assessment)
 
     @property
     def tokens(self) -> int:
@@ -157,9 +161,40 @@ class Provider:
         if fields != request.fields:
             request = request.with_fields(fields)
         on_arrival = partial(self.limiter.window.arrived, ticket.in_window)
-        exchange = await self.send(request, wanted, relay, on_arrival)
+        began = self._clock()
+        exchange = replace(await self.send(request, wanted, relay, on_arrival), sent=fields)
         self._settle(plan, ticket, exchange)
-        return replace(exchange, sent=fields)
+        if not plan.request.task.is_lean:
+            return exchange
+        return self._assessed(plan, exchange, self._load(plan, exchange, self._clock() - began))
+
+    def _load(self, plan: Plan, exchange: Exchange, seconds: float) -> float:
+        """By this the service sizes its packs. Only the door knows the limits that applied."""
+        outcome, reported = exchange.outcome, exchange.completion_tokens
+        cut_off_at = self.profiles.of(plan.model).cut_off_at
+        if isinstance(outcome, Failure):
+            if outcome.cause is Cause.CUT_OFF and LEAST_BUDGET < reported < (plan.size.budget or 0):
+                self.profiles.update(plan.model, cut_off_at=max(reported, cut_off_at or 0))
+            return 1
+        if cut_off_at and reported > cut_off_at:
+            self.profiles.update(plan.model, cut_off_at=(cut_off_at := None))
+        tokens = reported or estimated_tokens(len(outcome.reply.body))
+        budget = least(plan.size.budget, cut_off_at) or math.inf
+        return max(tokens / budget, seconds / self.config.timeout_seconds)
+
+    def _assessed(self, plan: Plan, exchange: Exchange, load: float) -> Exchange:
+        if not isinstance(outcome := exchange.outcome, Success):
+            return exchange
+        found = assess(plan.request, reply := outcome.reply)
+        self.profiles.count_statements(plan.model, found.kept, found.dropped)
+        if found.fault:
+            message = f"The model's answer is useless: {found.fault}."
+            failure = Failure(Kind.BAD_OUTPUT, message, cause=Cause.USELESS)
+            if found.blames_the_model:
+                self.watch.set_aside(plan.model, failure)
+            return replace(exchange, outcome=failure, assessment=found)
+        reply = replace(reply, headers={**reply.headers, LOAD_HEADER: f"{load:.4f}"})
+        return replace(exchange, outcome=replace(outcome, reply=reply), assessment=found)
 
     async def send(
         self,

@@ -4,9 +4,11 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from functools import cached_property
 from typing import Any
 
+from gateway.common.json_values import dig
 from gateway.providers.classify.output import Wanted
 
 BUDGET_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens")
@@ -17,6 +19,19 @@ _PROMPT_FIELDS = ("messages", "input", "instructions", "tools", "response_format
 
 def estimated_tokens(size_in_bytes: int) -> int:
     return math.ceil(size_in_bytes / _BYTES_PER_TOKEN)
+
+
+class Task(Enum):
+    """What a model is asked to do. Lean extraction's two are known by their schemas' names."""
+
+    PROSE = "prose"
+    JSON = "json"
+    EXTRACTION = "NoteGraphs"
+    JUDGING = "Verdicts"
+
+    @property
+    def is_lean(self) -> bool:
+        return self in (Task.EXTRACTION, Task.JUDGING)
 
 
 @dataclass(frozen=True)
@@ -32,6 +47,12 @@ class ProviderRequest:
     @cached_property
     def wanted(self) -> Wanted:
         return Wanted.by(self.fields)
+
+    @cached_property
+    def task(self) -> Task:
+        name = self.wanted.name or dig(self.wanted.schema, "title")
+        other = Task.JSON if self.wanted.json else Task.PROSE
+        return next((task for task in Task if task.is_lean and task.value == name), other)
 
     @cached_property
     def prompt_tokens(self) -> int:

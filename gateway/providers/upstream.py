@@ -20,6 +20,8 @@ EMBEDDINGS = "/embeddings"
 MODELS = "/models"
 
 PROVIDER_HEADER = "x-gateway-provider"
+# The share of its output budget or of the time limit that an answer took, whichever is more.
+LOAD_HEADER = "x-gateway-load"
 MAX_REPLY_BYTES = 16 * 2**20
 # A request whose last byte left this long ago has arrived, even if no reply says so yet.
 TRANSIT_SECONDS = 1.0

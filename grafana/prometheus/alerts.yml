@@ -67,6 +67,27 @@ groups:
           summary: "Provider {{ $labels.provider }} has spent its day, and the next one serves."
           runbook: docs/operations.md#providerdayspent
 
+      # Over a day, since a free quota is spent in one burst.
+      - alert: StatementsDropped
+        expr: |
+          sum without (result) (increase(graphiti_gateway_statements_total{result="dropped"}[1d]))
+          > (0.25 * sum without (result) (increase(graphiti_gateway_statements_total[1d])) > 5)
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Over a quarter of what the model at {{ $labels.provider }} states is in no note."
+          runbook: docs/operations.md#statementsdropped
+
+      - alert: NotesDegraded
+        expr: |
+          (increase(graphiti_gateway_degraded_episodes_total[1d]) > 3) > ignoring (verdict)
+          0.25 * increase(graphiti_gateway_episodes_total{verdict="landed"}[1d])
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Over a quarter of the day's episodes landed degraded.
+          runbook: docs/operations.md#notesdegraded
+
       - alert: LimiterBypassed
         expr: graphiti_gateway_limiter_bypassed == 1
         for: 2m

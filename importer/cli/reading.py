@@ -52,7 +52,8 @@ def list_records(
     error: Annotated[str | None, typer.Option(metavar="CLASS", help="The last error.")] = None,
     changed: Annotated[bool, typer.Option("--changed", help="Edited since the import.")] = False,
     degraded: Annotated[
-        bool, typer.Option("--degraded", help="Landed despite a failed call.")
+        bool,
+        typer.Option("--degraded", help="Prose without a fact, or landed despite a failed call."),
     ] = False,
     left_in_graph: Annotated[
         bool, typer.Option("--left-in-graph", help="Deleted, with episodes until `forget`.")

@@ -51,6 +51,9 @@ def status(report: Report) -> Iterator[str]:
         yield f"waiting: {report['waiting']}"
     gateway = report["gateway"] or {}
     yield from map(_provider, gateway.get("providers", ()))
+    if (statements := report["statements"]) and any(statements.values()):
+        kept, dropped = statements["kept"], statements["dropped"]
+        yield f"statements: {kept:,} kept, {dropped:,} dropped since no note says them"
     yield from _estimate(report["estimate"])
     if report["next"]:
         yield "next:"
@@ -71,7 +74,7 @@ def status(report: Report) -> Iterator[str]:
     yield from _some("without chunks", _with_causes(report["chunks_refused"]))
     yield from _some("changed since the import, until `reconcile`", report["changed"])
     yield from _some("deleted, but in the graph until `forget`", report["left_in_graph"])
-    yield from _some("degraded, since an LLM call failed", report["degraded"])
+    yield from _some("degraded, until `refresh --degraded`", report["degraded"])
     yield from report["hints"]
 
 

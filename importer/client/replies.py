@@ -33,12 +33,18 @@ class Limits(Quota):
     providers: list[ProviderQuota]
 
 
+class Statements(BaseModel):
+    kept: int = 0
+    dropped: int = 0
+
+
 class Provider(BaseModel, extra="allow"):
     name: str
     usable: bool = True
     blocked_by: str | None = None
     paused_until: str | None = None
     limits: ProviderQuota | None = None
+    statements: Statements = Statements()
 
 
 class VectorProgress(BaseModel, extra="allow"):

@@ -62,6 +62,7 @@ def status(
         "changed": _paths(queue.changed()),
         "left_in_graph": _paths(queue.left_in_graph()),
         "degraded": _paths(queue.degraded()),
+        "statements": health and _statements(health),
         "chunks_owed": len(chunks_owed(store, config.group_id, vault_name(config.vault))),
         "chunks_refused": {key.relative_path: d.refusal for key, d in documents if d.refusal},
         "youtube": _videos(queue.records, store.recall("videos") or []),
@@ -92,6 +93,11 @@ def graph_warnings(config: Config, store: Store) -> list[str]:
             "emptied or restored, or be another one. Run `graphiti-import verify`."
         )
     return lines
+
+
+def _statements(health: Health) -> dict[str, int]:
+    counts = [provider.statements for provider in health.providers]
+    return {"kept": sum(c.kept for c in counts), "dropped": sum(c.dropped for c in counts)}
 
 
 def _missing(store: Store) -> int:

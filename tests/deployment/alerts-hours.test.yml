@@ -257,3 +257,27 @@ tests:
       - eval_time: 7h30m
         expr: *firing
         exp_samples: [{labels: '{alertname="SearchVectorsStalled"}', value: 1}]
+
+  - name: A model alerts when much of its work is lost, but not for a little or for few notes
+    interval: 5m
+    input_series:
+      - *up
+      - *reporting
+      - {series: 'graphiti_gateway_statements_total{provider="weak", result="kept"}', values: 0+20x12}
+      - {series: 'graphiti_gateway_statements_total{provider="weak", result="dropped"}', values: 0+10x12}
+      - {series: 'graphiti_gateway_statements_total{provider="good", result="kept"}', values: 0+90x12}
+      - {series: 'graphiti_gateway_statements_total{provider="good", result="dropped"}', values: 0+10x12}
+      - {series: 'graphiti_gateway_statements_total{provider="idle", result="kept"}', values: 0 2x11}
+      - {series: 'graphiti_gateway_statements_total{provider="idle", result="dropped"}', values: 0 2x11}
+      - {series: 'graphiti_gateway_episodes_total{instance="weak", verdict="landed"}', values: 0+4x12}
+      - {series: 'graphiti_gateway_degraded_episodes_total{instance="weak"}', values: 0+2x12}
+      - {series: 'graphiti_gateway_episodes_total{instance="good", verdict="landed"}', values: 0+20x12}
+      - {series: 'graphiti_gateway_degraded_episodes_total{instance="good"}', values: 0+1x12}
+      - {series: 'graphiti_gateway_episodes_total{instance="idle", verdict="landed"}', values: 0 1x11}
+      - {series: 'graphiti_gateway_degraded_episodes_total{instance="idle"}', values: 0 1x11}
+    promql_expr_test:
+      - eval_time: 1h
+        expr: count by (alertname, provider, instance) (ALERTS{alertstate="firing"})
+        exp_samples:
+          - {labels: '{alertname="StatementsDropped", provider="weak"}', value: 1}
+          - {labels: '{alertname="NotesDegraded", instance="weak"}', value: 1}

@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from gateway.failure import Cause, Failure, Kind
+from gateway.knowledge.usefulness import CONTROLS
 from gateway.local.simulator.reading import embedding
 from gateway.web.messages import failure_response
 from tests.support.episodes import episode
@@ -70,6 +71,14 @@ class Asked:
 
     @property
     def questions(self):
+        return [
+            q
+            for q in self.with_controls
+            if (q["new"], q["known"][0]["text"]) not in CONTROLS.values()
+        ]
+
+    @property
+    def with_controls(self):
         return json.loads(self.text).get("questions", [])
 
 
@@ -107,7 +116,7 @@ class Door:
                 {"notes": [{"id": n["id"], **graph_of(n["text"])} for n in asked.notes]}
             )
         else:
-            answer = {"verdicts": [self._verdict(question) for question in asked.questions]}
+            answer = {"verdicts": [self._verdict(question) for question in asked.with_controls]}
         return JSONResponse(completion(json.dumps(answer)))
 
     def _verdict(self, question):

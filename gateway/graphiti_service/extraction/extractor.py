@@ -10,7 +10,8 @@ from gateway.graphiti_service.extraction.cache import Cache, Pieces
 from gateway.graphiti_service.extraction.model import Model
 from gateway.graphiti_service.extraction.note_graphs import NoteGraph, read_note_graphs
 from gateway.graphiti_service.extraction.notes import Note, Span
-from gateway.graphiti_service.extraction.packs import Packs, Room
+from gateway.graphiti_service.extraction.pack_size import PackSize
+from gateway.graphiti_service.extraction.packs import Packs
 from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, REMINDER
 
 # Models lose accuracy when one prompt holds very many items.
@@ -22,7 +23,7 @@ class Extractor:
     def __init__(self, model: Model, cache: Cache, pack_chars: int) -> None:
         self._model = model
         self._cache = cache
-        self._packs = Packs[Span](Room(pack_chars, LEAST_PACK_CHARS), MAX_NOTES_IN_A_PACK)
+        self._packs = Packs[Span](PackSize(pack_chars, LEAST_PACK_CHARS), MAX_NOTES_IN_A_PACK)
         self._times_ignored: Counter[str] = Counter()
 
     async def extract(self, notes: Sequence[Note]) -> dict[str, list[NoteGraph] | Failure]:
@@ -36,27 +37,30 @@ class Extractor:
             for key, found in pieces.items()
         }
 
-    async def _send(self, pieces: dict[str, Pieces], pack: list[Span]) -> list[Span]:
-        answered = await self._ask(pack)
+    async def _send(
+        self, pieces: dict[str, Pieces], pack: list[Span]
+    ) -> tuple[list[Span], float | None]:
+        answered, load = await self._ask(pack)
         if not answered and len(pack) == 1:
-            answered = await self._ask(pack)
+            answered, load = await self._ask(pack)
         if not answered:
             raise Failure(Kind.BAD_OUTPUT, "The model's answer leaves the note out.")
         for span, graph in answered.items():
             pieces[span.note][span.start, span.end] = graph
             del self._times_ignored[span.note]
         self._cache.store_pieces(answered)
-        return [span for span in pack if span not in answered]
+        return [span for span in pack if span not in answered], load
 
-    async def _ask(self, pack: list[Span]) -> dict[Span, NoteGraph]:
+    async def _ask(self, pack: list[Span]) -> tuple[dict[Span, NoteGraph], float | None]:
         spans = {str(number): span for number, span in enumerate(pack, start=1)}
         notes = [{"id": n, "date": s.whole.date, "text": s.text} for n, s in spans.items()]
         prompt = NOTE_GRAPHS
         # The same request would get the same answer, from the gateway's journal.
         if times := max(self._times_ignored[span.note] for span in pack):
             prompt = replace(prompt, instructions=prompt.instructions + REMINDER.format(times))
-        graphs = read_note_graphs(await self._model.ask(prompt, {"notes": notes}))
+        answer, load = await self._model.ask(prompt, {"notes": notes})
+        graphs = read_note_graphs(answer)
         answered = {span: graphs[number] for number, span in spans.items() if number in graphs}
         if not answered:
             self._times_ignored.update(span.note for span in pack)
-        return answered
+        return answered, load

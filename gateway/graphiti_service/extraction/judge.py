@@ -8,10 +8,11 @@ from functools import partial
 from gateway.common.logs import log
 from gateway.failure import Failure, Kind
 from gateway.graphiti_service.extraction.cache import Cache
+from gateway.graphiti_service.extraction.controls import ask_with_controls
 from gateway.graphiti_service.extraction.doubts import Question, Verdict, as_input, read_verdicts
 from gateway.graphiti_service.extraction.model import Model
-from gateway.graphiti_service.extraction.packs import Packs, Room, notes_of
-from gateway.graphiti_service.extraction.prompts import VERDICTS
+from gateway.graphiti_service.extraction.pack_size import PackSize
+from gateway.graphiti_service.extraction.packs import Packs, notes_of
 
 MAX_QUESTIONS = 100
 LEAST_QUESTIONS = 5
@@ -21,7 +22,7 @@ class Judge:
     def __init__(self, model: Model, cache: Cache) -> None:
         self._model = model
         self._cache = cache
-        self._packs = Packs[Question](Room(MAX_QUESTIONS, LEAST_QUESTIONS), MAX_QUESTIONS)
+        self._packs = Packs[Question](PackSize(MAX_QUESTIONS, LEAST_QUESTIONS), MAX_QUESTIONS)
         self._answers_before_failing: dict[str, int] = {}
 
     async def settle(
@@ -66,11 +67,14 @@ class Judge:
     ) -> dict[str, Failure]:
         return await self._packs.ask(_unsettled(questions, verdicts), partial(self._send, verdicts))
 
-    async def _send(self, verdicts: dict[str, str], pack: list[Question]) -> list[Question]:
-        rows = read_verdicts(pack, await self._model.ask(VERDICTS, as_input(pack)))
+    async def _send(
+        self, verdicts: dict[str, str], pack: list[Question]
+    ) -> tuple[list[Question], float | None]:
+        answer, load = await ask_with_controls(self._model, as_input(pack)["questions"])
+        rows = read_verdicts(pack, answer)
         self._cache.store_verdicts(rows)
         verdicts |= {pair: verdict for _, pair, verdict in rows}
-        return []
+        return [], load
 
 
 def _unsettled(questions: Sequence[Question], verdicts: dict[str, str]) -> list[Question]:

@@ -1,5 +1,7 @@
 """Lean extraction's way to the model: one call through the gateway, and its JSON or its failure."""
 
+from typing import NamedTuple
+
 import openai
 
 from gateway.common.json_values import dig, parse_json
@@ -7,6 +9,13 @@ from gateway.failure import Cause, Failure, Kind
 from gateway.graphiti_service.extraction.prompts import Json, Prompt
 from gateway.graphiti_service.openai_client import gateway_failure, no_gateway, openai_client
 from gateway.graphiti_service.settings import ServiceSettings
+from gateway.providers.upstream import LOAD_HEADER
+
+
+class Answer(NamedTuple):
+    json: Json
+    load: float | None
+    """The share of its limits that it took. Unknown for one from the gateway's journal."""
 
 
 class Model:
@@ -16,7 +25,7 @@ class Model:
         self._max_tokens = settings.max_output_tokens
         self._output = settings.structured_output
 
-    async def ask(self, prompt: Prompt, given: Json) -> Json:
+    async def ask(self, prompt: Prompt, given: Json) -> Answer:
         request = prompt.request(given, self._name, self._max_tokens, self._output)
         try:
             reply = await self._client.chat.completions.with_raw_response.create(**request)
@@ -31,4 +40,5 @@ class Model:
         answer = parse_json(str(dig(choice, "message", "content")))
         if not all(isinstance(dig(answer, key), list) for key in prompt.schema["required"]):
             raise Failure(Kind.BAD_OUTPUT, "The model's answer is not the JSON that was asked for.")
-        return dict(answer)
+        load = reply.headers.get(LOAD_HEADER)
+        return Answer(dict(answer), float(load) if load else None)

@@ -9,10 +9,8 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Generic, Protocol, Self, TypeVar
 
 from gateway.failure import Cause, Failure
+from gateway.graphiti_service.extraction.pack_size import SHRINK, PackSize
 
-SHRINK = 0.6
-GROW = 1.5
-ANSWERS_BEFORE_GROWING = 8
 # A model that runs into a loop on one note is cut off at any size.
 MAX_CUTS_OF_A_NOTE = 4
 
@@ -29,8 +27,11 @@ class Item(Protocol):
 
 
 ItemT = TypeVar("ItemT", bound=Item)
-Send = Callable[[list[ItemT]], Awaitable[list[ItemT]]]
-"""Asks about a pack and keeps the answer. Returns the items left out, which are never all."""
+Send = Callable[[list[ItemT]], Awaitable[tuple[list[ItemT], float | None]]]
+"""Asks about a pack and keeps the answer.
+
+Returns the items left out, which are never all, and the answer's load.
+"""
 
 
 def size_of(pack: Iterable[Item]) -> int:
@@ -41,11 +42,11 @@ def notes_of(pack: Iterable[Item]) -> list[str]:
     return list(dict.fromkeys(item.note for item in pack))
 
 
-def fill(items: Sequence[ItemT], room: int, max_items: int) -> list[list[ItemT]]:
-    """First fit, largest first. An item that is larger than the room gets a pack of its own."""
+def fill(items: Sequence[ItemT], size: int, max_items: int) -> list[list[ItemT]]:
+    """First fit, largest first. An item that is larger than `size` gets a pack of its own."""
     packs: list[list[ItemT]] = []
     for item in sorted(items, key=lambda item: -item.size):
-        fitting = (p for p in packs if len(p) < max_items and size_of(p) + item.size <= room)
+        fitting = (p for p in packs if len(p) < max_items and size_of(p) + item.size <= size)
         if pack := next(fitting, None):
             pack.append(item)
         else:
@@ -68,38 +69,17 @@ def narrow_down(pack: Sequence[ItemT]) -> list[list[ItemT]]:
     return divide(pack, count if count <= 5 else math.ceil(math.sqrt(count)))
 
 
-class Room:
-    """How large a pack may be. It shrinks when one was too long, and slowly grows back."""
-
-    def __init__(self, full: int, least: int) -> None:
-        self.full = self.now = full
-        self._least = least
-        self._answers = 0
-
-    def shrink_below(self, size: int) -> None:
-        if size > self._least:  # else it says more about the notes than about the provider
-            self.now = min(self.now, max(self._least, int(size * SHRINK)))
-            self._answers = 0
-
-    def note_timeout(self, size: int) -> None:
-        """A slow model needs smaller packs. Not much smaller, since it may be an outage instead."""
-        if size > self.full / 2:
-            self.shrink_below(size)
-
-    def note_answer(self) -> None:
-        self._answers += 1
-        if self._answers % ANSWERS_BEFORE_GROWING == 0:
-            self.now = min(self.full, int(self.now * GROW))
-
-
 class _Round(Generic[ItemT]):
-    """The packs that are still to be sent, and what becomes of one that fails."""
+    """The packs that are still to be sent, and what becomes of one that fails.
 
-    def __init__(self, packs: list[list[ItemT]], room: Room, max_items: int) -> None:
+    That one goes to the back, since several failures in a row make the gateway blame the model.
+    """
+
+    def __init__(self, packs: list[list[ItemT]], size: PackSize, max_items: int) -> None:
         self.queue = deque(packs)
         self.failures: dict[str, Failure] = {}
-        self._room = room
-        self._room_before = room.now
+        self._size = size
+        self._ceiling_before = size.ceiling
         self._max_items = max_items
         self._cuts: Counter[str] = Counter()
         self._limits: dict[str, int] = {}  # for notes that were too long alone
@@ -115,46 +95,50 @@ class _Round(Generic[ItemT]):
     def refused(self, pack: list[ItemT], failure: Failure) -> None:
         if len(notes_of(pack)) == 1:
             self.failures[pack[0].note] = failure
-        else:  # breadth first, since several failures in a row make the gateway blame the model
+        else:
             self.queue.extend(narrow_down(pack))
 
     def too_long(self, pack: list[ItemT], failure: Failure) -> None:
         if not failure.is_global:  # else the pause of a larger provider is the cause, and passes
-            self._room.shrink_below(size_of(pack))
+            self._size.note_too_long(size_of(pack))
         note, *others = notes_of(pack)
         if others:
-            self.queue.extendleft(reversed(divide(pack, 2)))
+            self.queue.extend(divide(pack, 2))
             return
         self._cuts[note] += 1
         self._limits[note] = math.ceil(size_of(pack) * SHRINK)
         if self._cuts[note] <= MAX_CUTS_OF_A_NOTE and len(self._refit(pack)) > 1:
-            self.queue.appendleft(pack)
+            self.queue.append(pack)
         else:
             self.failures[note] = failure
-            self._room.now = self._room_before  # the size was not the cause
+            self._size.ceiling = self._ceiling_before  # the size was not the cause
 
     def _refit(self, pack: list[ItemT]) -> list[list[ItemT]]:
-        """Items are cut only after something was too long. Until then a large one goes whole."""
-        limit = self._limits.get(pack[0].note)
-        if not limit and self._room.now == self._room.full:
+        """A large item goes whole, unless the answers so far speak against that."""
+        own_limit = self._limits.get(pack[0].note, math.inf)
+        most = min(self._size.most, own_limit)
+        if size_of(pack) <= most:
             return [pack]
-        room = min(self._room.now, limit or self._room.now)
-        return fill([piece for item in pack for piece in item.cut(room)], room, self._max_items)
+        aim = int(min(self._size.aim, own_limit))
+        pieces = [
+            piece for item in pack for piece in (item.cut(aim) if item.size > most else [item])
+        ]
+        return fill(pieces, aim, self._max_items)
 
 
 class Packs(Generic[ItemT]):
-    def __init__(self, room: Room, max_items: int) -> None:
+    def __init__(self, size: PackSize, max_items: int) -> None:
         self.answers = 0
-        self._room = room
+        self._size = size
         self._max_items = max_items
         self._suspects: set[str] = set()  # notes that failed alone, and spoil no further pack
 
     async def ask(self, items: Sequence[ItemT], send: Send[ItemT]) -> dict[str, Failure]:
         """Returns the notes that failed on their own. A failure that all share is raised."""
-        work = _Round(self._first_packs(items), self._room, self._max_items)
+        work = _Round(self._first_packs(items), self._size, self._max_items)
         while pack := work.next_pack():
             try:
-                work.queue.append(await send(pack))
+                left_out, load = await send(pack)
             except Failure as failure:
                 # Even in a pause: a smaller provider of the pool may have room for less.
                 if failure.cause in (Cause.CUT_OFF, Cause.TOO_LARGE):
@@ -163,12 +147,13 @@ class Packs(Generic[ItemT]):
                     work.refused(pack, failure)
                 else:
                     if failure.cause is Cause.TOO_SLOW:
-                        self._room.note_timeout(size_of(pack))
+                        self._size.note_timeout(size_of(pack))
                     raise
                 self._suspects.update(work.failures)
             else:
                 self.answers += 1
-                self._room.note_answer()
+                self._size.note_answer(size_of(pack) - size_of(left_out), load)
+                work.queue.append(left_out)
         self._suspects -= set(notes_of(items)) - work.failures.keys()
         return work.failures
 
@@ -176,4 +161,4 @@ class Packs(Generic[ItemT]):
         trusted = [item for item in items if item.note not in self._suspects]
         suspects = [item for item in items if item.note in self._suspects]
         groups = [trusted, *divide(suspects, len(notes_of(suspects)))]
-        return [pack for group in groups for pack in fill(group, self._room.now, self._max_items)]
+        return [pack for group in groups for pack in fill(group, self._size.aim, self._max_items)]

@@ -18,7 +18,14 @@ from gateway.local.simulator.calls import Call, completion, read_call
 from gateway.local.simulator.dialect import budget
 from gateway.local.simulator.reading import embedding
 from gateway.local.simulator.record import Entry
-from gateway.local.simulator.replies import chat_reply, objection, refusal, responses_reply, tokens
+from gateway.local.simulator.replies import (
+    CHARS_PER_TOKEN,
+    chat_reply,
+    objection,
+    refusal,
+    responses_reply,
+    tokens,
+)
 from gateway.web.messages import ERROR_HANDLERS, unless_caller_leaves
 
 MODEL = "simulated"
@@ -87,10 +94,13 @@ class Simulator(Starlette):
         if refused := refusal(decision, behaviour, behaviour.key):
             return refused
         await asyncio.sleep(behaviour.latency_seconds)
-        text = completion(call)
+        text, fault = completion(call), decision.fault
+        if not fault and 0 < budget(body) < tokens(text):
+            text, fault = text[: budget(body) * CHARS_PER_TOKEN], Fault.OVER_BUDGET
+            entry.fault = fault
         entry.answer_chars = len(text)
         self.limits.note_tokens(tokens(call.prompt) + tokens(text), entry.arrived)
-        return reply(call, text, decision.fault)
+        return reply(call, text, fault)
 
     async def _embeddings(self, request: Request, entry: Entry) -> Response:
         given = (await request.json())["input"]

@@ -41,6 +41,7 @@ class Fault(StrEnum):
     # bad_output
     EMPTY = "empty"
     CUT_OFF = "cut_off"
+    OVER_BUDGET = "over_budget"  # cut off, since the answer is longer than the call allows
     OFF_SCHEMA = "off_schema"
     PROSE = "prose"
     # ok
@@ -51,6 +52,7 @@ _ONLY_ON_REQUEST = (
     Fault.HANG,
     Fault.PLAIN_400,
     Fault.PROSE,
+    Fault.OVER_BUDGET,
     Fault.WRONG_DIALECT,
     Fault.MINUTE_TOKENS_SPENT,
     Fault.DAY_TOKENS_SPENT,

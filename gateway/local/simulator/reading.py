@@ -6,6 +6,7 @@ A sentence is read alike wherever it stands, so any history of edits has one rig
 import hashlib
 import math
 import re
+import textwrap
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
@@ -13,6 +14,8 @@ from itertools import groupby
 DIMENSIONS = 256
 LONGEST_FACT = 240
 LEAST_WORDS = 3
+# Captions have no full stops, and a model still finds a fact in every few lines of them.
+LONGEST_SENTENCE, CAPTION_CHARS = 500, 200
 DATE = r"((?:19|20)\d\d)(-\d\d-\d\d)?\b"
 _WORD = re.compile(r"[^\W_][\w-]*")
 _MONTH = "(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember)"
@@ -48,12 +51,19 @@ def words(text: str) -> list[str]:
 
 
 def sentences(text: str) -> list[Sentence]:
-    quotes = [piece.strip() for piece in _SENTENCE_END.split(_NOT_PROSE.sub("\n\n", text))]
+    pieces = _SENTENCE_END.split(_NOT_PROSE.sub("\n\n", text))
+    quotes = [quote for piece in pieces for quote in _stretches(piece.strip())]
     return [
         Sentence(quote, plain[:LONGEST_FACT])
         for quote in dict.fromkeys(quotes)
         if (plain := " ".join(_MARKUP.sub("", quote).split()))
     ]
+
+
+def _stretches(sentence: str) -> list[str]:
+    if len(sentence) <= LONGEST_SENTENCE:
+        return [sentence]
+    return textwrap.wrap(sentence, CAPTION_CHARS, expand_tabs=False, replace_whitespace=False)
 
 
 def names(sentence: str) -> list[str]:

@@ -11,6 +11,8 @@ from gateway.local.simulator.answers import Json
 from gateway.local.simulator.behaviour import Behaviour, Decision, Fault
 from gateway.local.simulator.calls import Call
 
+CHARS_PER_TOKEN = 4
+_CUT_OFF = (Fault.CUT_OFF, Fault.OVER_BUDGET)
 _PIECE_CHARS = 200
 _ERRORS: dict[Fault, tuple[int, str, Json]] = {
     Fault.WINDOW_FULL: (429, "Rate limit exceeded: free-models-per-min.", {}),
@@ -78,7 +80,7 @@ def _spoiled(text: str, fault: Fault | None) -> str:
 
 def chat_reply(call: Call, text: str, fault: Fault | None) -> Response:
     text = _spoiled(text, fault)
-    finish = "length" if fault is Fault.CUT_OFF else "stop"
+    finish = "length" if fault in _CUT_OFF else "stop"
     head = {"id": "gen-simulated", "created": int(time.time()), "model": call.model}
     if not call.stream:
         message = {"role": "assistant", "content": text}
@@ -98,7 +100,7 @@ def chat_reply(call: Call, text: str, fault: Fault | None) -> Response:
 
 def responses_reply(call: Call, text: str, fault: Fault | None) -> Response:
     text = _spoiled(text, fault)
-    status = "incomplete" if fault is Fault.CUT_OFF else "completed"
+    status = "incomplete" if fault in _CUT_OFF else "completed"
     content = [{"type": "output_text", "text": text, "annotations": []}]
     message = {"type": "message", "id": "msg-simulated", "role": "assistant", "status": status}
     response = {
@@ -130,7 +132,7 @@ def responses_reply(call: Call, text: str, fault: Fault | None) -> Response:
 
 
 def tokens(text: str) -> int:
-    return len(text) // 4
+    return len(text) // CHARS_PER_TOKEN
 
 
 def _usage(call: Call, text: str, input_name: str, output_name: str) -> Json:

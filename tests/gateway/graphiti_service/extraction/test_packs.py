@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from gateway.failure import Cause, Failure, Kind
 from gateway.graphiti_service.extraction.notes import MIN_PIECE_CHARS, Note, Span
-from gateway.graphiti_service.extraction.packs import Packs, Room, fill, size_of
+from gateway.graphiti_service.extraction.pack_size import PackSize
+from gateway.graphiti_service.extraction.packs import Packs, fill, size_of
 from tests.support.scripted_door import BAD_OUTPUT, CUT_OFF, QUOTA, TOO_LARGE
 
 TOO_SLOW = Failure(Kind.UNAVAILABLE, "No answer in time.", cause=Cause.TOO_SLOW)
@@ -15,9 +16,10 @@ def spans(*sizes, tag=""):
 
 
 class Provider:
-    def __init__(self, fail):
+    def __init__(self, fail, load=lambda size: None):
+        self.load = load
         self.fail, self.outcomes, self.answered = fail, "", []
-        self.packs = Packs(Room(12_000, 1500), 20)
+        self.packs = Packs(PackSize(12_000, 1500), 20)
 
     async def ask(self, items):
         return await self.packs.ask(items, self._send)
@@ -28,7 +30,7 @@ class Provider:
         if failure:
             raise failure.lasting(None)
         self.answered += pack
-        return []
+        return [], self.load(size_of(pack))
 
 
 def test_packs_are_tight_and_bounded():
