@@ -310,6 +310,8 @@ paths:
         - {name: q, in: query, required: true, schema: *term}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 10}}
         - *group
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 0}}
+        - {name: by, in: query, description: One passage for each note with its others in more, schema: {enum: [note]}}
         - {name: source, in: query, schema: {enum: [obsidian, youtube]}}
         - {name: path, in: query, description: How the path begins, schema: {type: string}}
         - {name: tag, in: query, description: Includes the tags below it, schema: {type: string, minLength: 1}}
@@ -335,8 +337,9 @@ paths:
               schema:
                 allOf:
                   - $ref: "#/components/schemas/Passages"
-                  - required: [facts, errors]
+                  - required: [entities, facts, total, errors]
                     properties:
+                      entities: {type: array, items: {$ref: "#/components/schemas/Entity"}}
                       facts: &facts {type: array, items: {$ref: "#/components/schemas/Fact"}}
                       errors: {type: object, properties: {facts: {type: string}}}
         default: *failure
@@ -679,13 +682,13 @@ components:
               is_properties: {type: [boolean, "null"], description: Front matter. No embedder gets it}
     Passages:
       type: object
-      required: [passages, ranked_by, warnings, other_groups]
+      required: [passages, passages_total, offset, ranked_by, warnings, other_groups]
       properties:
         passages:
           type: array
           items:
             type: object
-            required: [source, group_id, relative_path, title, date, heading, chunk_index, text, score, second, url, snippet, marks]
+            required: [source, group_id, relative_path, title, date, heading, chunk_index, text, score, second, url, snippet, marks, more]
         ranked_by: {type: array, items: {enum: [words, vectors]}}
         warnings: {type: array, items: {type: string}}
         other_groups: {type: array, items: {type: string}}

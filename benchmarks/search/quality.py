@@ -67,7 +67,7 @@ def _by_vectors_alone(stack: SimulatedStack, embedder: str) -> Ranker:
         [vector], filters = reply.json()["vectors"], passages.Filters(GROUP)
         graph = Graph(Neo4jSettings(_env_file=None, neo4j_uri=stack.neo4j_uri))
         hits = await passages.by_vector(graph.query, vector, embedder, filters, limit)
-        ids = [hit.id for hit in spread(fuse([], hits), limit)]
+        ids = [hit.id for hit in spread(fuse([], hits), limit)[:limit]]
         rows = await passages.fetch(graph.query, ids, filters)
         await graph.close()
         return [row["note"]["relative_path"] for row in rows]

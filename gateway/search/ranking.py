@@ -9,6 +9,7 @@ from gateway.graph.passages import Hit
 LEAST_WORD_SHARE, MOST_WORD_SHARE = 0.3, 0.7
 LEAST_COSINE = 0.25  # every query has nearest vectors, even one that nothing is about
 BARE_HEADING_WORTH = 0.6  # it matches well because it is short, and shows the reader nothing
+PASSAGES_OF_A_NOTE = 5
 _NOTES_TO_SHARE_A_LIST = 5
 
 
@@ -40,7 +41,7 @@ def _word_share(by_words: Sequence[Hit]) -> float:
 
 
 def spread(ranked: Sequence[Hit], limit: int) -> list[Hit]:
-    """The best, of which one note gets a fifth at most, or an equal share among fewer notes."""
+    """One note gets a fifth of `limit` at most, or an equal share among fewer notes."""
     notes = len({hit.note for hit in ranked})
     share = math.ceil(limit / max(min(notes, _NOTES_TO_SHARE_A_LIST), 1))
     taken = Counter[str]()
@@ -49,4 +50,12 @@ def spread(ranked: Sequence[Hit], limit: int) -> list[Hit]:
         taken[hit.note] += 1
         if taken[hit.note] <= share:
             chosen.append(hit)
-    return chosen[:limit]
+    return chosen
+
+
+def by_note(ranked: Sequence[Hit]) -> list[list[Hit]]:
+    """The best few of each note, in the order of their best."""
+    notes: dict[str, list[Hit]] = {}
+    for hit in ranked:
+        notes.setdefault(hit.note, []).append(hit)
+    return [hits[:PASSAGES_OF_A_NOTE] for hits in notes.values()]

@@ -11,16 +11,18 @@ from gateway.failure import Failure
 from gateway.graph import citations, passages
 from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
-from gateway.graph.passages import Filters, Hit
+from gateway.graph.passages import Hit
+from gateway.search import names
 from gateway.search.facts import find_facts
 from gateway.search.lucene import lucene_query, search_terms, spelling_checks
 from gateway.search.messages import Search
-from gateway.search.ranking import fuse, spread
+from gateway.search.ranking import by_note, fuse, spread
 from gateway.search.shown import shown_facts
 from gateway.search.snippets import snippet
 from gateway.search.status import Moment
 
 Json = dict[str, Any]
+MOST_ENTITIES = 10
 
 
 class Searcher:
@@ -39,24 +41,34 @@ class Searcher:
         if search.group_id is not None and not (facts or answer["other_groups"]):
             others = await citations.groups_with_episodes_instead(self._query, search.group_id)
             _name_other_groups(answer, search.group_id, "episodes, and so no facts", others)
-        return {**answer, "facts": facts, "errors": errors}
+        entities = await names.named_in(self._query, search.q, search.group_id)
+        return answer | {
+            "entities": entities[:MOST_ENTITIES],
+            "facts": facts[search.page],
+            "total": len(facts),
+            "errors": errors,
+        }
 
     async def passages(self, search: Search) -> Json:
         await self._indexes.ensure()
-        filters = _filters(search)
+        filters = search.filters
         by_words, (by_vector, warnings) = await asyncio.gather(
             self._by_words(search),
             self._by_vector(search),
         )
-        scores = {
-            hit.id: hit.score for hit in spread(fuse(by_words, by_vector or []), search.limit)
-        }
+        ranked = fuse(by_words, by_vector or [])
+        items = by_note(ranked) if search.by else [[hit] for hit in spread(ranked, search.limit)]
+        scores = {hit.id: hit.score for hits in items[search.page] for hit in hits}
         rows = await passages.fetch(self._query, list(scores), filters)
         if rows and not by_words:
             warnings.append("No passage has these words. These are the nearest in meaning.")
         terms = search_terms(search.q)
+        shown = {r["id"]: _passage(r["note"], r["chunk"], scores[r["id"]], terms) for r in rows}
+        page = ([shown[hit.id] for hit in hits if hit.id in shown] for hits in items[search.page])
         answer = {
-            "passages": [_passage(r["note"], r["chunk"], scores[r["id"]], terms) for r in rows],
+            "passages": [best | {"more": more} for best, *more in filter(None, page)],
+            "passages_total": len(items),
+            "offset": search.offset,
             "ranked_by": ["words"] if by_vector is None else ["words", "vectors"],
             "warnings": warnings,
             "other_groups": [],
@@ -69,7 +81,7 @@ class Searcher:
     async def _by_words(self, search: Search) -> list[Hit]:
         misspelt = await passages.unknown_words(self._query, spelling_checks(search.q))
         words = lucene_query(search.q, misspelt)
-        return await passages.by_words(self._query, words, _filters(search), search.limit)
+        return await passages.by_words(self._query, words, search.filters, search.limit)
 
     async def _by_vector(self, search: Search) -> tuple[list[Hit] | None, list[str]]:
         if not search_terms(search.q):
@@ -80,9 +92,7 @@ class Searcher:
             return None, [f"Found by words alone, without vectors. {failure.message}"]
         if vector is None:
             return None, []
-        hits = await passages.by_vector(
-            self._query, vector, embedder, _filters(search), search.limit
-        )
+        hits = await passages.by_vector(self._query, vector, embedder, search.filters, search.limit)
         progress = self._vectors.progress
         if (owed := progress.passages - progress.embedded) > 0:
             return hits, [f"{owed:,} of {progress.passages:,} passages have no vector yet."]
@@ -92,14 +102,10 @@ class Searcher:
         moment = Moment.of(self._clock(), search.as_of)
         try:
             uuids = await find_facts(self._graphiti, search.q, search.group_id)
-            facts = await shown_facts(self._query, uuids, _filters(search), moment)
+            facts = await shown_facts(self._query, uuids, search.filters, moment)
         except Failure as failure:
             return [], {"facts": failure.message}
-        return facts[: search.limit], {}
-
-
-def _filters(search: Search) -> Filters:
-    return Filters(**search.model_dump(exclude={"q", "limit", "as_of"}))
+        return facts, {}
 
 
 def _passage(note: Json, chunk: Json, score: float, terms: list[str]) -> Json:

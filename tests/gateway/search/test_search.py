@@ -73,6 +73,15 @@ def test_one_note_does_not_fill_the_list(rig, monkeypatch):
     assert sorted(paths(rig, "pump", limit=5)) == ["0.md", "1.md", "2.md", "3.md", "Big.md"]
 
 
+def test_passages_can_be_grouped_by_note_and_read_page_by_page(rig):
+    put(rig, "Big.md", "\n".join(f"## Pump {n}\n\nPump, pump, pump." for n in range(7)))
+    put(rig, "Small.md", "A long text that has one pump and many other things in it.")
+    first, second = (search(rig, "pump", by="note", limit=1, offset=n) for n in (0, 1))
+    [big], [small] = first["passages"], second["passages"]
+    assert [passage["relative_path"] for passage in [big, *big["more"]]] == ["Big.md"] * 5
+    assert (small["relative_path"], small["more"], first["passages_total"]) == ("Small.md", [], 2)
+
+
 def test_filters_and_the_group_narrow_a_search(rig):
     put(rig, "Work/A.md", "Pump #Project/Garden", date="2024-03-01T23:30:00-05:00")
     put(rig, "Home/B.md", "Pump #projects", date="2024-03-02")
