@@ -9,6 +9,7 @@ WORD_HITS = 250
 MOST_WORD_HITS = 25_000  # more than the longest note has passages
 NEAREST = 200
 CANDIDATE_NOTES = 100
+PASSAGES_OF_A_NOTE = 5
 
 INDEXES = (
     "CREATE FULLTEXT INDEX gateway_chunk_words IF NOT EXISTS FOR (c:GatewayChunk)"
@@ -127,7 +128,7 @@ async def fetch(query: Query, ids: list[str], filters: Filters) -> Rows:
 
 
 def _scope(filters: Filters, limit: int) -> dict[str, Any]:
-    return asdict(filters) | {"each": limit, "notes": CANDIDATE_NOTES}
+    return asdict(filters) | {"each": max(limit, PASSAGES_OF_A_NOTE), "notes": CANDIDATE_NOTES}
 
 
 def _hits(rows: Rows) -> list[Hit]:

@@ -4,12 +4,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from gateway.graph.passages import Hit
+from gateway.graph.passages import PASSAGES_OF_A_NOTE, Hit
 
 LEAST_WORD_SHARE, MOST_WORD_SHARE = 0.3, 0.7
 LEAST_COSINE = 0.25  # every query has nearest vectors, even one that nothing is about
 BARE_HEADING_WORTH = 0.6  # it matches well because it is short, and shows the reader nothing
-PASSAGES_OF_A_NOTE = 5
 _NOTES_TO_SHARE_A_LIST = 5
 
 
