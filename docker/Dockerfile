@@ -7,7 +7,7 @@ ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_ROOT_USER_ACTION=igno
 WORKDIR /source
 COPY . .
 RUN python -m venv --without-pip /opt/venv
-RUN pip --python /opt/venv/bin/python install -c constraints.txt .
+RUN pip --python /opt/venv/bin/python install -c constraints.txt '.[mcp]'
 
 
 FROM install AS install-graphiti

@@ -445,6 +445,14 @@ paths:
                       required: [path, title, url, source, date, group_id, change, changed_at]
                       properties: {change: {enum: [added, edited]}}
         default: *failure
+  /mcp:
+    post:
+      summary: MCP over streamable HTTP, with no sessions. 404 without the extra [mcp]
+      responses: &mcp
+        default: {description: As MCP specifies}
+    get:
+      summary: 405, since the server sends nothing unasked
+      responses: *mcp
 
   /health:
     get:

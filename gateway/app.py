@@ -24,6 +24,7 @@ from gateway.episodes.pass_routes import with_pass_routes
 from gateway.episodes.wiring import Episodes
 from gateway.failure import Failure, Kind
 from gateway.graph.connection import Graph
+from gateway.mcp.routes import mcp_routes
 from gateway.monitoring.readiness import Readiness
 from gateway.monitoring.routes import OPEN_PATHS, operator_routes, take_snapshot
 from gateway.pages.routes import page_routes
@@ -115,6 +116,7 @@ def create_app(gateway: Gateway) -> Starlette:
         *gateway.documents.routes(),
         *search_routes(gateway.searcher),
         *explorer_routes(gateway.explorer),
+        *mcp_routes(settings),
         *operator_routes(gateway.readiness, state, door, episodes, snapshot),
         *page_routes(gateway.searcher, snapshot, door.counters, episodes.counters, hosts),
     ]

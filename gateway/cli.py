@@ -119,12 +119,19 @@ def mcp(
     group: Annotated[
         str | None, typer.Option(metavar="ID", help="Read this group alone. Default: all.")
     ] = None,
+    inbox: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Let the agent add notes to this folder.")
+    ] = None,
 ) -> None:
-    """Let an agent search and read the notes, over MCP on stdio. Needs a running gateway."""
+    """Let an agent ask the notes, over MCP on stdio. Needs a running gateway, and reads no .env."""
     _require_extra("mcp", "mcp")
     from gateway.mcp.server import create_server
 
-    create_server(load(ClientSettings), group).run()
+    # A client starts this without a shell, and in a folder that may be anyone's project.
+    inbox = inbox and inbox.expanduser()
+    if inbox and not inbox.is_dir():
+        raise SetupError(f"--inbox: {inbox.absolute()} is not a folder. Create it first.")
+    create_server(load(ClientSettings, env_file=None), group, inbox).run()
 
 
 @app.command()

@@ -118,10 +118,10 @@ class Environment(BaseSettings):
 AnySettings = TypeVar("AnySettings", bound=Environment)
 
 
-def load(kind: type[AnySettings]) -> AnySettings:
+def load(kind: type[AnySettings], env_file: str | None = ".env") -> AnySettings:
     """Read settings, or name each bad one without showing its value."""
     try:
-        return kind()
+        return kind(_env_file=env_file)
     except ValidationError as error:
         problems = [
             ": ".join(

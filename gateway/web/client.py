@@ -13,12 +13,17 @@ STANDALONE_HEADER = "x-gateway-standalone"
 EPISODE_HEADER = "x-gateway-episode"
 
 
+def headers_for(settings: ClientSettings) -> dict[str, str]:
+    token = {"authorization": f"Bearer {settings.token}"} if settings.token else {}
+    return {STANDALONE_HEADER: "true", **token}
+
+
 def connect(settings: ClientSettings) -> httpx.Client:
-    headers = {STANDALONE_HEADER: "true"}
-    if settings.token:
-        headers["authorization"] = f"Bearer {settings.token}"
     return httpx.Client(
-        base_url=settings.gateway_address, headers=headers, timeout=10, trust_env=False
+        base_url=settings.gateway_address,
+        headers=headers_for(settings),
+        timeout=10,
+        trust_env=False,
     )
 
 
