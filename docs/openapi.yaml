@@ -707,8 +707,9 @@ components:
       type: object
       required:
         [uuid, fact, status, valid_at, invalid_at, created_at, group_id, relation, source, target,
-         ended_by, notes]
+         period, ended_by, notes]
       properties:
+        period: {type: string, description: "Its status and dates in words, to be shown and not parsed"}
         status: {enum: [current, upcoming, outdated, ended]}
         created_at: {description: When it was learned}
         source: *end

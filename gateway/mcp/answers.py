@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gateway.search.status import period
-
 NOTE_CHARS = 12_000  # of one answer of read_note
 _QUOTE_CHARS = 300
 _SUMMARY_CHARS = 300
@@ -23,8 +21,8 @@ def search_lines(found: Json) -> Lines:
         about = dict.fromkeys(filter(None, (passage[key] for key in ("title", "heading", "date"))))
         yield f"{number}. {passage['relative_path']} ({' | '.join(about)})"
         yield from (f"   {line}" for line in (passage["snippet"], passage["url"]) if line)
-    yield from _more("passages", found.get("total", 0), offset + len(passages))
-    yield from _facts(facts, found.get("facts_total", 0), offset)
+    yield from _more("passages", found.get("passages_total", 0), offset + len(passages))
+    yield from _facts(facts, found.get("total", 0), offset)
     if named := found.get("entities"):
         yield f"Call entity for all about: {'; '.join(entity['name'] for entity in named)}"
     yield from (f"Warning: {warning}" for warning in found["warnings"])
@@ -120,7 +118,7 @@ def _facts(facts: list[Json], total: int, offset: int) -> Lines:
 
 def _fact(fact: Json) -> Lines:
     sentence, notes = " ".join(fact["fact"].split()), fact["notes"]
-    dates = period(fact)
+    dates = fact["period"]
     cited = [f"[{_note(note)}]" for note in notes[:_NOTES_A_FACT]]
     if len(notes) > _NOTES_A_FACT:
         cited.append(f"and {len(notes) - _NOTES_A_FACT} more")

@@ -8,7 +8,7 @@ from gateway.graph.connection import Query
 from gateway.graph.facts import StoredFact
 from gateway.graph.passages import Filters
 from gateway.search import origins
-from gateway.search.status import Moment, Status
+from gateway.search.status import Moment, Status, period
 
 Json = dict[str, Any]
 _ORDER = list(Status)
@@ -83,7 +83,7 @@ def _quote(statements: list[Json]) -> str | None:
 
 
 def _as_json(fact: StoredFact, status: Status, notes: list[Json], ended_by: list[Json]) -> Json:
-    return {
+    shown = {
         "uuid": fact.uuid,
         "fact": fact.sentence,
         "status": status,
@@ -97,3 +97,4 @@ def _as_json(fact: StoredFact, status: Status, notes: list[Json], ended_by: list
         "ended_by": ended_by,
         "notes": notes,
     }
+    return shown | {"period": period(shown)}

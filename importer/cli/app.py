@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from importer.cli import importing, reading, repairing, searching
+from importer.cli import asking, importing, reading, repairing
 from importer.cli.session import Session
 
 app = typer.Typer(
@@ -33,7 +33,10 @@ def options(
 app.command()(importing.scan)
 app.command()(importing.run)
 app.command()(reading.status)
-app.command()(searching.search)
+app.command()(asking.search)
+app.command()(asking.entity)
+app.command()(asking.path)
+app.command()(asking.changes)
 app.command("list")(reading.list_records)
 app.command()(reading.explain)
 app.command()(reading.preview)
