@@ -38,10 +38,11 @@ class PackSize:
         return max(self._least, min(shown, self.ceiling, self._in_time))
 
     def note_answer(self, size: int, load: float | None) -> None:
-        self._in_time = math.inf
         # The load of a small pack is mostly waiting and thinking, which do not grow with it.
-        if load is not None and size >= self.aim / 4:
-            self._at_full_load.append(size / load if load else math.inf)
+        if size >= self.aim / 4:
+            self._in_time = math.inf
+            if load is not None:
+                self._at_full_load.append(size / load if load else math.inf)
         self._answers += 1
         if self._answers % REMEMBERED_ANSWERS == 0:
             self.ceiling *= GROW

@@ -75,8 +75,9 @@ class _Round(Generic[ItemT]):
     That one goes to the back, since several failures in a row make the gateway blame the model.
     """
 
-    def __init__(self, packs: list[list[ItemT]], size: PackSize, max_items: int) -> None:
-        self.queue = deque(packs)
+    def __init__(self, items: list[ItemT], size: PackSize, max_items: int) -> None:
+        self.queue: deque[list[ItemT]] = deque()
+        self._unpacked = items
         self.failures: dict[str, Failure] = {}
         self._size = size
         self._ceiling_before = size.ceiling
@@ -85,12 +86,20 @@ class _Round(Generic[ItemT]):
         self._limits: dict[str, int] = {}  # for notes that were too long alone
 
     def next_pack(self) -> list[ItemT] | None:
-        while self.queue:
-            if pack := [item for item in self.queue.popleft() if item.note not in self.failures]:
+        while self._unpacked or self.queue:
+            waiting = self._fill_one() if self._unpacked else self.queue.popleft()
+            if pack := [item for item in waiting if item.note not in self.failures]:
                 first, *rest = self._refit(pack)
                 self.queue.extendleft(reversed(rest))
                 return first
         return None
+
+    def _fill_one(self) -> list[ItemT]:
+        """As late as possible, since each answer changes the size."""
+        pack = fill(self._unpacked, self._size.aim, self._max_items)[0]
+        taken = set(map(id, pack))
+        self._unpacked = [item for item in self._unpacked if id(item) not in taken]
+        return pack
 
     def refused(self, pack: list[ItemT], failure: Failure) -> None:
         if len(notes_of(pack)) == 1:
@@ -135,7 +144,11 @@ class Packs(Generic[ItemT]):
 
     async def ask(self, items: Sequence[ItemT], send: Send[ItemT]) -> dict[str, Failure]:
         """Returns the notes that failed on their own. A failure that all share is raised."""
-        work = _Round(self._first_packs(items), self._size, self._max_items)
+        trusted = [item for item in items if item.note not in self._suspects]
+        suspects = [item for item in items if item.note in self._suspects]
+        work = _Round(trusted, self._size, self._max_items)
+        for own in divide(suspects, len(notes_of(suspects))):
+            work.queue.extend(fill(own, self._size.aim, self._max_items))
         while pack := work.next_pack():
             try:
                 left_out, load = await send(pack)
@@ -156,9 +169,3 @@ class Packs(Generic[ItemT]):
                 work.queue.append(left_out)
         self._suspects -= set(notes_of(items)) - work.failures.keys()
         return work.failures
-
-    def _first_packs(self, items: Sequence[ItemT]) -> list[list[ItemT]]:
-        trusted = [item for item in items if item.note not in self._suspects]
-        suspects = [item for item in items if item.note in self._suspects]
-        groups = [trusted, *divide(suspects, len(notes_of(suspects)))]
-        return [pack for group in groups for pack in fill(group, self._size.aim, self._max_items)]

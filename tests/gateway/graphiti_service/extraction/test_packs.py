@@ -1,3 +1,6 @@
+from contextlib import suppress
+from random import Random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -110,12 +113,15 @@ async def test_a_large_providers_pause_shrinks_no_later_pack():
     assert provider.outcomes == "F..."
 
 
-async def test_a_note_that_is_cut_off_at_any_size_costs_few_calls_and_shrinks_no_other():
+async def test_a_note_that_is_cut_off_at_any_size_costs_few_calls_and_shrinks_no_later_pack():
     looping, *others = spans(12_000, 12_000, 12_000)
     provider = Provider(lambda pack: pack[0].note == looping.note and CUT_OFF)
 
     assert list(await provider.ask([looping, *others])) == [looping.note]
-    assert provider.outcomes == "FFFFF.."
+    assert provider.outcomes.count("F") == 5
+    provider.outcomes = ""
+    await provider.ask(spans(12_000, tag="later"))
+    assert provider.outcomes == "."
 
 
 @pytest.mark.parametrize(("most_in_time", "timeouts"), [(8000, 1), (5000, 2)])
@@ -130,7 +136,7 @@ async def test_a_slow_model_gets_smaller_packs_at_the_next_attempt(most_in_time,
     assert size_of(provider.answered) == 12_000
 
 
-async def test_a_provider_that_hangs_for_long_leaves_packs_a_third_of_their_size():
+async def test_a_provider_that_hangs_for_long_gets_full_packs_after_one_answer():
     provider = Provider(lambda pack: len(provider.outcomes) < 10 and TOO_SLOW)
     for _ in range(10):
         with pytest.raises(Failure):
@@ -138,4 +144,25 @@ async def test_a_provider_that_hangs_for_long_leaves_packs_a_third_of_their_size
 
     await provider.ask(spans(*[1000] * 12))
 
-    assert provider.outcomes == "F" * 10 + "..."
+    assert provider.outcomes == "F" * 10 + ".."
+
+
+@pytest.mark.parametrize("fits", [2500, 5000, 9000, 30_000])
+@pytest.mark.parametrize("failure", [CUT_OFF, TOO_SLOW], ids=["wordy", "slow"])
+async def test_packs_settle_near_what_the_model_can_answer(fits, failure):
+    """On average, the answer to `fits` characters takes the whole budget, or all the time."""
+    dice, loads = Random(0), []
+
+    def fail(pack):
+        loads.append(size_of(pack) / fits * dice.uniform(0.8, 1.2))
+        return loads[-1] > 1 and failure
+
+    provider = Provider(fail, load=lambda _: loads[-1])
+    for batch in range(20):
+        items = spans(*(dice.randint(200, 1500) for _ in range(50)), tag=f"{batch}-")
+        while items := [item for item in items if item not in provider.answered]:
+            with suppress(Failure):
+                await provider.ask(items)
+
+    assert provider.outcomes.count("F") <= 4
+    assert size_of(provider.answered) / len(provider.outcomes) > min(0.5 * fits, 10_000)
