@@ -86,7 +86,7 @@ def demo(
 @app.command()
 def doctor(
     live: Annotated[
-        bool, typer.Option("--live", help="Spend two calls at each provider to test its model.")
+        bool, typer.Option("--live", help="Spend three calls at each provider to test its model.")
     ] = False,
     model: Annotated[str | None, typer.Option(help="For --live, instead of MODEL_NAME.")] = None,
 ) -> None:

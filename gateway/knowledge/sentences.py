@@ -12,7 +12,7 @@ from gateway.knowledge.likeness import plain, words_of
 MAX_SENTENCE_CHARS = 500  # captions have no full stops
 MAX_PARAGRAPH_CHARS = 1000  # a longer one counts as several
 _WRAPPED_LINE_CHARS = 40  # a shorter line was ended on purpose
-_PROSE_SENTENCES, _PROSE_WORDS = 3, 6
+_PROSE_SENTENCES, _PROSE_WORDS, _PROSE_ITEM_WORDS = 3, 6, 10
 
 _MARKER = r"(?:#{1,6}|[-*+]|\d{1,9}[.)])(?=\s)|>"
 _PARAGRAPH_BREAK = re.compile(rf"\n(?=[ \t\r]*+(?:\n|{_MARKER}|\|))|(?m:^#{{1,6}} .*+\n)")
@@ -31,6 +31,9 @@ _ENDS_WITH_A_MARK = re.compile(rf"[.!?。\uff01\uff1f]{_CLOSERS}\s*$")
 _LINE = re.compile(r"[^\n]+")
 _STRETCH = re.compile(rf"\S.{{0,{MAX_SENTENCE_CHARS // 2}}}(?!\S)|\S{{1,{MAX_SENTENCE_CHARS}}}")
 _MARKUP = re.compile(rf"^(?:\s*+(?:{_MARKER}))+|[*_`\[\]]|==", re.MULTILINE)
+_LIST_ITEM = re.compile(_MARKER)
+_CODE = re.compile(r"^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)", re.DOTALL | re.MULTILINE)
+_LINK = re.compile(r"(?:\[[^\[\]]*+\]\()?https?://\S+")
 
 _Place = tuple[int, int]
 
@@ -80,10 +83,16 @@ def without(text: str, gone: Iterable[Sentence]) -> str:
     return "\n\n".join(filter(None, kept))
 
 
-def is_prose(text: str) -> bool:
-    """Whether a model ought to find something in it, unlike in a shopping list."""
-    full = [s for s in sentences_of(text) if len(words_of(s.text)) >= _PROSE_WORDS]
-    return sum(not _MARKUP.match(s.text) for s in full) >= _PROSE_SENTENCES
+def is_prose(*texts: str) -> bool:
+    """Whether a model ought to find something in them, unlike in a shopping list or in code."""
+    said = (s.text for text in texts for s in sentences_of(_CODE.sub("\n", text)))
+    return sum(map(_is_full_sentence, said)) >= _PROSE_SENTENCES
+
+
+def _is_full_sentence(text: str) -> bool:
+    """An outliner's notes are all list items, so a long one counts."""
+    least = _PROSE_ITEM_WORDS if _LIST_ITEM.match(text) else _PROSE_WORDS
+    return not text.startswith(("#", "|")) and len(words_of(_LINK.sub("", text))) >= least
 
 
 def _cut_after(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[_Place]:

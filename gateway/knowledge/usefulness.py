@@ -40,8 +40,9 @@ def assess_extraction(given: object, answer: object) -> Assessment:
     kept, stated = grounded.kept, grounded.kept + grounded.dropped
     if kept < stated * LEAST_GROUNDED_SHARE:
         return Assessment(f"{kept} of its {stated} statements are in the notes", dropped=stated)
-    if not kept and any(is_prose(str(note.get("text"))) for note in objects(dig(given, "notes"))):
-        return Assessment("it finds no fact in a note of prose")
+    texts = (str(note.get("text")) for note in objects(dig(given, "notes")))
+    if not kept and is_prose(*texts):
+        return Assessment("it finds no fact in notes of prose")
     return Assessment(kept=kept, dropped=grounded.dropped, is_telling=kept > 0)
 
 

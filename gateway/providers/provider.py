@@ -1,7 +1,6 @@
 """One provider: its settings, connection, limits, blocks, key probe and what is known of it."""
 
 import logging
-import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,9 +14,9 @@ from gateway.common.logs import log
 from gateway.failure import Cause, Failure, Kind
 from gateway.knowledge.usefulness import Assessment
 from gateway.providers import lessons
-from gateway.providers.assessment import assess
+from gateway.providers.assessment import assess, hidden_limit, load_of
 from gateway.providers.blocks import Block
-from gateway.providers.classify.outcomes import Outcome, Success, classify
+from gateway.providers.classify.outcomes import Outcome, classify
 from gateway.providers.classify.output import Wanted
 from gateway.providers.classify.replies import (
     ProviderError,
@@ -27,7 +26,7 @@ from gateway.providers.classify.replies import (
     tokens_in,
 )
 from gateway.providers.data_policy import no_host_left, with_data_policy
-from gateway.providers.dialects import LEAST_BUDGET, Size, adapt, fit, least
+from gateway.providers.dialects import Size, adapt, fit, least
 from gateway.providers.gate import Gate
 from gateway.providers.key_probe import KeyProbe, is_free
 from gateway.providers.limiter import Demand, Limiter, Ticket
@@ -166,24 +165,16 @@ class Provider:
         self._settle(plan, ticket, exchange)
         if not plan.request.task.is_lean:
             return exchange
-        return self._assessed(plan, exchange, self._load(plan, exchange, self._clock() - began))
+        return self._assessed(plan, exchange, self._clock() - began)
 
-    def _load(self, plan: Plan, exchange: Exchange, seconds: float) -> float:
-        """By this the service sizes its packs. Only the door knows the limits that applied."""
-        outcome, reported = exchange.outcome, exchange.completion_tokens
-        cut_off_at = self.profiles.of(plan.model).cut_off_at
+    def _assessed(self, plan: Plan, exchange: Exchange, seconds: float) -> Exchange:
+        """A useless answer becomes a failure, and a good one is told its load."""
+        outcome, tokens = exchange.outcome, exchange.completion_tokens
+        is_cut_off = isinstance(outcome, Failure) and outcome.cause is Cause.CUT_OFF
+        known = self.profiles.of(plan.model).cut_off_at
+        if (limit := hidden_limit(known, tokens, plan.size.budget, is_cut_off)) != known:
+            self.profiles.update(plan.model, cut_off_at=limit)
         if isinstance(outcome, Failure):
-            if outcome.cause is Cause.CUT_OFF and LEAST_BUDGET < reported < (plan.size.budget or 0):
-                self.profiles.update(plan.model, cut_off_at=max(reported, cut_off_at or 0))
-            return 1
-        if cut_off_at and reported > cut_off_at:
-            self.profiles.update(plan.model, cut_off_at=(cut_off_at := None))
-        tokens = reported or estimated_tokens(len(outcome.reply.body))
-        budget = least(plan.size.budget, cut_off_at) or math.inf
-        return max(tokens / budget, seconds / self.config.timeout_seconds)
-
-    def _assessed(self, plan: Plan, exchange: Exchange, load: float) -> Exchange:
-        if not isinstance(outcome := exchange.outcome, Success):
             return exchange
         found = assess(plan.request, reply := outcome.reply)
         self.profiles.count_statements(plan.model, found.kept, found.dropped)
@@ -193,6 +184,8 @@ class Provider:
             if found.blames_the_model:
                 self.watch.set_aside(plan.model, failure)
             return replace(exchange, outcome=failure, assessment=found)
+        tokens = tokens or estimated_tokens(len(reply.body))
+        load = load_of(tokens, least(plan.size.budget, limit), seconds, self.config.timeout_seconds)
         reply = replace(reply, headers={**reply.headers, LOAD_HEADER: f"{load:.4f}"})
         return replace(exchange, outcome=replace(outcome, reply=reply), assessment=found)
 

@@ -10,6 +10,9 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from gateway.local.simulator import calls
+from gateway.local.simulator.flaws import flawed
+
 KEY = "sk-test-5ecret/0123456789abcdef"
 SCHEMA = {"type": "object", "properties": {"echo": {"type": "string"}}, "required": ["echo"]}
 
@@ -48,6 +51,16 @@ def cut_off():
 
 def prose():
     return JSONResponse(completion("Sure! The text mentions a pump."))
+
+
+def simulated(flaw=None):
+    """Answers lean extraction as the simulated provider does."""
+
+    def reply(request):
+        text = calls.completion(calls.read_call(request))
+        return JSONResponse(completion(flawed(text, flaw, 0) if flaw else text) | {"usage": None})
+
+    return reply
 
 
 def too_large():

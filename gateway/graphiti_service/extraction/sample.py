@@ -1,10 +1,12 @@
-"""A built-in note whose entities and facts are known, by which `doctor --live` tries a model."""
+"""A note and some questions whose answers are known, by which `doctor --live` tries a model."""
 
 from dataclasses import dataclass
 
-from gateway.graphiti_service.extraction.note_graphs import read_note_graphs
-from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, Json, StructuredOutput
+from gateway.common.json_values import dig, items, objects
+from gateway.graphiti_service.extraction.prompts import Json
+from gateway.knowledge.answers import read_notes
 from gateway.knowledge.likeness import plain
+from gateway.knowledge.usefulness import controls_for
 
 NOTE = (
     "Marie Curie was born in Warsaw. She studied physics at the Sorbonne. "
@@ -20,29 +22,51 @@ FACTS = (
     ("Marie Curie", "Polonium"),
     ("Polonium", "Poland"),
 )
+NOTES: Json = {"notes": [{"id": "1", "date": "2024-03-01", "text": NOTE}]}
+
+# The kind, the new text, the known one, and the field of the verdict that has to name it.
+PAIRS = (
+    ("entity", "Marie Skłodowska-Curie: physicist", "Marie Curie: physicist", "same_as"),
+    ("fact", "Marie Curie was born in Warsaw.", "Warsaw is Marie Curie's birthplace.", "same_as"),
+    ("fact", "Marie Curie lives in Paris.", "Marie Curie lives in Warsaw.", "contradicts"),
+)
+_ASKED = [
+    {"id": str(number), "kind": kind, "new": new, "known": [{"id": "a", "text": known}]}
+    for number, (kind, new, known, _) in enumerate(PAIRS, start=1)
+]
+QUESTIONS: Json = {"questions": _ASKED + controls_for(_ASKED)}
 
 
 @dataclass(frozen=True)
 class Score:
     entities: int
     facts: int
-    known_entities: int = len(ENTITIES)
-    known_facts: int = len(FACTS)
-
-
-def request(model: str, max_tokens: int, output: StructuredOutput = "json_schema") -> Json:
-    """The chat call that the bundled service would make for the note."""
-    given = {"notes": [{"id": "1", "date": "2024-03-01", "text": NOTE}]}
-    return NOTE_GRAPHS.request(given, model, max_tokens, output)
+    grounded: int
+    stated: int
 
 
 def score(answer: object) -> Score | None:
     """How much of the known a parsed answer holds. None if the service could not use it."""
-    if not isinstance(answer, dict) or not (graph := read_note_graphs(answer).get("1")):
+    read = read_notes(NOTES, answer)
+    if not (graph := read.graphs.get("1")):
         return None
     names = {_known(entity.name) for entity in graph.entities}
-    ends = [{_known(fact.source), _known(fact.target)} for fact in graph.facts]
-    return Score(len(names & set(ENTITIES)), sum(set(pair) in ends for pair in FACTS))
+    ends = [{_known(fact.source), _known(fact.target or "")} for fact in graph.facts]
+    facts = sum(set(pair) in ends for pair in FACTS)
+    return Score(len(names & set(ENTITIES)), facts, read.kept, read.kept + read.dropped)
+
+
+def right_verdicts(answer: object) -> int:
+    """Of `PAIRS`. The gateway checks the control questions."""
+    found = {
+        str(verdict.get("id")): _naming(verdict) for verdict in objects(dig(answer, "verdicts"))
+    }
+    return sum(found.get(str(n)) == [field] for n, (*_, field) in enumerate(PAIRS, start=1))
+
+
+def _naming(verdict: Json) -> list[str]:
+    named = {"same_as": [verdict.get("same_as")], "contradicts": items(verdict.get("contradicts"))}
+    return [field for field, ids in named.items() if "a" in ids]
 
 
 def _known(name: str) -> str | None:

@@ -16,6 +16,7 @@ from gateway.local.simulator import record
 from gateway.local.simulator.behaviour import Behaviour, Decision, Fault, Limits
 from gateway.local.simulator.calls import Call, completion, read_call
 from gateway.local.simulator.dialect import budget
+from gateway.local.simulator.flaws import flawed
 from gateway.local.simulator.reading import embedding
 from gateway.local.simulator.record import Entry
 from gateway.local.simulator.replies import (
@@ -95,8 +96,11 @@ class Simulator(Starlette):
             return refused
         await asyncio.sleep(behaviour.latency_seconds)
         text, fault = completion(call), decision.fault
-        if not fault and 0 < budget(body) < tokens(text):
-            text, fault = text[: budget(body) * CHARS_PER_TOKEN], Fault.OVER_BUDGET
+        most_chars = budget(body) * CHARS_PER_TOKEN
+        if behaviour.flaw:
+            text = flawed(text, behaviour.flaw, most_chars)
+        if not fault and 0 < most_chars < len(text):
+            text, fault = text[:most_chars], Fault.OVER_BUDGET
             entry.fault = fault
         entry.answer_chars = len(text)
         self.limits.note_tokens(tokens(call.prompt) + tokens(text), entry.arrived)

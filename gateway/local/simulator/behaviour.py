@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from gateway.local.simulator.dialect import Dialect
+from gateway.local.simulator.flaws import Flaw
 from gateway.settings import DAY
 
 
@@ -78,6 +79,7 @@ class Behaviour(BaseModel):
     latency_seconds: float = Field(default=0, ge=0)
     log_prompts: bool = False
 
+    flaw: Flaw | None = None
     outage: Fault | None = None
     """Every call gets this fault until it is set back to null."""
     script: tuple[Fault | None, ...] = ()

@@ -69,6 +69,29 @@ def test_every_word_is_in_one_sentence_of_bounded_length(pieces):
     assert not any(map(str.isalnum, without(text, found)))
 
 
-def test_a_list_is_no_prose():
-    assert is_prose(f"{PROSE} {PROSE}")
-    assert not is_prose("# Einkauf\n" + "- zwei Liter Milch von dem guten Hof\n" * 9)
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{PROSE} {PROSE}",
+        "[[Anna]] zieht im Mai nach Basel um.\n" * 3,
+        "- Anna zieht im Mai nach Basel, weil sie dort eine Stelle hat\n" * 3,
+        "so today we are going to look at the pump " * 30,
+    ],
+    ids=["paragraph", "links", "outline", "captions"],
+)
+def test_prose(text):
+    assert is_prose(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Einkauf\n" + "- zwei Liter Milch von dem guten Hof\n" * 9,
+        "```sh\n" + "rsync -a --delete /srv/data/ backup:/srv/data/\n" * 9 + "```",
+        "[How to mend a pump in ten easy steps](https://example.org/how/to/mend/a/pump)\n" * 9,
+        "| Mo | Di | Mi | Do | Fr | Sa | So |\n" * 9,
+    ],
+    ids=["shopping list", "code", "bookmarks", "table"],
+)
+def test_no_prose(text):
+    assert not is_prose(text)

@@ -1,13 +1,15 @@
 """A pool as health, the metrics, the status page and `doctor` show it."""
 
 import json
+import re
 
 import pytest
 from starlette.responses import JSONResponse
 from typer.testing import CliRunner
 
 from gateway.cli import app
-from tests.support.scripted_provider import ScriptedProvider, completion, error, prose
+from gateway.local.simulator.flaws import Flaw
+from tests.support.scripted_provider import ScriptedProvider, completion, error, prose, simulated
 from tests.support.threads import Served, stop
 
 
@@ -29,22 +31,24 @@ def second(rig, tmp_path):
     stop(served)
 
 
-def doctor(rig, *arguments):
+def doctor(rig, *arguments, verdict="FAIL"):
     environment = {name.upper(): str(value) for name, value in rig.settings.items()}
     result = CliRunner().invoke(
         app, ["doctor", *arguments], env=environment | {"GATEWAY_URL": rig.url}
     )
-    return [line for line in result.output.splitlines() if line.startswith("FAIL")]
+    return [line for line in result.output.splitlines() if line.startswith(verdict)]
 
 
 def extracting(context_tokens=10**6, counts=True):
     def reply(request):
         tokens = sum(len(message["content"]) for message in request["messages"]) // 4
-        notes = json.loads(request["messages"][-1]["content"])["notes"]
-        seen = notes if tokens <= context_tokens else notes[-1:]
-        graphs = [{"id": note["id"], "entities": [], "facts": []} for note in seen]
+        answer = json.loads(
+            json.loads(simulated()(request).body)["choices"][0]["message"]["content"]
+        )
+        if tokens > context_tokens:
+            answer = {"notes": [{"id": "2", "entities": [], "facts": []}]}
         usage = {"prompt_tokens": min(tokens, context_tokens)} if counts else None
-        return JSONResponse(completion(json.dumps({"notes": graphs})) | {"usage": usage})
+        return JSONResponse(completion(json.dumps(answer)) | {"usage": usage})
 
     return reply
 
@@ -106,11 +110,22 @@ def test_with_no_usable_model_it_is_not_ready_and_names_them(rig, second):
         (prose(), [["model", "two:"]]),
         (extracting(4096), [["context", "two:"]]),
         (extracting(4096, counts=False), [["context", "two:"]]),
+        (simulated(Flaw.FINDS_NOTHING), [["model", "two:"]]),
+        (simulated(Flaw.ALL_CONTRADICT), [["judge", "two:"]]),
     ],
-    ids=["sound", "no usage", "prose", "cuts", "cuts with no usage"],
+    ids=["sound", "no usage", "prose", "cuts", "cuts with no usage", "empty", "bad judge"],
 )
 def test_doctor_live_tries_each_provider(rig, second, reply, failed):
     rig.provider.otherwise, second.otherwise = extracting(), reply
 
     assert [line.split()[1:3] for line in doctor(rig, "--live")] == failed
-    assert len(rig.provider.calls) == 2
+    assert len(rig.provider.calls) == 3
+
+
+def test_doctor_live_says_how_much_is_grounded_and_how_well_it_judges(rig):
+    rig.provider.otherwise = extracting()
+
+    report = "\n".join(doctor(rig, "--live", "--model", "simulated", verdict=""))
+
+    assert re.search(r"([1-9]) of its \1 statements are grounded", report)
+    assert "note judge     simulated keeps unrelated texts apart, and judges 1 of 3" in report

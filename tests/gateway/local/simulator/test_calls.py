@@ -5,6 +5,7 @@ from graphiti_core.prompts import dedupe_edges, extract_edges, extract_nodes
 
 from gateway.calls.packing.packs import pack
 from gateway.graphiti_service.extraction import sample
+from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS
 from gateway.local.simulator.calls import completion, read_call
 from tests.support.episodes import DANUBE, RHINE
 
@@ -61,7 +62,7 @@ def test_entities_come_from_the_notes_text(text, names):
 
 @pytest.mark.parametrize("output", ["json_schema", "json_object"])
 def test_the_sample_note_gets_what_can_be_read_without_resolving_pronouns(output):
-    score = sample.score(answer(sample.request("simulated", 1000, output)))
+    score = sample.score(answer(NOTE_GRAPHS.request(sample.NOTES, "simulated", 1000, output)))
 
     assert (score.entities, score.facts) == (3, 2)
 
