@@ -479,11 +479,11 @@ paths:
         "200": {description: The text format, content: {text/plain: {}}}
   /:
     get:
-      summary: The status page
+      summary: The search page. The other pages are under /pages/, and are not for programs.
       security: [{token: []}, {password: []}, {}]
       responses:
-        "200": {description: One page with no outside assets, content: {text/html: {}}}
-        default: *failure
+        "200": {description: A page with no outside assets, content: {text/html: {}}}
+        default: {description: The sign-in form or the failure in words, content: {text/html: {}}}
 
   /admin/resume:
     post:
@@ -727,6 +727,12 @@ components:
       required: [last_run_at, queue]
       properties:
         last_run_at: {type: number, minimum: 0, description: "Unix time, like the other two"}
+        run_active: {type: boolean}
+        chunks_owed: *count
+        waiting:
+          type: [object, "null"]
+          required: [kind, reason]
+          properties: {kind: {enum: [block, outage, backoff]}, reason: {type: string}, until: *number-or-null}
         oldest_waiting_at: *number-or-null
         estimated_finish_at: *number-or-null
         due: *count

@@ -27,7 +27,10 @@ from gateway.graph.connection import Graph
 from gateway.mcp.routes import mcp_routes
 from gateway.monitoring.readiness import Readiness
 from gateway.monitoring.routes import OPEN_PATHS, operator_routes, take_snapshot
+from gateway.pages.access import Sessions
+from gateway.pages.asking import Asking
 from gateway.pages.routes import page_routes
+from gateway.pages.status import Status
 from gateway.providers.pool import Pool
 from gateway.search.explorer import Explorer
 from gateway.search.explorer_routes import explorer_routes
@@ -110,6 +113,12 @@ def create_app(gateway: Gateway) -> Starlette:
     hosts = ", ".join(urlsplit(provider.base_url).netloc for provider in settings.providers)
     state, door, episodes = gateway.state, gateway.provider, gateway.episodes
     snapshot = partial(take_snapshot, gateway.readiness, state, door, episodes, gateway.clock)
+    status = Status(snapshot, door.counters, episodes.counters, hosts)
+    pages = page_routes(
+        Sessions(settings.token, state, gateway.clock),
+        Asking(gateway.searcher, gateway.explorer, status, gateway.clock),
+        gateway.documents.library,
+    )
     own = [
         *provider_routes(gateway.provider),
         *gateway.episodes.routes(),
@@ -118,11 +127,11 @@ def create_app(gateway: Gateway) -> Starlette:
         *explorer_routes(gateway.explorer),
         *mcp_routes(settings),
         *operator_routes(gateway.readiness, state, door, episodes, snapshot),
-        *page_routes(gateway.searcher, snapshot, door.counters, episodes.counters, hosts),
+        *pages,
     ]
     app = Starlette(
         routes=with_pass_routes(own, settings, gateway.graphiti),
-        middleware=[Middleware(RequestIds), Middleware(Guard, settings.token, OPEN_PATHS)],
+        middleware=[Middleware(RequestIds), Middleware(Guard, settings.token, OPEN_PATHS, pages)],
         exception_handlers=ERROR_HANDLERS,
         lifespan=lambda _: gateway.running(),
     )

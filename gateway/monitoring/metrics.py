@@ -48,6 +48,7 @@ class Snapshot(Collector):
     report: Report | None
     waiting_calls: int
     waiting_episodes: int
+    episode_running: bool
 
     @property
     def window_calls(self) -> int | None:

@@ -1,4 +1,4 @@
-"""What the importer tells the gateway after each run. Its words are fixed: they become labels."""
+"""What the importer tells the gateway during and after a run. Its keys become labels."""
 
 from typing import Annotated, Literal
 
@@ -27,8 +27,19 @@ class Scan(BaseModel):
     reasons: dict[Reason, Count] = {}
 
 
+class Waiting(BaseModel):
+    """A reason that only the importer knows. It is free text, so only the pages show it."""
+
+    kind: Literal["block", "outage", "backoff"]
+    reason: str
+    until: Epoch | None = None
+
+
 class Report(BaseModel):
     last_run_at: Epoch
+    run_active: bool = False
+    waiting: Waiting | None = None
+    chunks_owed: Count = 0
     queue: dict[Source, dict[RecordState, Count]]
     due: Count = 0
     needs_person: Count = 0
@@ -36,6 +47,10 @@ class Report(BaseModel):
     oldest_waiting_at: Epoch | None = None
     estimated_finish_at: Epoch | None = None
     scan: Scan | None = None
+
+    @property
+    def pending(self) -> int:
+        return self.count("queued", "processing", "retry_wait")
 
     def count(self, *states: RecordState) -> int:
         return sum(counts.get(state, 0) for counts in self.queue.values() for state in states)

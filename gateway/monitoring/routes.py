@@ -36,7 +36,8 @@ async def take_snapshot(
     with suppress(Failure):  # health names a faulty state file
         if stored := state.get("importer_report"):
             report = Report.model_validate(stored)
-    return Snapshot(clock(), health, report, door.queue.waiting, episodes.turns.waiting)
+    turns = episodes.turns
+    return Snapshot(clock(), health, report, door.queue.waiting, turns.waiting, turns.is_taken)
 
 
 def operator_routes(

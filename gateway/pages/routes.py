@@ -1,29 +1,26 @@
 """The routes of the pages."""
 
-from collections.abc import Awaitable, Callable
+from functools import partial
 
-from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from gateway.calls.counters import CallCounters
-from gateway.episodes.counters import EpisodeCounters
-from gateway.monitoring.metrics import Snapshot
-from gateway.pages import status_page
-from gateway.pages.search_box import search_box
-from gateway.search.searcher import Searcher
+from gateway.documents.library import Library
+from gateway.pages.access import Sessions
+from gateway.pages.addresses import PREFIX
+from gateway.pages.asking import Asking
+from gateway.pages.note import note_view
+from gateway.pages.site import Site
 
 
-def page_routes(
-    searcher: Searcher,
-    snapshot: Callable[[], Awaitable[Snapshot]],
-    calls: CallCounters,
-    episodes: EpisodeCounters,
-    provider_hosts: str,
-) -> list[Route]:
-    async def page(request: Request) -> Response:
-        box = await search_box(searcher, request)
-        html = status_page.render(await snapshot(), calls, episodes, provider_hosts, box)
-        return HTMLResponse(html, headers=status_page.HEADERS)
-
-    return [Route("/", page, methods=["GET"])]
+def page_routes(sessions: Sessions, asking: Asking, library: Library) -> list[Route]:
+    site = Site(sessions)
+    return [
+        site.page("/", "search", asking.search),
+        site.page(f"{PREFIX}entities", "entities", asking.entities),
+        site.page(f"{PREFIX}entity/{{uuid}}", "entity", asking.entity),
+        site.page(f"{PREFIX}note", "note", partial(note_view, library, asking.explorer)),
+        site.page(f"{PREFIX}path", "path", asking.path),
+        site.page(f"{PREFIX}changes", "changes", asking.changes),
+        site.page(f"{PREFIX}status", "status", asking.status.view),
+        *site.access_routes(),
+    ]

@@ -32,21 +32,21 @@ def _not_blank(text: str) -> str:
 Text = Annotated[str, AfterValidator(_not_blank)]
 
 
-async def read_body(request: Request) -> bytes:
+async def read_body(request: Request, most_bytes: int = MAX_BODY_BYTES) -> bytes:
     too_large = Failure(
         Kind.INVALID_REQUEST,
-        f"The body is larger than {MAX_BODY_BYTES // 2**20} MiB.",
+        f"The body is larger than {most_bytes // 2**20} MiB.",
         cause=Cause.TOO_LARGE,
         status=413,
     )
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+    if int(request.headers.get("content-length", 0)) > most_bytes:
         raise too_large
     body = bytearray()
     try:
         async with asyncio.timeout(BODY_TIMEOUT_SECONDS):
             async for piece in request.stream():
                 body += piece
-                if len(body) > MAX_BODY_BYTES:
+                if len(body) > most_bytes:
                     raise too_large
     except TimeoutError:
         raise Failure(Kind.TIMEOUT, "The body did not arrive in time.", status=408) from None

@@ -12,10 +12,11 @@ from importer.cli import views
 from importer.cli.output import show, warn
 from importer.cli.session import AsJson, Session
 from importer.errors import ExitCode, UsageError
+from importer.queue.locks import QueueLock
 from importer.queue.lookup import find_record
 from importer.queue.overview import Overview
 from importer.queue.records import ADOPTED_MISSING, State
-from importer.queue.store import open_queue
+from importer.queue.store import Store, open_queue
 from importer.repair import requeue
 from importer.reports import inspection
 from importer.sources.files import normalise
@@ -128,17 +129,27 @@ def block(
     session = Session.of(context)
     entry = {"at": session.clock.now(), "reason": normalise(reason)}
     with open_queue(session.config.queue_path, create=True) as store:
-        store.remember("block", entry)
+        _set_block(session, store, entry)
     warn("Runs are blocked until `unblock`.")
     show({"blocked": True, **entry}, as_json, views.nothing)
 
 
 def unblock(context: typer.Context, as_json: AsJson = False) -> None:
     """Lift the run block."""
-    with open_queue(Session.of(context).config.queue_path) as store:
-        store.remember("block", None)
+    session = Session.of(context)
+    with open_queue(session.config.queue_path) as store:
+        _set_block(session, store, None)
     warn("Runs are not blocked.")
     show({"blocked": False, "at": None, "reason": None}, as_json, views.nothing)
+
+
+def _set_block(session: Session, store: Store, entry: dict[str, object] | None) -> None:
+    from importer.reports.status import send_report
+
+    store.remember("block", entry)
+    active = QueueLock(session.config.queue_path).is_in_use()
+    with session.connect() as gateway:
+        send_report(session.config, store, gateway, session.clock.now(), run_active=active)
 
 
 def adopt(

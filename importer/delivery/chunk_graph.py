@@ -9,6 +9,8 @@ from importer.queue.chunk_backlog import Backlog, chunks_owed, stamp
 from importer.queue.scanner import Scanner
 from importer.queue.store import DocumentKey, Store, StoredDocument
 
+PROGRESS_EVERY = 100  # notes
+
 
 class ChunkGraph:
     """One run's work on the chunk graph. A document that fails waits for the next run."""
@@ -41,9 +43,11 @@ class ChunkGraph:
         while backlog := self.owed():
             steps = [(self._remove, key) for key in backlog.to_remove]
             steps += [(self._write, key) for key in backlog.to_write]
-            for step, key in steps:
+            for done, (step, key) in enumerate(steps):
                 if should_stop():
                     return
+                if len(steps) > PROGRESS_EVERY and done % PROGRESS_EVERY == 0:
+                    say(f"writing passages: {done:,} of {len(steps):,} notes")
                 try:
                     step(key)
                 except (Unreadable, GatewayError) as error:

@@ -74,7 +74,7 @@ class Runner:
         if self._lock.is_writer:  # not if it was interrupted in its sleep
             self._store.release_abandoned(run.finished_at)
         self._store.save_run(run)
-        self._sync.report()
+        self._sync.report(run_active=False)
         for record in self._named if run.outcome is Outcome.FINISHED else ():
             if record == self._existing(record.id):
                 self._say(f"not taken: {record.relative_path} is {record.state}")

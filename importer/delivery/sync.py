@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Collection
-from contextlib import suppress
 
 from importer.client.gateway import Gateway
 from importer.client.replies import Health
@@ -15,7 +14,7 @@ from importer.queue.scanner import Scanner
 from importer.queue.store import Store
 from importer.repair.repairer import Repairer
 from importer.repair.verify import check_sample
-from importer.reports.status import graph_warnings, report_for_gateway
+from importer.reports.status import graph_warnings, send_report
 
 SHORTEST_INTERVAL_SECONDS = 60
 LONGEST_INTERVAL_SECONDS = 600
@@ -115,8 +114,12 @@ class GraphSync:
                 self._say(line)
 
     def write_passages(self) -> Failure | None:
+        def between_notes() -> object:
+            self.report_if_due()
+            return self._should_stop()
+
         try:
-            self._chunks.settle(self._should_stop, self._say)
+            self._chunks.settle(between_notes, self._say)
         except GatewayError as error:
             return error.failure
         return None
@@ -126,9 +129,7 @@ class GraphSync:
         if self._reports.is_due:
             self.report()
 
-    def report(self) -> None:
+    def report(self, *, run_active: bool = True) -> None:
         started = self._clock.now()
-        with suppress(GatewayError):
-            health = self._gateway.health()
-            self._gateway.report(report_for_gateway(self._config, self._store, health, started))
+        send_report(self._config, self._store, self._gateway, started, run_active=run_active)
         self._reports.note_done(started)

@@ -3,14 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
+from importer.client.gateway import Gateway
 from importer.client.replies import Health, Limits
-from importer.clock import iso
 from importer.config import Config
 from importer.documents.passages import vault_name
-from importer.errors import Failure
+from importer.errors import Failure, GatewayError
 from importer.queue.chunk_backlog import chunks_owed
 from importer.queue.interruption import Interrupted
 from importer.queue.order import due_in_order, priority_warnings
@@ -20,17 +21,31 @@ from importer.queue.runs import Outcome
 from importer.queue.store import Store
 from importer.reports.cost import Work, cost_of
 from importer.reports.estimate import DAY_SECONDS, Estimate, estimate, known_quotas
+from importer.reports.waiting import reason_for_waiting, waiting_of
 from importer.text.keys import SOURCES
 
 LONG_BACKLOG_CALLS = 1_000
 NEXT_SHOWN = 5
 
 
-def report_for_gateway(config: Config, store: Store, health: Health, now: float) -> dict[str, Any]:
+def send_report(
+    config: Config, store: Store, gateway: Gateway, now: float, *, run_active: bool
+) -> None:
+    with suppress(GatewayError):
+        gateway.report(_report(config, store, gateway.health(), now, run_active))
+
+
+def _report(
+    config: Config, store: Store, health: Health, now: float, run_active: bool
+) -> dict[str, Any]:
     queue = Overview(store)
     pending, scan = queue.in_states(PENDING), store.recall("last_scan")
+    waiting, run = waiting_of(store, pending, now), store.last_run()
     return {
-        "last_run_at": now,
+        "last_run_at": (run.finished_at or run.started_at) if run and not run_active else now,
+        "run_active": run_active,
+        "waiting": waiting and asdict(waiting),
+        "chunks_owed": len(chunks_owed(store, config.group_id, vault_name(config.vault))),
         "queue": _states_by_source(queue.records),
         "due": _count_due(pending, now),
         "needs_person": len(queue.in_states(NEEDS_PERSON)),
@@ -68,7 +83,7 @@ def status(
         "youtube": _videos(queue.records, store.recall("videos") or []),
         "run_active": run_active,
         "block": store.recall("block"),
-        "waiting": _reason_for_waiting(store, pending, gateway, now, run_active),
+        "waiting": reason_for_waiting(store, pending, gateway, now, run_active),
         "estimate": asdict(forecast),
         "gateway": health and health.model_dump(),
         "hints": graph_warnings(config, store)
@@ -161,25 +176,13 @@ def _next(config: Config, store: Store, pending: list[Record], now: float) -> li
     return _paths(due[:NEXT_SHOWN])
 
 
-def _reason_for_waiting(
-    store: Store, pending: list[Record], gateway: Health | Failure, now: float, run_active: bool
-) -> str | None:
-    if block := store.recall("block"):
-        return f"runs are blocked until `unblock`: {block['reason']}"
-    if obstacle := gateway.obstacle() if isinstance(gateway, Health) else gateway:
-        return str(obstacle)
-    if not pending:
-        return None
-    soonest = min(pending, key=lambda record: record.next_attempt_at or 0)
-    if soonest.next_attempt_at and soonest.next_attempt_at > now:
-        return f"{soonest.error_class}: the next attempt is at {iso(soonest.next_attempt_at)}"
-    return None if run_active else "work is due, and no run is active"
-
-
 def _hints(health: Health | None, forecast: Estimate, now: float) -> list[str]:
     if health is None:
         return []
     hints = list(health.warnings)
+    quotas = known_quotas(health)
+    if forecast.finish_at and not all(q.calls_per_day or q.tokens_per_day for q in quotas):
+        hints.append("The finish date assumes no daily quota, since the provider's is not known.")
     takes_days = (forecast.finish_at or now) - now > DAY_SECONDS
     is_long = takes_days or forecast.calls > LONG_BACKLOG_CALLS
     if is_long and health.packing == "off" and not health.batches:

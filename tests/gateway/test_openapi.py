@@ -22,7 +22,7 @@ DOCUMENT = yaml.safe_load(FILE.read_text())
 @in_virtual_time
 async def test_the_file_lists_exactly_the_gateways_routes(tmp_path):
     async with open_door(tmp_path, pass_routes=",") as door:
-        routes = create_app(door.gateway).routes
+        routes = [r for r in create_app(door.gateway).routes if not r.path.startswith("/pages/")]
 
     served = {(method, route.path) for route in routes for method in route.methods - {"HEAD"}}
     listed = {(method.upper(), path) for path, item in DOCUMENT["paths"].items() for method in item}

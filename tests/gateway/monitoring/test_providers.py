@@ -77,7 +77,7 @@ def test_a_bad_key_at_one_stops_nothing_and_is_shown_everywhere(rig, second):
     assert health.json()["limits"]["calls_per_day"] == 20
     assert 'provider_blocked{kind="auth",provider="one"} 1.0' in metrics
     assert 'provider_sends_total{outcome="ok",provider="two",route="chat"} 2.0' in metrics
-    assert "the key of provider one" in rig.http.get("/").text
+    assert "the key of provider one" in rig.http.get("/pages/status").text
     assert [line.split()[1:3] for line in doctor(rig)] == [["pool", "one:"]]
 
 

@@ -48,7 +48,8 @@ def test_a_pause_alone_leaves_it_ready_and_shows_none_of_the_providers_words(rig
 
     assert facts(rig) == (True, True, True, True)
     assert rig.health()["paused_until"]
-    assert not any("Words of" in rig.http.get(path).text for path in ("/health", "/metrics", "/"))
+    paths = ("/health", "/metrics", "/pages/status")
+    assert not any("Words of" in rig.http.get(path).text for path in paths)
 
 
 def test_our_own_day_cap_is_not_passed_off_as_the_providers_quota(rig):

@@ -1,0 +1,114 @@
+"""What every page has in common: signing in, a time limit, and failures in words."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route
+
+from gateway.failure import Failure, Kind
+from gateway.pages.access import Sessions, is_opened_unasked, is_posted_by_another_site
+from gateway.pages.addresses import address, is_a_page
+from gateway.pages.rendering import render
+from gateway.web.guards import BEARER_CHALLENGE
+from gateway.web.messages import read_body
+from gateway.web.parameters import read_strictly
+
+PAGE_SECONDS = 12
+_FORM_BYTES = 2**20
+
+Form = dict[str, str]
+Context = dict[str, Any]
+View = Callable[[Form], Awaitable[Context]]
+Question = TypeVar("Question", bound=BaseModel)
+
+
+def question(model: type[Question], form: Form, **fixed: object) -> Question:
+    """Unlike the JSON routes, a page ignores unknown parameters: other sites add their own."""
+    known = {field.alias or name for name, field in model.model_fields.items()}
+    given = {name: str(value) for name, value in (form | fixed).items() if name in known}
+    return read_strictly(model, list(given.items()))
+
+
+class Site:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
+
+    def page(self, path: str, template: str, view: View) -> Route:
+        async def show(request: Request) -> Response:
+            if not self._sessions.admits(request):
+                return self._sign_in_form(request, _own_address(request))
+            if is_opened_unasked(request.headers):
+                return self._render(request, "unasked", {"target": _own_address(request)})
+            try:
+                return self._render(request, template, await _in_time(view(_form(request))))
+            except Failure as failure:
+                return self._render(request, template, {"problem": failure.message}, failure.status)
+
+        return Route(path, show, methods=["GET"])
+
+    def access_routes(self) -> list[Route]:
+        return [
+            Route(address("sign-in"), self._sign_in, methods=["GET", "POST"]),
+            Route(address("sign-out"), self._sign_out, methods=["POST"]),
+        ]
+
+    async def _sign_in(self, request: Request) -> Response:
+        if request.method != "POST":
+            is_in = self._sessions.admits(request)
+            return RedirectResponse("/", 303) if is_in else self._sign_in_form(request, "/")
+        _refuse_other_sites(request)
+        body = await read_body(request, _FORM_BYTES)
+        fields = dict(parse_qsl(body.decode(errors="replace")))
+        target = fields["next"] if is_a_page(fields.get("next", "")) else "/"
+        if not self._sessions.is_the_token(fields.get("token", "").encode()):
+            return self._sign_in_form(request, target, "That is not this gateway's token.")
+        response = RedirectResponse(target, 303)
+        self._sessions.begin(request, response)
+        return response
+
+    async def _sign_out(self, request: Request) -> Response:
+        _refuse_other_sites(request)
+        response = RedirectResponse(address("sign-in"), 303)
+        self._sessions.end(request, response)
+        return response
+
+    def _sign_in_form(self, request: Request, target: str, problem: str | None = None) -> Response:
+        response = self._render(request, "sign-in", {"target": target, "problem": problem}, 401)
+        response.headers["www-authenticate"] = BEARER_CHALLENGE
+        return response
+
+    def _render(
+        self, request: Request, template: str, context: Mapping[str, Any], status: int = 200
+    ) -> Response:
+        signed_in = self._sessions.is_signed_in(request)
+        common = {"form": _form(request), "signed_in": signed_in, "problem": None}
+        return render(template, {**common, **context}, status)
+
+
+def _form(request: Request) -> Form:
+    filled = {name: value for name, value in request.query_params.items() if value.strip()}
+    return filled | request.path_params
+
+
+def _own_address(request: Request) -> str:
+    target = b"?".join(filter(None, (request.scope["raw_path"], request.scope["query_string"])))
+    return target.decode("latin-1")
+
+
+def _refuse_other_sites(request: Request) -> None:
+    if is_posted_by_another_site(request.headers):
+        raise Failure(Kind.UNAUTHORIZED, "Forms of other sites are refused.", status=403)
+
+
+async def _in_time(work: Awaitable[Context]) -> Context:
+    try:
+        async with asyncio.timeout(PAGE_SECONDS):
+            return await work
+    except TimeoutError:
+        message = f"Neo4j has not answered in {PAGE_SECONDS} seconds. See its log."
+        raise Failure(Kind.NEO4J_UNAVAILABLE, message) from None

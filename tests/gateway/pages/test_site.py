@@ -1,0 +1,100 @@
+"""What each page shows."""
+
+import re
+import socket
+from html import unescape
+
+from gateway.pages import site
+from tests.support.documents import put, remove
+from tests.support.knowledge import fact, note
+from tests.support.pages import AFTER, BEFORE, MOVED, tell_of_a_move, text_of, visit
+
+
+def link(page, label):
+    return unescape(re.search(rf'href="([^"]*)"[^>]*>{label}', page.text)[1])
+
+
+def test_each_empty_page_has_its_own_title_and_says_what_is_missing(rig, service):
+    expected = {
+        "/": "No facts yet.",
+        "/?q=pump": "Nothing found.",
+        "/pages/entities": "No entities yet.",
+        "/pages/entity/gone": "No entity has this uuid.",
+        "/pages/note?path=Gone.md": "There is no note",
+        "/pages/path?from=A&to=B": "No entity is called",
+        "/pages/changes": "Nothing has changed since",
+        "/pages/status": "No import yet.",
+    }
+    pages = {path: rig.http.get(path) for path in expected}
+
+    assert [path for path, page in pages.items() if expected[path] not in text_of(page)] == []
+    assert len({re.search("<title>(.*)</title>", p.text)[1] for p in pages.values()}) == len(pages)
+    for page in pages.values():
+        assert page.headers["content-security-policy"].startswith("default-src 'none'")
+
+
+def test_a_bad_filter_is_named_and_the_form_stays(rig):
+    page = rig.http.get("/?q=pump&since=May")
+    assert (page.status_code, 'value="pump"' in page.text) == (400, True)
+    assert "since: must be a date" in text_of(page)
+
+
+def test_a_hung_neo4j_is_named_in_time(rig, monkeypatch):
+    monkeypatch.setattr(site, "PAGE_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        rig.restart(neo4j_uri=f"bolt://127.0.0.1:{silent.getsockname()[1]}")
+        assert "Neo4j has not answered" in visit(rig, "/pages/entities")
+
+
+def test_an_entity_shows_its_other_names_a_correction_and_another_day(rig, service):
+    tell_of_a_move(rig, service)
+
+    today = visit(rig, "/pages/entity/Atlas")
+    in_march = visit(rig, "/pages/entity/Atlas", as_of="2025-03-01")
+
+    assert "Also called the big box" in today
+    assert f'wrong = ["{AFTER}"]' in today and 'same = [["Atlas", ' in today
+    assert BEFORE in in_march and AFTER not in in_march
+
+
+def test_a_long_list_leads_to_all_of_its_entries(rig):
+    episode = note(rig, "A.md")
+    sentences = {fact(rig, f"Atlas has port {n}.", episode, ends=("Atlas",)) for n in range(55)}
+
+    first = rig.http.get(link(rig.http.get("/pages/entity/Atlas"), "All 55 facts"))
+    second = rig.http.get(link(first, "Next"))
+
+    assert set(re.findall(r"Atlas has port \d+\.", first.text + second.text)) == sentences
+    assert "51 to 55 of 55" in text_of(second)
+
+
+def test_a_note_leads_to_its_links_and_backlinks(rig, service):
+    tell_of_a_move(rig, service)
+
+    diary = rig.http.get("/pages/note?path=Diary/Move.md")
+    servers = rig.http.get(link(diary, "Servers"))
+
+    assert AFTER in text_of(diary)
+    assert "Backlinks 1 Move" in text_of(servers)
+
+
+def test_a_quote_that_the_note_has_lost_is_said_to_be_gone(rig):
+    put(rig, "A.md", "The pump is quiet.")
+    page = visit(rig, "/pages/note", path="A.md", at="A valve rattles at night.")
+    assert "does not have these words now" in page
+
+
+def test_a_path_is_a_chain_of_quoted_facts(rig, service):
+    tell_of_a_move(rig, service)
+    fact(rig, "The cellar has a pump.", note(rig, "B.md"), ends=("Cellar", "Pump"))
+
+    page = visit(rig, "/pages/path", **{"from": "the big box", "to": "pump"})
+
+    assert re.search(f"2 steps Atlas {AFTER}.*{MOVED}.* Cellar The cellar has a pump.* Pump$", page)
+
+
+def test_changes_are_listed_by_day_and_go_with_their_note(rig, service):
+    tell_of_a_move(rig, service)
+    assert re.search(rf"2025-01-01 .*{AFTER}", visit(rig, "/pages/changes", since="2024-01-01"))
+    remove(rig, "Diary/Move.md")
+    assert AFTER not in visit(rig, "/pages/changes", since="2024-01-01")
