@@ -2,7 +2,11 @@ openapi: 3.1.0
 info:
   title: graphiti-gateway
   version: 0.2.0
-  description: The gateway's own routes. Those in PASS_ROUTES are Graphiti's, and are not listed.
+  description: |
+    The gateway's own routes. Those in PASS_ROUTES are Graphiti's, and are not listed.
+
+    The bundled service's own POST /search takes query, group_id or group_ids, and limit or max_facts,
+    and answers {"facts": [{"uuid", "fact", "valid_at", "invalid_at", "notes"}]}.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 servers:
   - url: http://127.0.0.1:8644
@@ -14,6 +18,10 @@ paths:
   /v1/chat/completions:
     post:
       summary: A chat call in OpenAI's format, sent when the limit allows
+      description: >-
+        Streamed or not. A stream that fails after its first event ends with an event that holds the
+        error. While an episode runs, every failure is answered with 503. A reply names its class in
+        x-gateway-outcome.
       requestBody: &provider-request
         required: true
         content:
@@ -52,10 +60,13 @@ paths:
   /episodes:
     post:
       summary: Forward an episode to Graphiti, and prove it in Neo4j
+      description: >-
+        If Graphiti calls the provider directly, the gateway still finds a 429, 402 or 401 inside its
+        500, and /health warns of the bypass.
       parameters:
         - name: Idempotency-Key
           in: header
-          description: The episode's identity. Without it, that is a hash of the body.
+          description: The episode's identity. Without it, that is a hash of the body. The same key with another body is 422.
           schema: {type: string}
       requestBody:
         required: true
@@ -81,17 +92,25 @@ paths:
                 description: Graphiti's own fields, and these
                 required: [episode_uuid, duplicate, degraded, provider_calls, replayed_calls]
                 properties:
-                  episode_uuid: {type: string}
-                  duplicate: {type: boolean}
-                  degraded: {type: boolean}
-                  provider_calls: {type: integer}
-                  replayed_calls: {type: integer}
+                  episode_uuid: {type: string, description: "The node, as seen in Neo4j"}
+                  duplicate: {type: boolean, description: "It was there already, or another post of it was running"}
+                  degraded: {type: boolean, description: "A call failed or was of no use, and it was stored all the same"}
+                  provider_calls: {type: integer, description: What this attempt bought. A failure has these counts too}
+                  replayed_calls: {type: integer, description: What the journal answered}
                   provider_tokens: {type: integer}
         "200": {description: Already there, content: *landing}
         default: *failure
   /episodes/batch:
     post:
       summary: Several episodes, each with its own identity, proof and result
+      description: |
+        An episode's identity is that of a single post whose Idempotency-Key is the SHA-256 of its body,
+        as Python's json.dumps(body, sort_keys=True) writes it.
+
+        - The batch's cost is shared among its results. Failed calls go to the episodes at fault.
+        - If several fail together, by a timeout or a crash, none is blamed: they get busy with the
+          cause batch, and should be sent singly.
+        - Unless /health says batches, they are forwarded one by one, up to the first global failure.
       requestBody:
         required: true
         content:
@@ -113,6 +132,9 @@ paths:
   /episodes/check:
     get:
       summary: Find episodes by name, import_key, youtube_id, or relative_path with content_hash
+      description: >-
+        The importer's markers (tokens) match whole. In an episode without them, a bare key, hash or
+        video id in the name or description matches too.
       parameters:
         - {name: name, in: query, schema: *term}
         - {name: import_key, in: query, schema: *term}
@@ -174,7 +196,8 @@ paths:
         default: *failure
   /episodes/{uuid}:
     delete:
-      summary: Have Graphiti remove an episode, which may cost LLM calls. Its reply's fields are passed on
+      summary: Have Graphiti remove an episode, and check that it is gone. Its reply's fields are passed on
+      description: The bundled service removes it as /forget does. Another service may make LLM calls.
       parameters:
         - {name: uuid, in: path, required: true, schema: {type: string}}
       responses:
@@ -456,7 +479,7 @@ paths:
 
   /health:
     get:
-      summary: The gateway's view of the whole chain
+      summary: The gateway's view of the whole chain. Always 200
       security: []
       responses:
         "200":
@@ -466,7 +489,7 @@ paths:
               schema: {$ref: "#/components/schemas/Health"}
   /ready:
     get:
-      summary: The same, with readiness as the status
+      summary: The same, with 503 unless an episode could land, a pause aside
       security: []
       responses:
         "200": {description: "Ready, though perhaps paused", content: *health}
@@ -583,7 +606,12 @@ components:
                   retryable: {type: boolean}
                   scope: {enum: [global, record]}
                   retry_after: &number-or-null {type: [number, "null"]}
-                  cause: {enum: [too_large, cut_off, too_slow, content, useless, unexplained, batch, null]}
+                  cause:
+                    enum: [too_large, cut_off, too_slow, content, useless, unexplained, batch, null]
+                    description: >-
+                      too_large or cut_off where a shorter text helps, too_slow where the answer outlasted
+                      CALL_TIMEOUT_SECONDS, content where a filter objects, useless for an answer that is
+                      empty or made up, and unexplained for a 4xx that may be the text's fault or the provider's
   schemas:
     Class:
       enum:
