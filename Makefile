@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 .PHONY: demo test lint fuzz bench chaos pins
 
 demo: $(INSTALLED)
-	$(BIN)/graphiti-gateway demo $(if $(VAULT),"$(VAULT)")
+	$(BIN)/graphiti-gateway demo $(if $(STAY),--stay) $(if $(VAULT),"$(VAULT)")
 
 test: $(INSTALLED)
 	$(BIN)/python -m tests.support.fetch

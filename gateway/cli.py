@@ -75,12 +75,13 @@ def demo(
     vault: Annotated[
         Path | None, typer.Argument(exists=True, file_okay=False, help="A vault of your own.")
     ] = None,
+    stay: Annotated[bool, typer.Option("--stay", help="Then stay up, to be browsed.")] = False,
 ) -> None:
     """Import a vault into a scratch Neo4j through a simulated provider. Needs no key."""
     _require_graphiti_extra()
     from gateway.local.demo import run
 
-    raise typer.Exit(run(vault))
+    raise typer.Exit(run(vault, stay=stay))
 
 
 @app.command()

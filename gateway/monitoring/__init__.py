@@ -1,1 +1,1 @@
-"""What an operator sees: metrics, the status page, and the doctor."""
+"""What an operator sees: health, metrics and the doctor."""

@@ -14,7 +14,6 @@ from starlette.responses import HTMLResponse
 from gateway.pages.addresses import address, note_address
 from gateway.pages.markdown import plain
 from gateway.pages.wording import clock, counted, span, utc
-from gateway.search.status import period
 
 _STYLE, _SCRIPT = (
     Markup((files("gateway.pages") / "templates" / name).read_text(encoding="utf-8"))
@@ -66,4 +65,4 @@ _templates = Environment(
 )
 _templates.globals.update(style=_STYLE, script=_SCRIPT, address=address, note_address=note_address)
 _templates.filters.update(counted=counted, utc=utc, span=span, clock=clock, number="{:,}".format)
-_templates.filters.update(period=period, plain=plain, pieces=_pieces, toml=_toml)
+_templates.filters.update(plain=plain, pieces=_pieces, toml=_toml)

@@ -1,13 +1,14 @@
 """Lean batches through the real importer, gateway, service and Neo4j, which the tests share."""
 
 import json
+import re
 from itertools import count
 
 import httpx
 import pytest
 
 from gateway.graph.episode_markers import read_markers
-from gateway.local.demo import steps
+from gateway.local.demo import stay_up, steps
 from gateway.local.demo.stage import Stage
 from gateway.local.simulator.behaviour import Behaviour, Fault
 from gateway.local.stack import SimulatedStack
@@ -148,6 +149,20 @@ def test_the_demo_goes_through_with_another_vault_and_leaves_it_as_it_was(stack,
     assert f"obsidian://open?vault=vault&file={kept}" in capsys.readouterr().out
     assert vault.landed() == [kept]
     assert files() == before
+
+
+def test_the_demo_can_stay_up_to_be_browsed_until_ctrl_c(stack, capsys, monkeypatch):
+    pages = []
+
+    def browse_and_interrupt(*_):
+        address = re.search(r"http://[\d.:]+\d", capsys.readouterr().out)[0]
+        pages.append(httpx.get(address, timeout=60, trust_env=False))
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(stack.processes, "require_running", browse_and_interrupt)
+    stay_up(stack)
+
+    assert "<title>Search" in pages[0].text
 
 
 def test_an_answer_of_the_wrong_shape_is_asked_for_again_in_json_object_mode(stack, vault):

@@ -1,5 +1,7 @@
 """`graphiti-gateway demo`: a vault goes through the real stack and a simulated provider."""
 
+import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,7 +10,7 @@ import httpx
 from gateway.local.demo import steps
 from gateway.local.demo.stage import Stage, console
 from gateway.local.neo4j_server import java_command
-from gateway.local.processes import stop_signals_interrupt
+from gateway.local.processes import POLL_SECONDS, stop_signals_interrupt
 from gateway.local.stack import SimulatedStack
 from gateway.settings import SetupError
 
@@ -21,7 +23,7 @@ The LLM provider is simulated: it takes capitalised words for entities, and sent
 """
 
 
-def run(vault: Path | None) -> int:
+def run(vault: Path | None, *, stay: bool = False) -> int:
     try:
         with stop_signals_interrupt(), TemporaryDirectory(prefix="graphiti-demo-") as scratch:
             console.print(_INTRODUCTION)
@@ -32,8 +34,23 @@ def run(vault: Path | None) -> int:
             console.print("Starting Neo4j, Graphiti, the gateway and the simulated provider ...")
             with stack.running():
                 steps.tour(stage, episodes, None if vault else SAMPLE_QUESTION)
+                if stay:
+                    stay_up(stack)
+                else:
+                    console.print("\nTo browse the result, use `make demo STAY=1` or `--stay`.")
     except KeyboardInterrupt:
         return INTERRUPTED
     except httpx.TransportError:
         raise SetupError("The demo's gateway has stopped answering.") from None
     return 0
+
+
+def stay_up(stack: SimulatedStack) -> None:
+    with suppress(KeyboardInterrupt):
+        console.print(
+            f"\nBrowse the graph at {stack.gateway_url} (its facts are simulated).\n"
+            "Ctrl-C ends the demo and removes its folder."
+        )
+        while True:
+            stack.processes.require_running(*stack.programs)
+            time.sleep(POLL_SECONDS)
