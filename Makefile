@@ -2,12 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint fuzz bench chaos pins
+.PHONY: java up demo test lint fuzz bench chaos pins
 
-demo: $(INSTALLED)
-	$(BIN)/graphiti-gateway demo $(if $(STAY),--stay) $(if $(VAULT),"$(VAULT)")
+demo: java $(INSTALLED)
+	$(BIN)/graphiti-gateway demo $(if $(STAY),--stay) $(if $(VAULT),"$(VAULT:~/%=$(HOME)/%)")
 
-test: $(INSTALLED)
+up: java $(INSTALLED)
+	$(BIN)/graphiti-gateway up $(if $(VAULT),--vault "$(VAULT:~/%=$(HOME)/%)") $(if $(CONFIG),--config "$(CONFIG:~/%=$(HOME)/%)")
+
+test: java $(INSTALLED)
 	$(BIN)/python -m tests.support.fetch
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
@@ -31,6 +34,11 @@ pins:
 	{ head -n 1 constraints.txt; uv pip compile --quiet --all-extras --universal \
 	  --python-version 3.11 --no-header --no-annotate pyproject.toml; } > constraints.new
 	mv constraints.new constraints.txt
+
+# Before the first install, which downloads a lot. Later, the commands check for themselves.
+java:
+	@test -e $(INSTALLED) || test -n "$$NEO4J_URI" || grep -qs '^NEO4J_URI=.' .env || mvn -v >/dev/null 2>&1 || \
+	  { echo 'Neo4j needs Java 17 or 21 and Maven: `sudo apt-get install maven`, or `brew install maven`.'; exit 2; }
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: graphiti-gateway
-  version: 0.2.0
+  version: 0.3.0
   description: |
     The gateway's own routes. Those in PASS_ROUTES are Graphiti's, and are not listed.
 

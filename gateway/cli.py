@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.settings import ClientSettings, Settings, SetupError, load
+from gateway.settings import ClientSettings, Settings, SettingsWithoutKey, SetupError, load
 
 app = typer.Typer(
     help="Limit Graphiti's LLM calls, report failures truthfully, prove each episode in Neo4j.",
@@ -34,11 +34,11 @@ def _require_graphiti_extra() -> None:
 
 
 @app.command()
-def serve() -> None:
+def serve(without_key: Annotated[bool, typer.Option("--without-key", hidden=True)] = False) -> None:
     """Run the gateway: the provider door and the episode door."""
     from gateway.app import run
 
-    run(load(Settings))
+    run(load(SettingsWithoutKey if without_key else Settings))
 
 
 @app.command()
@@ -62,12 +62,20 @@ def neo4j(
 
 
 @app.command()
-def up() -> None:
-    """Run Neo4j, the bundled service and the gateway for your provider."""
+def up(
+    vault: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", exists=True, file_okay=False, help="Import it, and follow it."),
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The same, by an importer's configuration.")
+    ] = None,
+) -> None:
+    """Run Neo4j, the bundled service and the gateway. Without a provider key, search works."""
     _require_graphiti_extra()
     from gateway.local.up import run
 
-    raise typer.Exit(run())
+    raise typer.Exit(run(vault, config))
 
 
 @app.command()

@@ -28,6 +28,10 @@ class ServiceSettings(ModelSettings, Neo4jSettings):
     embed_api_key_file: Path | None = None
 
     @property
+    def needs_model(self) -> bool:
+        return True
+
+    @property
     def provider_door(self) -> str:
         return f"{self.gateway_address}/v1"
 
@@ -40,13 +44,11 @@ class ServiceSettings(ModelSettings, Neo4jSettings):
 
     @model_validator(mode="after")
     def _is_safe_to_start(self) -> Self:
-        if not self.model_name:
+        if not self.model_name and self.needs_model:
             raise ValueError(
                 "MODEL_NAME is empty. Set it to the id of a chat model in your provider's list, "
                 "one that supports structured output. OpenRouter's free ones end in ':free'"
             )
-        if self.embed_base_url and "embed_model" not in self.model_fields_set:
-            raise ValueError("EMBED_MODEL must name one of the models at EMBED_BASE_URL")
         if not self.gateway_token and not is_loopback(self.graphiti_host):
             raise ValueError("GATEWAY_TOKEN must be set when GRAPHITI_HOST is not loopback")
         return self

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -18,6 +19,7 @@ from gateway.settings import SetupError
 
 STOP_SECONDS = 30
 POLL_SECONDS = 0.05
+LOG_BYTES = 10 * 2**20
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
 
@@ -37,6 +39,11 @@ class Program:
         # -P: a folder named `gateway` in the user's directory must not be taken for us.
         return [sys.executable, "-P", "-m", *self.arguments]
 
+    def run(self) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            self.command, cwd=self.folder, env=self.environment, capture_output=True, text=True
+        )
+
 
 class ProcessGroup:
     """Leaving the `with` block stops every process, the last one added first."""
@@ -46,6 +53,7 @@ class ProcessGroup:
         self._log_dir = log_dir
         self._programs: dict[str, Program] = {}
         self._processes: dict[str, subprocess.Popen[bytes]] = {}
+        self._read_to: dict[str, int] = {}  # the offset in each log
 
     def __enter__(self) -> Self:
         return self
@@ -64,6 +72,7 @@ class ProcessGroup:
             if self._log_dir:
                 self._log_dir.mkdir(parents=True, exist_ok=True)
                 output = files.enter_context((self._log_dir / f"{program.name}.log").open("ab"))
+                self._read_to.setdefault(program.name, output.tell())
             self._programs[program.name] = program
             self._processes[program.name] = subprocess.Popen(
                 program.command,
@@ -105,6 +114,26 @@ class ProcessGroup:
         if not self._log_dir:
             return ""
         return (self._log_dir / f"{name}.log").read_text("utf-8", errors="replace")
+
+    def new_lines(self, name: str) -> list[str]:
+        """The whole lines that the process has written since it was last asked."""
+        if not self._log_dir:
+            return []
+        with (self._log_dir / f"{name}.log").open("rb") as log:
+            log.seek(self._read_to[name])
+            written = log.read()
+        whole = written[: written.rfind(b"\n") + 1]
+        self._read_to[name] += len(whole)
+        return whole.decode(errors="replace").split("\n")[:-1]
+
+    def shorten_logs(self) -> None:
+        """Move the text of each long log to `NAME.old`. Its writer appends, and so carries on."""
+        for log in self._log_dir.glob("*.log") if self._log_dir else ():
+            with suppress(OSError):  # a full disk must not end the servers
+                if log.stat().st_size > LOG_BYTES:
+                    shutil.copyfile(log, log.with_suffix(".old"))
+                    os.truncate(log, 0)
+                    self._read_to[log.stem] = 0
 
     def wait_until_listening(self, *names: str) -> None:
         """Wait for those named, or for all. No time limit: a first start downloads a lot."""

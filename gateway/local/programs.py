@@ -1,4 +1,4 @@
-"""How each of the stack's servers is started."""
+"""How each of the stack's programs is started."""
 
 import os
 from collections.abc import Mapping
@@ -41,5 +41,12 @@ def graphiti(folder: Path, address: tuple[str, int], settings: Variables) -> Pro
     return Program("graphiti", ["gateway", "graphiti"], environment, folder, address)
 
 
-def gateway(folder: Path, address: tuple[str, int], environment: Variables) -> Program:
-    return Program("gateway", ["gateway", "serve"], environment, folder, address)
+def gateway(
+    folder: Path, address: tuple[str, int], environment: Variables, *options: str
+) -> Program:
+    return Program("gateway", ["gateway", "serve", *options], environment, folder, address)
+
+
+def importer(folder: Path, url: str, token: str | None, *arguments: str) -> Program:
+    environment = {**neutral_environment(), "GATEWAY_TOKEN": token or ""}
+    return Program("importer", ["importer", "--url", url, *arguments], environment, folder)

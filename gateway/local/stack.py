@@ -144,17 +144,8 @@ class SimulatedStack:
 
     def importer(self, *arguments: str) -> Program:
         """The importer, pointed at this stack. Put `--vault` or `--config` before the command."""
-        place = ["--db", str(self.folder / "queue.sqlite3"), "--url", self.gateway_url]
-        token = {"GATEWAY_TOKEN": self.settings.get("GATEWAY_TOKEN", "")}
-        environment = {**programs.neutral_environment(), **token}
-        return Program("importer", ["importer", *place, *arguments], environment, self.folder)
+        queue, token = str(self.folder / "queue.sqlite3"), self.settings.get("GATEWAY_TOKEN")
+        return programs.importer(self.folder, self.gateway_url, token, "--db", queue, *arguments)
 
     def run_importer(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        program = self.importer(*arguments)
-        return subprocess.run(
-            program.command,
-            cwd=program.folder,
-            env=program.environment,
-            capture_output=True,
-            text=True,
-        )
+        return self.importer(*arguments).run()

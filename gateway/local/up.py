@@ -1,41 +1,47 @@
-"""`graphiti-gateway up`: Neo4j, the bundled service and the gateway, kept running together."""
+"""`graphiti-gateway up`: Neo4j, the bundled service, the gateway and an importer, kept running."""
 
-import logging
 import os
 import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import ClassVar, NoReturn
+from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import SecretStr
 
-from gateway.common.folders import data_dir
-from gateway.common.logs import log, start_logging
+from gateway.common.logs import start_logging
 from gateway.graphiti_service.settings import ServiceSettings
 from gateway.local import programs
 from gateway.local.health import gateway_health
+from gateway.local.importing import Importer, Progress, announcement
 from gateway.local.neo4j_server import java_command
+from gateway.local.password import align_password, make_password
 from gateway.local.ports import LOOPBACK, require_free
 from gateway.local.processes import ProcessGroup, Program, stop_signals_interrupt
-from gateway.settings import Port, Settings, SetupError, http_url, load, reachable
+from gateway.local.restarts import Restarter
+from gateway.settings import SetupError, http_url, load, reachable
+from gateway.settings.stack import StackSettings
 
 WATCH_SECONDS = 0.5
 PATIENCE_SECONDS = 10
-LONGEST_RESTART_DELAY = 60
-STEADY_SECONDS = 300
+_WITHOUT_KEY = (
+    "No provider key is set, so no note goes to an LLM. Search and the pages work without one.\n"
+    "A key adds facts and entities, with the words that say them and the time when they held: "
+    "set OPENROUTER_API_KEY and MODEL_NAME in .env (see env.example), and start again."
+)
 
 
-class UpSettings(ServiceSettings, Settings):
-    gateway_data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
-        default_factory=data_dir
-    )
-    neo4j_port: Port = 7687
+class UpSettings(ServiceSettings, StackSettings):
+    needs_key: ClassVar[bool] = False
 
     @property
-    def folder(self) -> Path:
-        """One level down, since the data folder itself may be where the user keeps `.env`."""
-        return self.gateway_data_dir.absolute() / "up"
+    def needs_model(self) -> bool:
+        return self.has_key
+
+    @property
+    def listening_at(self) -> str:
+        return http_url(self.gateway_host, self.gateway_port)
 
     @property
     def service_state(self) -> Path:
@@ -44,49 +50,82 @@ class UpSettings(ServiceSettings, Settings):
             return self.graphiti_state_dir.expanduser().absolute()
         return self.gateway_state_dir.absolute() / "graphiti"
 
-    @property
-    def runs_neo4j(self) -> bool:
-        return "neo4j_uri" not in self.model_fields_set
 
-
-def run() -> int:
+def run(vault: Path | None = None, config: Path | None = None) -> int:
     settings = load(UpSettings)
-    chosen = plan(settings)
-    start_logging(settings.secrets())
-    with suppress(KeyboardInterrupt), stop_signals_interrupt(), ProcessGroup() as processes:
+    imports = bool(vault or config)
+    # The terminal is then for the import's progress.
+    logs = settings.folder / "logs" if imports else None
+    with suppress(KeyboardInterrupt), stop_signals_interrupt(), ProcessGroup(logs) as processes:
         _prepare_machine(settings)
-        for program in chosen:
+        servers, wired = plan(settings), settings.wired()
+        start_logging(wired.secrets())
+        importer = Importer(_importer(settings, vault, config)) if imports else None
+        if importer:
+            print(announcement(importer.scan(), *_destinations(settings)), flush=True)
+        if not settings.has_key:
+            print(_WITHOUT_KEY, flush=True)
+        if logs:
+            print(f"Starting; the first time can take minutes. Logs: {logs}", flush=True)
+        for program in servers:
             processes.start(program)
         processes.wait_until_listening()
-        _supervise(processes, http_url(settings.gateway_host, settings.gateway_port))
+        if settings.runs_neo4j:
+            align_password(processes, servers[0], wired.neo4j_uri)
+        _supervise(processes, settings.listening_at, importer)
     return 0
 
 
 def plan(settings: UpSettings) -> list[Program]:
-    """The programs in the order of their start. Only the gateway is given any key."""
-    gateway_url = http_url(settings.gateway_host, settings.gateway_port)
+    """The servers in the order of their start. Only the gateway is given any key."""
+    wired = settings.wired()
     graphiti_url = http_url(settings.graphiti_host, settings.graphiti_port)
-    if "graphiti_url" in settings.model_fields_set and settings.graphiti_url != graphiti_url:
+    if wired.graphiti_url != graphiti_url:
         raise SetupError(
             f"`up` runs its own Graphiti service at {graphiti_url}, but GRAPHITI_URL names "
             "another. Unset it, or use `graphiti-gateway serve` for a service of your own."
         )
-    wiring = {"GATEWAY_URL": gateway_url, "GRAPHITI_URL": graphiti_url}
-    if settings.runs_neo4j:
-        wiring["NEO4J_URI"] = f"bolt://{LOOPBACK}:{settings.neo4j_port}"
+    wiring = {
+        "GATEWAY_URL": settings.listening_at,
+        "GRAPHITI_URL": graphiti_url,
+        "NEO4J_URI": wired.neo4j_uri,
+    }
+    if wired.neo4j_password and not settings.neo4j_password:
+        wiring["NEO4J_PASSWORD"] = wired.neo4j_password.get_secret_value()
     # The gateway reads the user's `.env` itself. The others run where there is none to read.
     folder = settings.folder
-    state = {"GRAPHITI_STATE_DIR": str(settings.service_state)}
-    handed_on = {**_service_variables(settings), **state, **wiring}
+    handed_on = {
+        "MODEL_NAME": "none",  # without a key, no model is asked
+        **_service_variables(settings),
+        "GRAPHITI_STATE_DIR": str(settings.service_state),
+        **wiring,
+    }
     gateway = (reachable(settings.gateway_host), settings.gateway_port)
     graphiti = (reachable(settings.graphiti_host), settings.graphiti_port)
     keys = settings.key_variables - handed_on.keys()
     neo4j = _without(keys, programs.neo4j(folder, settings.neo4j_port, handed_on))
+    options = [] if settings.has_key else ["--without-key"]
     return [
         *([neo4j] if settings.runs_neo4j else []),
-        programs.gateway(Path.cwd(), gateway, {**os.environ, **wiring}),
+        programs.gateway(Path.cwd(), gateway, {**os.environ, **wiring}, *options),
         _without(keys, programs.graphiti(folder, graphiti, handed_on)),
     ]
+
+
+def _importer(settings: UpSettings, vault: Path | None, config: Path | None) -> Program:
+    paths = {"--vault": vault, "--config": config}
+    options = [f"{option}={path.expanduser().absolute()}" for option, path in paths.items() if path]
+    program = programs.importer(settings.folder, settings.listening_at, settings.token, *options)
+    return _without(settings.key_variables, program)
+
+
+def _destinations(settings: UpSettings) -> tuple[str | None, str | None]:
+    """The hosts that get the notes: for extraction, and for embedding."""
+    hosts = dict.fromkeys(urlsplit(provider.base_url).netloc for provider in settings.providers)
+    providers = " or ".join(hosts) if settings.has_key else None
+    if settings.embed_base_url == settings.provider_door:
+        return providers, providers
+    return providers, urlsplit(settings.embed_base_url or "").netloc
 
 
 def _without(variables: frozenset[str], program: Program) -> Program:
@@ -104,69 +143,47 @@ def _service_variables(settings: UpSettings) -> dict[str, str]:
 
 
 def _prepare_machine(settings: UpSettings) -> None:
-    folder = settings.folder
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise SetupError(f"GATEWAY_DATA_DIR: cannot make {folder}: {error.strerror}") from None
     require_free(settings.gateway_host, settings.gateway_port, "GATEWAY_PORT")
     require_free(settings.graphiti_host, settings.graphiti_port, "GRAPHITI_PORT")
     if settings.runs_neo4j:
         require_free(LOOPBACK, settings.neo4j_port, "NEO4J_PORT, or set NEO4J_URI to use it")
         java_command()
+    folder, file = settings.folder, settings.made_password_file
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if settings.runs_neo4j and not settings.wired().neo4j_password:
+            make_password(file)
+            print(f"Made a password for Neo4j, and kept it in {file}.", flush=True)
+    except OSError as error:
+        raise SetupError(f"GATEWAY_DATA_DIR: cannot write to {folder}: {error.strerror}") from None
 
 
-def restart_delay(previous: float, lifetime: float) -> float:
-    """A second at first, and longer for a process that keeps dying."""
-    return 1 if lifetime > STEADY_SECONDS else min(max(2 * previous, 1), LONGEST_RESTART_DELAY)
-
-
-def _supervise(processes: ProcessGroup, gateway_url: str) -> NoReturn:
-    restarter, announcer = _Restarter(processes), _Announcer(gateway_url, time.monotonic())
+def _supervise(processes: ProcessGroup, url: str, importer: Importer | None) -> NoReturn:
+    restarter = Restarter(processes)
+    _wait_until_serving(url, restarter)
+    print(f"Ready at {url}\nCtrl-C stops everything; the data stays.", flush=True)
+    progress = Progress(importer) if importer else None
+    if importer:
+        processes.start(importer.repeating())
+    else:
+        print("Import with `graphiti-import --vault DIR run --wait`.", flush=True)
     while True:
         restarter.look(time.monotonic())
-        announcer.look(time.monotonic())
+        if progress:
+            for line in progress.lines_for(processes.new_lines("importer"), time.monotonic()):
+                print(line, flush=True)
+        processes.shorten_logs()
         time.sleep(WATCH_SECONDS)
 
 
-class _Restarter:
-    """Starts again whatever ends."""
-
-    def __init__(self, processes: ProcessGroup) -> None:
-        self._processes = processes
-        self._delays: dict[str, float] = {}
-        self._restarted_at: dict[str, float] = {}
-        self._due_at: dict[str, float] = {}
-
-    def look(self, now: float) -> None:
-        for name, code in self._processes.ended().items():
-            if name not in self._due_at:
-                lifetime = now - self._restarted_at.get(name, now)
-                self._delays[name] = delay = restart_delay(self._delays.get(name, 0), lifetime)
-                self._due_at[name] = now + delay
-                log("process_ended", logging.ERROR, process=name, code=code, restart_in=delay)
-            elif now >= self._due_at[name]:
-                self._processes.restart(name)
-                self._restarted_at[name] = self._due_at.pop(name)
-
-
-class _Announcer:
-    """Says when the stack is first ready, and if that takes long, what it waits for."""
-
-    def __init__(self, gateway_url: str, now: float) -> None:
-        self._url = gateway_url
-        self._patient_until = now + PATIENCE_SECONDS
-        self._reason: str | None = None
-        self._done = False
-
-    def look(self, now: float) -> None:
-        if self._done:
-            return
-        health = gateway_health(self._url)
-        if health["ready"]:
-            self._done = True
-            print(f"Ready at {self._url}. Import with `graphiti-import --vault DIR run --wait`.")
-            print("Ctrl-C stops everything; the data stays.", flush=True)
-        elif now > self._patient_until and health["reason"] != self._reason:
-            self._reason = health["reason"]
-            print(f"Not ready: {self._reason}", flush=True)
+def _wait_until_serving(url: str, restarter: Restarter) -> None:
+    """Search needs no provider, so a provider's fault is only named."""
+    patient_until, said = time.monotonic() + PATIENCE_SECONDS, None
+    while not ((health := gateway_health(url)).get("neo4j") and health["graphiti"]):
+        if time.monotonic() > patient_until and health["reason"] != said:
+            said = health["reason"]
+            print(f"Not ready: {said}", flush=True)
+        restarter.look(time.monotonic())
+        time.sleep(WATCH_SECONDS)
+    if not health["ready"] and health["provider_configured"]:
+        print(f"Nothing can be extracted yet: {health['reason']}", flush=True)

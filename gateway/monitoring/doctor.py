@@ -27,6 +27,7 @@ from gateway.settings import (
     SetupError,
     load,
 )
+from gateway.settings.stack import StackSettings
 from gateway.web.client import connect
 
 
@@ -143,7 +144,7 @@ def _models(
 
 def examine(live: bool, model: str | None) -> Iterator[Finding]:
     try:
-        settings, model_settings = load(Settings), load(ModelSettings)
+        settings, model_settings = load(StackSettings).wired(), load(ModelSettings)
     except SetupError as error:
         yield from (Finding("FAIL", "settings", problem) for problem in str(error).splitlines())
         return

@@ -12,6 +12,7 @@ from gateway.failure import Failure, Kind
 from gateway.providers.data_policy import advice_without_a_host
 from gateway.providers.profiles import Statements
 from gateway.providers.provider import Provider
+from gateway.providers.upstream import NO_KEY
 from gateway.settings import ProviderConfig
 
 
@@ -67,7 +68,11 @@ def advice(kind: Kind, config: ProviderConfig) -> str:
             "The quota or credit is used up. Calls resume by themselves; "
             "after buying credit, run `graphiti-gateway resume`."
         ),
-        Kind.AUTH: f"The provider refuses the API key. Correct {key} and restart.",
+        Kind.AUTH: (
+            f"The provider refuses the API key. Correct {key} and restart."
+            if config.key
+            else NO_KEY
+        ),
         Kind.MISCONFIGURED: (
             f"The provider refuses the model, route or schema. Check {model} and {url}, "
             "then run `graphiti-gateway resume` and `doctor --live`."
@@ -90,7 +95,7 @@ def status_of(provider: Provider, now: float) -> ProviderStatus:
         obstacles[set_aside.kind] = set_aside.message
     if provider.probe.outage or not provider.probe.first_done.is_set():
         obstacles[Kind.UNAVAILABLE] = advice(Kind.UNAVAILABLE, config)
-    is_usable = not obstacles
+    is_usable = not obstacles and bool(config.key)
     if pause:
         obstacles[pause.kind] = advice(pause.kind, config) if pause == gate.pause else pause.message
     if gate.key_accepted is False:  # also between two trials

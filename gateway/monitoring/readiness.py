@@ -149,7 +149,7 @@ class Readiness:
             graphiti=not isinstance(graphiti, Failure),
             neo4j=not isinstance(count, Failure),
             state=self.state.fault is None,
-            provider_configured=True,  # the gateway does not start otherwise
+            provider_configured=bool(self.pool.first.config.key),
             provider_authenticated=any(provider.authenticated for provider in providers),
             provider_rate_limited=pause is not None,
             maintenance=self.admission.in_maintenance,

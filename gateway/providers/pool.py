@@ -23,7 +23,7 @@ class Pool:
         clock: Clock,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        keys = [config.key.get_secret_value() for config in configs]
+        keys = [config.key.get_secret_value() for config in configs if config.key]
         self._providers = {c.name: Provider(c, keys, state, clock, transport) for c in configs}
         self.first = self[configs[0].name]
 

@@ -25,6 +25,7 @@ LOAD_HEADER = "x-gateway-load"
 MAX_REPLY_BYTES = 16 * 2**20
 # A request whose last byte left this long ago has arrived, even if no reply says so yet.
 TRANSIT_SECONDS = 1.0
+NO_KEY = "No provider key is set. Search works; for facts, set a key and MODEL_NAME, and restart."
 
 
 class Upstream:
@@ -40,6 +41,7 @@ class Upstream:
         self._timeout = config.timeout_seconds
         self._masked_keys = masked_keys
         key = config.key.get_secret_value()
+        self._has_key = bool(key)
         self._client = httpx.AsyncClient(
             base_url=config.base_url,
             # No compression, so that the size limit bounds memory.
@@ -60,6 +62,8 @@ class Upstream:
         on_arrival: Callable[[float], None] = lambda _: None,
     ) -> Reply:
         """Send once. `on_arrival` learns the latest time at which the provider can have got it."""
+        if not self._has_key:
+            raise Failure(Kind.AUTH, NO_KEY)
         arrived_by = float("inf")
 
         async def trace(event: str, _: Any) -> None:

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 from pydantic_settings import NoDecode
@@ -45,6 +45,7 @@ __all__ = [
     "Port",
     "ProviderConfig",
     "Settings",
+    "SettingsWithoutKey",
     "SetupError",
     "Token",
     "Url",
@@ -92,6 +93,8 @@ class ModelSettings(ClientSettings):
 class Settings(ClientSettings, Neo4jSettings):
     """The settings of `graphiti-gateway serve`."""
 
+    needs_key: ClassVar[bool] = True
+
     gateway_state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
         default_factory=state_dir
     )
@@ -135,7 +138,7 @@ class Settings(ClientSettings, Neo4jSettings):
         }
         if self.providers_file:
             return read_providers(self.providers_file, shared)
-        if not self.api_key:
+        if not self.api_key and self.needs_key:
             also = " (or OPENROUTER_API_KEY)" if is_openrouter(self.provider_base_url) else ""
             raise ValueError(
                 f"PROVIDER_API_KEY{also} is empty; set it, or PROVIDER_API_KEY_FILE. "
@@ -151,8 +154,12 @@ class Settings(ClientSettings, Neo4jSettings):
         return (default,)
 
     @property
+    def has_key(self) -> bool:
+        return bool(self.api_keys)
+
+    @property
     def api_keys(self) -> list[str]:
-        return [provider.key.get_secret_value() for provider in self.providers]
+        return [provider.key.get_secret_value() for provider in self.providers if provider.key]
 
     @property
     def key_variables(self) -> frozenset[str]:
@@ -177,3 +184,9 @@ class Settings(ClientSettings, Neo4jSettings):
         if not self.gateway_token and not is_loopback(self.gateway_host):
             raise ValueError("GATEWAY_TOKEN must be set when GATEWAY_HOST is not loopback")
         return self
+
+
+class SettingsWithoutKey(Settings):
+    """For the gateway of an `up` that has no key yet. It serves search, and calls no provider."""
+
+    needs_key: ClassVar[bool] = False

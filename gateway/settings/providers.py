@@ -84,7 +84,7 @@ class _Entry(BaseModel):
 
 
 class ProviderConfig(_Entry):
-    key: Token
+    key: Token | Annotated[SecretStr, Field(max_length=0)]  # empty only under `up`
     reserve_per_day: int
     timeout_seconds: float
 

@@ -58,6 +58,7 @@ class Health(BaseModel):
     neo4j: bool
     graphiti: bool = True
     batches: bool = False
+    provider_configured: bool = True
     provider_rate_limited: bool
     paused_until: str | None
     blocked_by: str | None = None

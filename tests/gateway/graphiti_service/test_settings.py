@@ -21,7 +21,6 @@ def settings_from(tmp_path, monkeypatch):
     [
         ([], "MODEL_NAME"),
         (["MODEL_NAME=m", "GRAPHITI_HOST=0.0.0.0"], "GATEWAY_TOKEN"),
-        (["MODEL_NAME=m", "EMBED_BASE_URL=http://127.0.0.1:1/v1"], "EMBED_MODEL"),
         (["MODEL_NAME=m", "STRUCTURED_OUTPUT=xml"], "STRUCTURED_OUTPUT"),
     ],
 )
@@ -34,6 +33,6 @@ def test_a_missing_or_bad_setting_is_named(settings_from, lines, named):
 def test_the_token_goes_along_with_embeddings_to_the_gateway_alone(settings_from, port, key):
     url = f"EMBED_BASE_URL=http://127.0.0.1:{port}/v1"
 
-    settings = settings_from("MODEL_NAME=m", "EMBED_MODEL=e", "GATEWAY_TOKEN=the-token", url)
+    settings = settings_from("MODEL_NAME=m", "GATEWAY_TOKEN=the-token", url)
 
     assert settings.embed_key == key

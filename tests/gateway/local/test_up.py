@@ -1,7 +1,10 @@
 import pytest
 
-from gateway.local.up import UpSettings, plan, restart_delay
-from gateway.settings import SetupError, load
+from gateway.local.password import make_password
+from gateway.local.restarts import restart_delay
+from gateway.local.up import UpSettings, plan
+from gateway.settings import Settings, SetupError, load
+from gateway.settings.stack import StackSettings
 from tests.support.deployment import providers_file
 
 KEY = "sk-or-v1-0123456789abcdef"
@@ -72,3 +75,35 @@ def test_a_graphiti_url_of_the_users_own_is_not_silently_ignored(plan_for):
 )
 def test_restarts_slow_down_only_while_a_process_keeps_dying(previous, lifetime, delay):
     assert restart_delay(previous, lifetime) == delay
+
+
+def test_every_server_and_the_doctor_get_the_ports_and_the_password_that_was_made(
+    plan_for, tmp_path
+):
+    file = tmp_path / "up/neo4j-password"
+    file.parent.mkdir()
+    make_password(file)
+
+    programs = plan_for(GATEWAY_DATA_DIR=".", NEO4J_PORT="7001", GRAPHITI_PORT="7002").values()
+    doctors = load(StackSettings).wired()
+
+    password = doctors.neo4j_password.get_secret_value()
+    assert {program.environment["NEO4J_PASSWORD"] for program in programs} == {password}
+    assert (len(password), file.stat().st_mode & 0o777) == (32, 0o600)
+    assert doctors.neo4j_uri == "bolt://127.0.0.1:7001"
+    assert doctors.graphiti_url == "http://127.0.0.1:7002"
+
+
+def test_the_made_password_never_goes_to_another_neo4j(plan_for, tmp_path):
+    (tmp_path / "up").mkdir()
+    make_password(tmp_path / "up/neo4j-password")
+    programs = plan_for(GATEWAY_DATA_DIR=".", NEO4J_URI="bolt://127.0.0.1:1").values()
+    assert not any("NEO4J_PASSWORD" in program.environment for program in programs)
+
+
+def test_a_key_needs_a_model_and_serve_needs_a_key(plan_for):
+    with pytest.raises(SetupError, match="MODEL_NAME is empty"):
+        plan_for(MODEL_NAME="")
+    assert plan_for(MODEL_NAME="", OPENROUTER_API_KEY="")["gateway"]
+    with pytest.raises(SetupError, match=r"PROVIDER_API_KEY.* is empty"):
+        load(Settings)
