@@ -69,6 +69,7 @@ services:
     command: [run, "--every=${IMPORT_EVERY:-5m}"]
     environment:
       GATEWAY_TOKEN_FILE: /run/secrets/gateway_token
+      TZ: ${TZ:-UTC}
     secrets: [gateway_token]
     volumes:
       - importer-state:/state

@@ -113,8 +113,8 @@ def test_the_metrics_pass_promtool_and_are_all_in_the_manual(rig):
 
     run(require_tool("promtool"), "check", "metrics", input=metrics)
     names = re.findall(r"^# TYPE graphiti_gateway_(\w+)(?<!_created) ", metrics, re.MULTILINE)
-    first_cells = re.findall(r"^\| (`\w+`(?:, `\w+`)*) \|", manual(), re.MULTILINE)
-    assert set(names) == set(re.findall(r"\w+", " ".join(first_cells)))
+    listed = manual().partition("\n- Health:")[2].partition("\n\n")[0]
+    assert set(names) == set(re.findall(r"`(\w+)(?:\{.*?\})?`(?!:)", listed))
 
 
 def test_the_configuration_passes_promtool_with_all_its_rules():
