@@ -24,7 +24,7 @@ def loop_time() -> float:
 class Call:
     request: ProviderRequest
     episode_calls: EpisodeCalls | None
-    only_provider: str | None = None  # the caller wants no other
+    only_provider: str | None = None  # if set, no other provider may answer
     arrived_at: float = field(default_factory=loop_time)
 
     @cached_property
@@ -61,7 +61,7 @@ class OpenCall:
         return self._callers > 0 and not self.result.done()
 
     def join(self, episode_calls: EpisodeCalls | None) -> None:
-        """One more caller wants the answer. The earlier ones may be of an earlier attempt."""
+        """Add a caller. The call now counts for its episode: earlier callers may be stale."""
         self._callers += 1
         self.episode_calls = episode_calls
 

@@ -114,7 +114,7 @@ class ProviderDoor:
             del self._shared[call.call.hash]
 
     async def embed(self, call: Call, is_named: bool) -> Result:
-        """Unless the call names its episode, it may be a search's, and must not end the episode."""
+        """A failure ends the episode only if the call names it. Others may come from a search."""
         result = await self._embeddings.answer(call.request)
         if call.episode_calls and isinstance(result.answer, Failure):
             if is_named:

@@ -11,7 +11,7 @@ class EpisodeCalls:
 
     episode: str
     request_id: str
-    named: bool = False  # the service names the episode in each call, so no other call is its own
+    named: bool = False  # only calls whose header names this episode belong to it
     calls_seen: int = 0
     provider_calls: int = 0
     failed_calls: int = 0  # those of `provider_calls` that failed, maybe by the text's own fault
@@ -19,7 +19,7 @@ class EpisodeCalls:
     replayed_calls: int = 0
     last_call_at: float = 0  # on the event loop's clock
     failure: Failure | None = None  # the true cause, whatever Graphiti makes of it
-    # Of an embedding call that may have been a search's. It only explains a failure to land.
+    # A failed embedding call that may belong to a search. Reported only if nothing lands.
     possible_failure: Failure | None = None
     refusal: Failure | None = None  # once set, every further call gets this
 
@@ -40,7 +40,7 @@ class EpisodeCalls:
         self.failed_calls += 1
 
     def note_failure(self, failure: Failure) -> None:
-        """Keep the first failure, unless a later one would have stopped any record."""
+        """Keep the first failure, but prefer one that cannot be the record's fault."""
         if self.failure is None or (self.failure.may_be_the_records > failure.may_be_the_records):
             self.failure = failure
 

@@ -24,7 +24,7 @@ class History:
 
     sends: int = 0
     misses: tuple[Miss, ...] = ()
-    lessons: int = 0  # refusals that taught a dialect, and so are no misses
+    lessons: int = 0  # refusals from which a dialect was learned; they are not in `misses`
     held: float = 0  # seconds of pauses and outages waited out so far
     held_until: float = 0  # the end of the last pause that is counted in `held`
     goes_alone: bool = False  # it is not packed again
@@ -81,7 +81,7 @@ def is_hopeless(history: History, budget_was_lowered: bool) -> bool:
 
 
 def in_view_of(history: History, offer: Offer, now: float, max_hold: float) -> Offer:
-    """A provider's offer, given what the call has been through."""
+    """A provider's offer, adjusted for this call's earlier failures and waits."""
     misses, refusal = history.misses_at(offer.provider), offer.refusal
     if misses:
         last = misses[-1]

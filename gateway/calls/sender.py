@@ -40,13 +40,13 @@ class Sender:
 
     def note_episode_failure(self, episode_calls: EpisodeCalls, failure: Failure) -> None:
         episode_calls.note_failure(failure)
-        # The service may get past one bad call, but not past a cause that every call shares.
+        # If every further call would fail too, refuse them now and save the quota.
         is_shared = not failure.may_be_the_records and failure.cause is not Cause.TOO_LARGE
         if is_shared and not episode_calls.refusal:
             self.refuse_calls_of(episode_calls, failure)
 
     async def _send(self, send: Send) -> None:
-        """Spend one slot. Whatever it teaches is stored before the slot is released."""
+        """Send once. Pauses and learned dialects are stored before the slot is released."""
         started = loop_time()
         for call in send.calls:
             self._counters.wait_seconds.observe(started - call.call.arrived_at)
@@ -97,7 +97,7 @@ class Sender:
         if isinstance(outcome, Failure) and not _may_be_the_packs(outcome):
             failure = send.provider.note_failure(send.plan, exchange, outcome)
             for call in calls:
-                # A pack that meets two outages may be their cause, by taking too long.
+                # After a second outage, send the calls singly: the pack may be timing out.
                 goes_alone = failure.kind is Kind.UNAVAILABLE and bool(call.history.misses)
                 call.history = replace(call.history, goes_alone=goes_alone)
                 self._miss(send, call, failure, started)
@@ -156,13 +156,13 @@ class Sender:
     def _fail(self, call: OpenCall, failure: Failure, provider: str | None) -> None:
         self._note_spoilers(call)
         if resend.is_spoiled(failure) and all(other.breaker for other in self._pool):
-            failure = self._pool.refusal() or failure  # the model's fault, as it turns out
+            failure = self._pool.refusal() or failure  # every provider is now set aside
         call.finish(failure, provider)
         if call.episode_calls:
             self.note_episode_failure(call.episode_calls, failure)
 
     def _note_spoilers(self, call: OpenCall, but: str | None = None) -> None:
-        """Count the call against each provider that spoiled it and did not make up for that."""
+        """Count the call against each provider that failed it, `but` the one that answered."""
         request = call.call.request
         for name, failure in {m.provider: m.failure for m in call.history.misses}.items():
             if name != but and resend.is_spoiled(failure):

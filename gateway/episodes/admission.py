@@ -60,7 +60,7 @@ class Admission:
         self._too_large.clear()
 
     def note_failure(self, episode: Submission, failure: Failure) -> Failure:
-        """Returns the failure to report, which is another if this one reveals a common cause."""
+        """The failure to report: a global one, if several notes have now failed in this way."""
         if failure.kind is Kind.NOT_STORED:
             self._blocks.strike(_WRITES_ELSEWHERE)
         elif failure.kind is Kind.REJECTED and failure.cause is Cause.TOO_LARGE:

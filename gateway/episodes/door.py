@@ -58,7 +58,7 @@ class EpisodeDoor:
 
     async def _batches(self, posts: list[Post]) -> Iterable[list[Post]]:
         if len(posts) > 1:
-            with suppress(Failure):  # each episode gets its own verdict on that
+            with suppress(Failure):  # forwarding reports an outage for each episode
                 await self._graphiti.check_health()
         return batches(posts) if self._graphiti.takes_batches else ([post] for post in posts)
 

@@ -30,7 +30,7 @@ from gateway.failure import PAUSES, Failure, Kind
 from gateway.providers.pool import Pool
 from gateway.storage.state import State
 
-# After this many failures of an episode's own, its stored answers may be the reason.
+# An episode that fails this often may be failing on its journalled answers, so they are dropped.
 FAILURES_TO_DROP_ANSWERS = 2
 KEY_REUSED = Failure(
     Kind.INVALID_REQUEST, "This Idempotency-Key was used for another body.", status=422
@@ -70,7 +70,7 @@ class Forwarder:
                 self._watch(turn, episodes, "settling")
 
     async def _by_the_ledger(self, episode: Submission) -> Verdict | None:
-        """What can be said without waiting for a turn, and so during a pause."""
+        """The verdict, if the ledger gives one. It needs no turn, so it works in a pause."""
         entry = self.ledger.get(episode.identity)
         if entry and entry.episode.body_hash != episode.body_hash:
             return Verdict(KEY_REUSED)
@@ -91,7 +91,7 @@ class Forwarder:
     async def _land_in_turn(
         self, turn: Turn, posts: list[Post], request_id: str, verdicts: dict[Post, Verdict]
     ) -> None:
-        # First, or an episode could take a namesake's node for its own.
+        # Resolve open entries first, or a new episode could claim the node of one with its name.
         for unverified in self.ledger.open_entries():
             await self.proof.resolve(unverified.episode)
         absent: dict[Post, list[str]] = {}  # each with the nodes that look like it already
@@ -166,7 +166,7 @@ class Forwarder:
             self.ledger.land(episode.identity, verdict.episode_uuid)
         if not (failure := verdict.failure):
             return verdict
-        # A timeout is no fault of the answers: with them, the next attempt gets further.
+        # Keep the journal after a timeout: replaying it lets the next attempt get further.
         is_own = not failure.is_global and failure.kind is not Kind.TIMEOUT
         if is_own and self.ledger.blame(episode.identity) % FAILURES_TO_DROP_ANSWERS == 0:
             self.journal.drop(episode.identity)

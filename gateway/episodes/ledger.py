@@ -76,7 +76,7 @@ class Ledger:
         return [_entry(row) for row in self._run("SELECT * FROM ledger WHERE is_open")]
 
     def claimed(self, uuids: Iterable[str]) -> set[str]:
-        """Those of the nodes that are some entry's landing."""
+        """The nodes among these that the ledger has already assigned to an episode."""
         return {row[0] for row in self._run(_CLAIMED, _json(uuids))}
 
     def open(self, episode: Submission, known_uuids: Iterable[str]) -> None:

@@ -75,7 +75,7 @@ def _look_alike(one: Submission, other: Submission) -> bool:
 def _part_of(fields: dict[str, Any]) -> tuple[str, str] | None:
     description = fields.get("source_description")
     if not isinstance(description, str):
-        # The field has another name. A note can mention markers, but does not consist of them.
+        # The field was renamed. Look for one that holds only markers, as a note never does.
         texts = (
             text for text in fields.values() if isinstance(text, str) and "import_key=" in text
         )

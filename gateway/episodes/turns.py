@@ -126,7 +126,7 @@ async def _until_outcome(turn: Turn) -> None:
 
 
 async def _until_quiet(calls: EpisodeCalls, ended_at: float) -> None:
-    """Stray calls would pass for the next episode's, unless they name their own."""
+    """Wait for late calls to stop, or they would be counted for the next episode."""
     now = asyncio.get_running_loop().time
     while calls.calls_seen and not calls.named:
         if (left := max(calls.last_call_at, ended_at) + QUIET_SECONDS - now()) <= 0:

@@ -108,7 +108,7 @@ def with_costs(verdicts: Sequence[Verdict], total: Cost, failed_calls: int) -> l
 
 
 def failure_stated_in(reply: Reply) -> Failure | None:
-    """The failed call that lean extraction names. It gets past others, which decide nothing."""
+    """The provider failure that stopped lean extraction. It may have survived earlier ones."""
     error = dig(parse_json(reply.body), "error")
     try:
         kind, cause = Kind(dig(error, "class")), dig(error, "cause") and Cause(error["cause"])
@@ -131,7 +131,7 @@ def failure_of(answer: Answer, seen: Failure | None) -> Failure:
     if answer.is_success:
         return Failure(Kind.NOT_STORED, f"Graphiti answered {status}, but stored nothing in Neo4j.")
     said = f"Graphiti answered {status}: {excerpt(answer.body[:8000].decode(errors='replace'))}"
-    # The bundled service says which of its neighbours is the trouble.
+    # The bundled service says which of its dependencies failed.
     error = dig(parse_json(answer.body), "error")
     if (kind := dig(error, "class")) in (Kind.NEO4J_UNAVAILABLE, Kind.GRAPHITI_UNAVAILABLE):
         return Failure(Kind(kind), excerpt(str(dig(error, "message"))))

@@ -38,7 +38,7 @@ CALL (ending, sibling) {
 WITH DISTINCT d, t WHERE t <> d
 CREATE (d)-[:LINKS_TO]->(t)
 """
-# An ending concerns a newcomer only if no other candidate is shorter. Otherwise each of a thousand
+# A new note takes over links only if its path is the shortest match. Otherwise each of a thousand
 # notes called "index" would have all links of that name resolved again.
 _ENDINGS_WON = """
 UNWIND $endings AS ending

@@ -44,7 +44,7 @@ class Limits:
 class ProviderStatus:
     name: str
     model: str | None
-    usable: bool  # a pause alone leaves it so
+    usable: bool  # still true during a pause
     authenticated: bool
     out_of_credit: bool
     blocked_by: Kind | None
@@ -102,7 +102,7 @@ def status_of(provider: Provider, now: float) -> ProviderStatus:
         obstacles[Kind.AUTH] = advice(Kind.AUTH, config)
     ends = [block.until for block in (pause, provider.breaker) if block]
     window_calls = None
-    with suppress(Failure):  # health names a faulty state file
+    with suppress(Failure):  # /health reports a faulty state file separately
         window_calls = provider.limiter.window.used(now)
     return ProviderStatus(
         name=provider.name,

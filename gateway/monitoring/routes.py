@@ -33,7 +33,7 @@ async def take_snapshot(
     readiness: Readiness, state: State, door: ProviderDoor, episodes: Episodes, clock: Clock
 ) -> Snapshot:
     health, report = await readiness.health(), None
-    with suppress(Failure):  # health names a faulty state file
+    with suppress(Failure):  # /health reports a faulty state file separately
         if stored := state.get("importer_report"):
             report = Report.model_validate(stored)
     turns = episodes.turns

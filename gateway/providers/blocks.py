@@ -60,7 +60,7 @@ class Blocks:
         now, kind = self._now(), failure.kind
         running = self._blocks.get(kind)
         if running and running.until > now and failure.retry_after is None:
-            return  # it was under way when the block began, so it is no repeat
+            return  # sent before the block began, so it must not lengthen it
         self._strikes[kind] += 1
         seconds = self._backoffs[kind].seconds(self._strikes[kind], self._pace, failure.retry_after)
         if seconds is not None and (not running or running.until < now + seconds):

@@ -82,7 +82,7 @@ class KeyProbe:
             self.free_quota = free_quota(_accepted(reply, self._clock()), self._clock())
             self._gate.note_key_accepted()
         except Failure as failure:
-            # Calls that work outrank the probe: a key may be good for chat and nothing else.
+            # Trust successful calls over the probe: a key may be allowed to chat and nothing else.
             if failure.kind is Kind.AUTH and not in_use:
                 self._gate.note_failure(failure)
             elif failure.kind is Kind.UNAVAILABLE and not in_use:
@@ -92,7 +92,7 @@ class KeyProbe:
         self.first_done.set()
 
     def _looks_down(self, reply: Reply | None) -> bool:
-        """Only silence, or a 5xx for a while: an outage stops the calls that would end it."""
+        """No reply, or a recent 5xx. A lasting 5xx may be this route's alone: let calls try."""
         if reply is None or reply.status < 500:
             self._errors_since = None
             return reply is None

@@ -52,7 +52,7 @@ class Limiter:
     def day_block(self, demand: Demand) -> Block | None:
         """The pause until the day has room, if it has none."""
         now = self._clock()
-        with suppress(Failure):  # a faulty state file stops sends by itself
+        with suppress(Failure):  # if the state file is faulty, `take` refuses the send
             wait, message = max(self._day_waits(demand, now), key=lambda found: found[0])
             if wait > 0:
                 return Block(Kind.QUOTA_EXHAUSTED, message, now, now + wait)

@@ -87,5 +87,5 @@ class Profiles:
             self.update(model, dialect=Dialect(), cut_off_at=None, quotas=renewed)
 
     def _store(self) -> None:
-        with suppress(Failure):  # a faulty state file stops sends by itself
+        with suppress(Failure):  # if the state file is faulty, nothing is sent anyway
             self._state.put(self._fact, self._learned.model_dump(mode="json"))

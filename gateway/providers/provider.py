@@ -232,7 +232,7 @@ class Provider:
         self._drop_passed_quotas(plan.model)
 
     def _drop_passed_quotas(self, model: str) -> None:
-        """For good, or the next day would begin with the old limit."""
+        """Forget quotas that were exceeded, or the next day would begin with the old limit."""
         quotas = self.profiles.of(model).quotas
         with suppress(Failure):
             holding = {u: quota for u, quota in quotas.items() if self.limiter.left_of(quota, u)}

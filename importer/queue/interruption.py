@@ -41,7 +41,7 @@ class Interrupted:
         return replace(self, record_ids=left) if left else Interrupted()
 
     def after_outage(self, *, in_probe: bool) -> Self:
-        """A probe that fares no better shows that the outage is everyone's."""
+        """If the probe fails too, the outage is general and the batch is not to blame."""
         if in_probe:
             return replace(self, outages=0, probes=self.probes + 1)
         return replace(self, outages=self.outages + 1)

@@ -57,7 +57,7 @@ def _rationed(record: Record, calls: int, now: float, batches: bool) -> Record:
     is_replayed = not record.wasted_calls and not batches
     wasted = record.wasted_calls + calls
     record = replace(record, wasted_calls=wasted, failing_since=since, singly=True)
-    # No attempt costs more than all before it, so half of the allowance leaves room for one more.
+    # The next attempt at most doubles the waste, so below half of the allowance it may go now.
     if is_replayed or wasted <= WASTED_CALLS_A_DAY / 2:
         return record
     day = 2 * BACKOFF_SECONDS[-1]  # benchmarks scale the backoff to their own clock

@@ -87,7 +87,7 @@ def _unknown(
 
 
 def _is_lost(stored: StoredDocument, document: GraphDocument | None) -> bool:
-    if stored.import_key is None or stored.refusal:  # the queue does not count on it
+    if stored.import_key is None or stored.refusal:  # never stored, so it cannot be lost
         return False
     return not (
         document and document.has_chunks and stored.import_key.startswith(document.import_key)

@@ -66,7 +66,7 @@ def _requested_json(answer: output.Answer, wanted: Wanted, is_relayed: bool) -> 
     if answer.is_cut_off:
         message = "The model's answer was cut off at the output limit."
         return Failure(Kind.BAD_OUTPUT, message, cause=Cause.CUT_OFF)
-    # A stream has reached its caller already, so only what was in it as it stands can count.
+    # A stream has already reached its caller, so it is too late to mend it.
     texts = [answer.text] if is_relayed else answer.places
     for text in texts:
         if (mended := mend(text, wanted, reshape=not is_relayed)) is not None:

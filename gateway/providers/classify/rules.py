@@ -133,7 +133,7 @@ RULES = (
     Rule(Kind.AUTH, _BAD_KEY),
     Rule(Kind.MISCONFIGURED, says(r"\blimit:? 0(?![0-9]|\.[0-9])", on=_LIMITS)),
     Rule(Kind.MISCONFIGURED, has("quota_limit_value", "0")),
-    # A 402 that names a wait is credit held by running calls; `classify` sees to that.
+    # A 402 with a wait means that running calls hold the credit. `classify` handles that.
     Rule(Kind.QUOTA_EXHAUSTED, status(402)),
     Rule(Kind.REJECTED, status(413), Cause.TOO_LARGE),
     Rule(Kind.REJECTED, _OVER_THE_CONTEXT, Cause.TOO_LARGE),
@@ -149,7 +149,7 @@ RULES = (
     Rule(Kind.MISCONFIGURED, status(301, 302, 303, 307, 308, 404, 405, 410, 501)),
     Rule(Kind.MISCONFIGURED, _WRONG_MODEL),
     Rule(Kind.UNAVAILABLE, _OUTAGE),
-    # Loose words blame the record only now, when nothing has named a cause that all records share.
+    # Vague wording blames the record, so these come after all rules for global causes.
     Rule(Kind.REJECTED, _FLAGGED, Cause.CONTENT),
     Rule(Kind.REJECTED, _TOO_LONG, Cause.TOO_LARGE),
     Rule(Kind.MISCONFIGURED, _WRONG_SETUP),

@@ -115,5 +115,5 @@ def _without_proof(record: Record, match: Match, requeue_missing: bool) -> Chang
     if match.row.succeeded:
         held = replace(record, state=State.FAILED_PERMANENT, error_class=ADOPTED_MISSING)
         return Change("adopted", replace(held, error_message=_MISSING), _MISSING)
-    # The old importers took a provider's 429 for permanent, so no old failure is believed.
+    # The old importers treated a 429 as permanent, so every old failure is tried again.
     return Change("revived", record, f"it was {match.row.status}") if match.row.failed else None

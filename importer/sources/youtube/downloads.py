@@ -80,7 +80,7 @@ class Downloads:
         if begun := self._begun_track(name, tracks):
             return [begun]
         for track in tracks:
-            _read(track)  # if one cannot be read, it may be the one
+            _read(track)  # raises: an unreadable track may be the one that was begun
         return tracks[:1]
 
     def _begun_track(self, name: str, tracks: list[Track]) -> Track | None:

@@ -58,7 +58,7 @@ def _by_stem(root: Path, inventory: Inventory) -> tuple[dict[str, Download], set
 
     def skip(name: str, cause: str) -> None:
         inventory.unreadable[PREFIX + name] = cause
-        inventory.unseen_prefixes.append(PREFIX)  # there is no telling which video it was
+        inventory.unseen_prefixes.append(PREFIX)  # its video is unknown
 
     by_stem: dict[str, Download] = defaultdict(Download)
     media, broken = set(), set()

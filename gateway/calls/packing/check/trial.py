@@ -36,7 +36,7 @@ class Round:
 
 def play(gateway: httpx.Client, batch: list[Task]) -> Round:
     requests = [task.request for task in batch]
-    # The gateway packs neither again: a pack holds its markers, and the others never wait together.
+    # The gateway will not repack these: it skips packs, and single calls are sent one at a time.
     pack = packs.pack(requests)
     reply = _ask(gateway, pack)
     shares = packs.unpack(reply, requests) if reply else [None for _ in batch]
