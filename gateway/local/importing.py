@@ -62,7 +62,7 @@ class Progress:
         self._last_run: set[str] = set()
         self._this_run: set[str] = set()
         self._summary: list[str] = []
-        self._has_news = False
+        self._has_news = True
         self._asked_at = -math.inf
         self._shown: str | None = None
 
@@ -78,8 +78,9 @@ class Progress:
                     yield line
                 self._this_run.add(line)
         if self._has_news and now - self._asked_at >= PROGRESS_EVERY_SECONDS:
-            self._has_news, self._asked_at = False, now
-            if (status := self._importer.status()) and (line := standing(status)) != self._shown:
+            self._asked_at, status = now, self._importer.status()
+            self._has_news = bool(status and status["chunks_owed"])  # a run posts those silently
+            if status and (line := standing(status)) != self._shown:
                 self._shown = line
                 yield line
 

@@ -29,3 +29,16 @@ def test_what_every_run_repeats_is_shown_once_and_news_are_shown_again():
 
     standing = "Search is up to date, with 7 notes. Extracted: 4 of 7. The quota is used up."
     assert shown == [["held back: Keys.md", "done: A.md", standing], [], ["done: A.md"]]
+
+
+def test_a_first_run_shows_how_far_search_is_before_it_says_anything():
+    statuses = iter([STATUS | {"chunks_owed": owed} for owed in (7, 1, 0)])
+    progress = Progress(SimpleNamespace(status=lambda: next(statuses)))
+
+    shown = [line for now in range(0, 300, 10) for line in progress.lines_for([], now)]
+
+    assert [line.partition(".")[0] for line in shown] == [
+        "Search has yet to get 7 notes",
+        "Search has yet to get 1 note",
+        "Search is up to date, with 7 notes",
+    ]
