@@ -16,19 +16,19 @@ from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
+from gateway.graph.additions import NewEpisode
+from gateway.graphiti_service.extraction.doubts import Verdict
+from gateway.graphiti_service.extraction.merging import Merger
+from gateway.graphiti_service.extraction.note_graphs import Entity, Fact, NoteGraph
+from gateway.graphiti_service.extraction.timeline import new_edge
 from graphiti_core.driver.driver import GraphProvider
 from graphiti_core.graph_queries import get_fulltext_indices, get_range_indices
 
 from benchmarks.results import Target, print_table
 from gateway.graph import additions, demo, extraction
-from gateway.graph.additions import NewEpisode
 from gateway.graph.candidates import Candidates, Vector
 from gateway.graph.connection import Graph
-from gateway.graphiti_service.extraction.doubts import Verdict
 from gateway.graphiti_service.extraction.matching import Claim, Matches, Node, Reading, match
-from gateway.graphiti_service.extraction.merging import Merger
-from gateway.graphiti_service.extraction.note_graphs import Entity, Fact, NoteGraph
-from gateway.graphiti_service.extraction.timeline import new_edge
 from gateway.knowledge.likeness import plain
 from gateway.local.simulator.behaviour import Behaviour
 from gateway.local.stack import SimulatedStack

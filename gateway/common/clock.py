@@ -8,3 +8,7 @@ Clock = Callable[[], float]
 
 def iso(epoch_seconds: float) -> str:
     return datetime.fromtimestamp(epoch_seconds, UTC).isoformat(timespec="milliseconds")
+
+
+def now_by(clock: Clock) -> datetime:
+    return datetime.fromtimestamp(clock(), UTC)

@@ -1,4 +1,4 @@
-"""Takes episodes back: a whole note with all its traces, or one episode through Graphiti."""
+"""Takes back a whole note with all its traces, what an edit took out of one, or one episode."""
 
 import asyncio
 import json
@@ -7,10 +7,14 @@ from dataclasses import asdict, dataclass
 from typing import Any
 from urllib.parse import quote
 
-from pydantic import BaseModel, Field
+from pydantic import AwareDatetime, BaseModel, Field
 
 from gateway.calls.journal import Journal
+from gateway.common.clock import Clock, now_by
 from gateway.common.logs import log
+from gateway.derivation import changes
+from gateway.derivation.correcting import drop_lost_aliases
+from gateway.derivation.update import Removed
 from gateway.episodes.admission import Admission
 from gateway.episodes.forwarding import Forwarder
 from gateway.episodes.graphiti import Graphiti
@@ -20,7 +24,7 @@ from gateway.episodes.verdicts import failure_of, receipt_in
 from gateway.failure import Failure, Kind
 from gateway.graph import documents, episodes
 from gateway.graph.connection import Graph, Query
-from gateway.graph.forget import Removed, remove_episodes
+from gateway.knowledge import edits
 from gateway.providers.classify.replies import Reply
 from gateway.storage.state import State
 
@@ -34,13 +38,23 @@ class Version(BaseModel):
     group_id: str
 
 
-class Note(BaseModel, extra="forbid"):
+class NoteTraces(BaseModel, extra="forbid"):
     """Everything by which the graph knows one note."""
 
     episode_uuids: list[str] = Field(default=[], max_length=MAX_ITEMS)
     versions: list[Version] = Field(default=[], max_length=MAX_ITEMS)
     shared_uuids: list[str] = Field(default=[], max_length=MAX_ITEMS)  # these stay
     addresses: list[documents.Address] = Field(default=[], max_length=MAX_ITEMS)
+
+
+class NoteChange(BaseModel, extra="forbid"):
+    """How a note stands now, against the episodes that it was stored as."""
+
+    episode_uuids: list[str] = Field(max_length=MAX_ITEMS)
+    texts: list[str] | None = Field(default=None, max_length=MAX_ITEMS)
+    removed: edits.Removed = "erase"
+    at: AwareDatetime | None = None
+    dormant: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -53,8 +67,9 @@ class Remover:
     admission: Admission
     turns: Turns
     forwarder: Forwarder
+    clock: Clock
 
-    async def forget(self, note: Note, request_id: str) -> dict[str, Any]:
+    async def forget(self, note: NoteTraces, request_id: str) -> dict[str, Any]:
         """Needs neither the provider nor Graphiti. Repeating it finishes what a kill has left."""
         self.admission.check_not_closing()
         async with self.turns.take():  # or an episode of the note could land afterwards
@@ -67,7 +82,9 @@ class Remover:
             async def remove_all(query: Query) -> Removed:
                 for address in note.addresses:
                     await documents.remove(query, address)
-                return await remove_episodes(query, uuids)
+                removed = await changes.forget(query, uuids, now := now_by(self.clock))
+                await drop_lost_aliases(query, {a.group_id or "" for a in note.addresses}, now)
+                return removed
 
             removed = await self.graph.transact(remove_all)
             async with self.graphiti.embedding:
@@ -78,7 +95,34 @@ class Remover:
         log("note forgotten", request_id=request_id, **asdict(removed))
         return {**asdict(removed), "cache_pending": not is_purged}
 
-    async def _episodes_of(self, note: Note) -> list[str]:
+    async def revise(self, change: NoteChange, request_id: str) -> dict[str, Any]:
+        """Like `forget`, it needs neither the provider nor Graphiti, and can be repeated."""
+        self.admission.check_not_closing()
+        uuids, now = change.episode_uuids, now_by(self.clock)
+
+        async def revise(query: Query) -> changes.Revision:
+            revision = await changes.revise(
+                query, uuids, change.texts, change.removed, change.dormant, change.at or now, now
+            )
+            if revision.cut:  # before the commit, after which a repeat would find nothing to cut
+                self.journal.clear()
+                self._owe_purge([], revision.cut)
+            return revision
+
+        async with self.turns.take():
+            revision = await self.graph.transact(revise)
+            if revision.cut:
+                self.state.scrub()
+            is_purged = await self._purge()
+        log("note revised", request_id=request_id, statements=revision.statements)
+        return {
+            "statements": revision.statements,
+            "outdated": revision.outdated,
+            "unjudged": revision.unjudged,
+            "cache_pending": not is_purged,
+        }
+
+    async def _episodes_of(self, note: NoteTraces) -> list[str]:
         uuids = set(note.episode_uuids)
         for version in note.versions:
             found = await episodes.find(self.graph, episodes.Lookup(**version.model_dump()))
@@ -127,6 +171,8 @@ class Remover:
                     message = f"Graphiti answered {answer.status}, and did not remove the episode."
                     raise Failure(Kind.GRAPHITI_ERROR, message)
                 raise failure_of(answer, self.forwarder.failure_met(answer, calls, b""))
+            # A service of the user's own knows nothing of the episode's statements.
+            await self.graph.transact(lambda q: changes.forget(q, [uuid], now_by(self.clock)))
             turn.succeeded = calls.failure is None
             self.ledger.forget([uuid])
             self.journal.drop(calls.episode)

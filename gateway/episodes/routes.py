@@ -7,15 +7,19 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from gateway.common.clock import Clock, now_by
 from gateway.common.tasks import Tasks
+from gateway.derivation.correcting import correct
 from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.group_owners import Group, GroupOwner, GroupOwners
-from gateway.episodes.removal import Note, Remover
+from gateway.episodes.removal import NoteChange, NoteTraces, Remover
 from gateway.episodes.submission import Batch, Post, Submission
+from gateway.episodes.turns import Turns
 from gateway.episodes.verdicts import Verdict
 from gateway.failure import Failure
 from gateway.graph import episodes, inventory
 from gateway.graph.connection import Graph
+from gateway.knowledge.corrections import CorrectionLines
 from gateway.web.messages import failure_response, parse_object, read_body, read_model
 
 
@@ -109,8 +113,12 @@ def owner_routes(owners: GroupOwners) -> list[Route]:
 
 def removal_routes(remover: Remover, work: Tasks) -> list[Route]:
     async def forget(request: Request) -> Response:
-        note = await read_model(request, Note)
+        note = await read_model(request, NoteTraces)
         return JSONResponse(await work.run(remover.forget(note, request.state.request_id)))
+
+    async def revise(request: Request) -> Response:
+        change = await read_model(request, NoteChange)
+        return JSONResponse(await work.run(remover.revise(change, request.state.request_id)))
 
     async def remove(request: Request) -> Response:
         removal = remover.remove_episode(request.path_params["uuid"], request.state.request_id)
@@ -118,5 +126,18 @@ def removal_routes(remover: Remover, work: Tasks) -> list[Route]:
 
     return [
         Route("/forget", forget, methods=["POST"]),
+        Route("/episodes/revise", revise, methods=["POST"]),
         Route("/episodes/{uuid}", remove, methods=["DELETE"]),
     ]
+
+
+def correction_routes(graph: Graph, turns: Turns, clock: Clock, work: Tasks) -> list[Route]:
+    async def apply(lines: CorrectionLines) -> CorrectionLines:
+        async with turns.take():  # one writer at a time derives the graph
+            return await graph.transact(lambda query: correct(query, lines, now_by(clock)))
+
+    async def put(request: Request) -> Response:
+        unmatched = await work.run(apply(await read_model(request, CorrectionLines)))
+        return JSONResponse({"unmatched": unmatched.model_dump(exclude={"group_id"})})
+
+    return [Route("/corrections", put, methods=["POST"])]

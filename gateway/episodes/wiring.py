@@ -18,7 +18,13 @@ from gateway.episodes.group_owners import GroupOwners
 from gateway.episodes.ledger import Ledger
 from gateway.episodes.proof import Proof
 from gateway.episodes.removal import Remover
-from gateway.episodes.routes import episode_routes, lookup_routes, owner_routes, removal_routes
+from gateway.episodes.routes import (
+    correction_routes,
+    episode_routes,
+    lookup_routes,
+    owner_routes,
+    removal_routes,
+)
 from gateway.episodes.turns import Timeouts, Turns
 from gateway.failure import Failure
 from gateway.graph.connection import Graph
@@ -46,6 +52,7 @@ class Episodes:
         timeouts = Timeouts(settings.episode_timeout_seconds, settings.settle_seconds)
         self.turns = turns = Turns(graphiti, provider, timeouts)
         self._graph = graph
+        self._clock = clock
         self._owners = GroupOwners(state)
         self._work = Tasks()
         self._ledger = ledger = Ledger(state)
@@ -55,7 +62,7 @@ class Episodes:
         )
         self._door = EpisodeDoor(forwarder, graphiti, self.counters, self._work)
         self._remover = Remover(
-            state, graph, graphiti, journal, ledger, admission, turns, forwarder
+            state, graph, graphiti, journal, ledger, admission, turns, forwarder, clock
         )
 
     def routes(self) -> list[Route]:
@@ -64,6 +71,7 @@ class Episodes:
             *lookup_routes(self._graph),
             *owner_routes(self._owners),
             *removal_routes(self._remover, self._work),
+            *correction_routes(self._graph, self.turns, self._clock, self._work),
         ]
 
     def jobs(self) -> list[Job]:

@@ -1,11 +1,16 @@
 """Finds the entities and facts that a new one may be. No lookup reads more than a bounded part."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from gateway.graph import adoption, statements
 from gateway.graph.connection import Graph
+from gateway.graph.values import moment, texts
+from gateway.knowledge.fact_matching import Comparable
+from gateway.knowledge.likeness import Spelling
+from gateway.knowledge.statements import Name, claim_key
 
 # An entity with more facts is a hub, of which only the likeliest are read, through indexes.
 HUB_FACTS = 100
@@ -17,8 +22,9 @@ _INDEXES = (
     "CREATE VECTOR INDEX gateway_entity_vectors IF NOT EXISTS FOR (n:Entity) ON n.name_embedding",
     "CREATE VECTOR INDEX gateway_fact_vectors IF NOT EXISTS"
     " FOR ()-[r:RELATES_TO]-() ON r.fact_embedding",
-    "CREATE INDEX gateway_fact_relation IF NOT EXISTS"
-    " FOR ()-[r:RELATES_TO]-() ON (r.source_node_uuid, r.name)",
+    "DROP INDEX gateway_fact_relation IF EXISTS",  # of format 1
+    "CREATE INDEX gateway_fact_timeline IF NOT EXISTS"
+    " FOR ()-[r:RELATES_TO]-() ON (r.source_node_uuid, r.name, r.valid_at)",
     "CREATE INDEX gateway_fact_ends IF NOT EXISTS"
     " FOR ()-[r:RELATES_TO]-() ON (r.source_node_uuid, r.target_node_uuid)",
 )
@@ -51,6 +57,9 @@ CALL (new) {{
     CALL (new) {{
         MATCH (n:Entity {{name: new.name}}) USING INDEX n:Entity(name) RETURN n
         UNION
+        MATCH (name:GatewayName {{plain: new.plain}}) WHERE NOT name.dormant
+        WITH DISTINCT name.entity AS uuid MATCH (n:Entity {{uuid: uuid}}) RETURN n
+        UNION
         UNWIND new.searches AS search
         CALL (search) {{
             CALL db.index.fulltext.queryNodes('node_name_and_summary', search, {{limit: 100}})
@@ -66,11 +75,28 @@ CALL (new) {{
     WITH n ORDER BY n.created_at, n.name, n.uuid
     RETURN collect({{
         uuid: n.uuid, name: n.name, summary: left(coalesce(n.summary, ''), 1000),
-        cosine: {_cosine("n.name_embedding")}
+        cosine: {_cosine("n.name_embedding")}, created_at: n.created_at,
+        is_spelt_so: EXISTS {{ (:GatewayName {{plain: new.plain, entity: n.uuid}}) }},
+        outdated: NOT EXISTS {{ (n)<-[m:MENTIONS WHERE m.outdated IS NULL]-() }}
+            AND EXISTS {{ (n)<-[:MENTIONS]-() }}
     }}) AS found
 }}
 RETURN found
 """
+_COMPARABLE = f"""r {{
+    .uuid, .valid_at, .invalid_at, .reference_time, .created_at, .episodes, sentence: r.fact,
+    relation: coalesce(r.name, ''), source: startNode(r).uuid, target: endNode(r).uuid,
+    cosine: {_cosine("r.fact_embedding")}
+}}"""
+_MAY_BE_SHOWN = "r.uuid IS NOT NULL AND r.fact IS NOT NULL AND r.outdated IS NULL"
+_IN_TIME = """
+        UNWIND new.sources AS source
+        CALL (new, source) {{
+            MATCH ()-[r:RELATES_TO]->() USING INDEX r:RELATES_TO(source_node_uuid, name, valid_at)
+            WHERE r.source_node_uuid = source AND r.name = new.relation AND r.valid_at {0} new.at
+            RETURN r ORDER BY r.source_node_uuid {1}, r.name {1}, r.valid_at {1} LIMIT 3
+        }}
+        RETURN r"""
 _FACTS = f"""
 UNWIND $lookups AS new
 CALL (new) {{
@@ -84,8 +110,8 @@ CALL (new, ends, has_a_hub) {{
         RETURN r
         UNION
         WITH new WHERE has_a_hub
-        MATCH ()-[r:RELATES_TO]->() USING INDEX r:RELATES_TO(source_node_uuid, name)
-        WHERE r.source_node_uuid IN new.sources AND r.name = new.relation
+        MATCH ()-[r:RELATES_TO]->() USING INDEX r:RELATES_TO(source_node_uuid, name, valid_at)
+        WHERE r.source_node_uuid IN new.sources AND r.name = new.relation AND r.valid_at IS NOT NULL
         RETURN r LIMIT {HUB_FACTS}
         UNION
         WITH new WHERE has_a_hub
@@ -98,29 +124,19 @@ CALL (new, ends, has_a_hub) {{
         WHERE startNode(r) IN ends OR endNode(r) IN ends
         RETURN r
     }}
-    WITH r WHERE r.uuid IS NOT NULL AND r.fact IS NOT NULL
-    WITH r, {_cosine("r.fact_embedding")} AS cosine
-    ORDER BY cosine DESC, r.fact, r.valid_at LIMIT 20
-    RETURN collect(r {{
-        cosine, .uuid, .valid_at, .invalid_at, .reference_time, .created_at, .stated_invalid_at,
-        .contradicted_by, .end_stated_by, .expired_at, sentence: r.fact,
-        relation: coalesce(r.name, ''), source: startNode(r).uuid, target: endNode(r).uuid
-    }}) AS found
+    WITH r WHERE {_MAY_BE_SHOWN}
+    WITH r ORDER BY {_cosine("r.fact_embedding")} DESC, r.fact, r.valid_at LIMIT 20
+    RETURN collect(r) AS similar
 }}
-RETURN found
+CALL (new) {{
+    CALL (new) {{ {_IN_TIME.format("<=", "DESC")} UNION {_IN_TIME.format(">", "ASC")} }}
+    WITH r WHERE {_MAY_BE_SHOWN}
+    RETURN collect(r) AS around
+}}
+RETURN [r IN similar + [r IN around WHERE NOT r IN similar] | {_COMPARABLE}] AS found
 """
 
 Vector = list[float]
-
-
-@dataclass(frozen=True)
-class NameLookup:
-    name: str
-    words: Sequence[str]
-    """Letters and digits only, in lower case. So are `initials` and `acronym`."""
-    initials: Sequence[str]
-    acronym: str | None
-    vector: Vector
 
 
 @dataclass(frozen=True)
@@ -129,6 +145,7 @@ class FactLookup:
     """The uuids of the entities that its source may be. So with `targets`."""
     relation: str
     targets: list[str]
+    at: datetime | None
     vector: Vector
 
 
@@ -138,24 +155,11 @@ class FoundEntity:
     name: str
     summary: str
     cosine: float
-
-
-@dataclass(eq=False)
-class Edge:
-    """A fact in the graph, or on its way there."""
-
-    uuid: str
-    source: str
-    relation: str
-    target: str
-    sentence: str
-    valid_at: datetime | None
-    invalid_at: datetime | None
-    stated_invalid_at: str | None = None
-    end_stated_by: str | None = None
-    """The episode that gave the end, if that was not the first to state the fact."""
-    contradicted_by: tuple[str, ...] = ()
-    is_expired: bool = False
+    created_at: datetime | None
+    is_spelt_so: bool
+    """One of its other names is the one that was looked for."""
+    outdated: bool
+    """No note may mention it any more."""
 
 
 class Candidates:
@@ -176,21 +180,40 @@ class Candidates:
         rows = await self._graph.query(_EMBEDDED_NAMES, group=group)
         return {row["name"]: row["vector"] for row in rows}
 
-    async def entities(self, group: str, names: Sequence[NameLookup]) -> list[list[FoundEntity]]:
+    async def entities(
+        self, group: str, names: Mapping[str, Vector]
+    ) -> dict[str, list[FoundEntity]]:
         """For each name: those that share a word or initials with it, or are close in meaning."""
         lookups = [
-            {"name": name.name, "vector": name.vector, "searches": _searches(name, group)}
-            for name in names
+            {"name": text, "plain": name.plain, "vector": names[text]}
+            | {"searches": _searches(name, group)}
+            for text, name in zip(names, map(Spelling.of, names), strict=True)
         ]
         index = self._indexes["Entity.name_embedding"]
         found = await self._each(_ENTITIES, lookups, group=group, index=index)
-        return [[FoundEntity(**row) for row in rows] for rows in found]
+        return {
+            text: [FoundEntity(**row | {"created_at": moment(row["created_at"])}) for row in rows]
+            for text, rows in zip(names, found, strict=True)
+        }
 
-    async def facts(self, wanted: Sequence[FactLookup]) -> list[list[tuple[Edge, float]]]:
+    async def names(self, group: str, entities: Collection[str]) -> dict[str, list[Name]]:
+        """By uuid: the names that a derivation of each entity will meet."""
+        names = {
+            entity.uuid: [Name(group, text, origin=entity.uuid) for text in entity.spellings]
+            for entity in await adoption.entities(self._graph.query, entities)
+        }
+        for stored in await statements.names(self._graph.query, group, entities=entities):
+            if stored.is_live and stored.entity:
+                names.setdefault(stored.entity, []).append(stored.name)
+        return {uuid: sorted(own, key=lambda name: name.key) for uuid, own in names.items() if own}
+
+    async def facts(
+        self, group: str, wanted: Sequence[FactLookup]
+    ) -> list[dict[Comparable, float]]:
         """For each fact: the closest that share an entity with it, and their cosines."""
         lookups = [vars(lookup) for lookup in wanted]
         found = await self._each(_FACTS, lookups, index=self._indexes["RELATES_TO.fact_embedding"])
-        return [[(_edge(row), row["cosine"]) for row in rows] for rows in found]
+        return [{_comparable(group, row): row["cosine"] for row in rows} for rows in found]
 
     async def _each(self, cypher: str, lookups: Sequence[object], **parameters: str) -> list[Any]:
         found = []
@@ -201,34 +224,31 @@ class Candidates:
         return found
 
 
-def _searches(name: NameLookup, group: str) -> list[str]:
+def _searches(name: Spelling, group: str) -> list[str]:
     """Lucene queries. They hold nothing of the name but letters and digits."""
     words = name.words[:MAX_QUERY_WORDS]
     misspelt = [f"{word}~1" for word in words if word.isalpha() and 4 < len(word) < 30]
     searches = [" ".join([*(f'"{word}"' for word in words), *misspelt])]
     # Apart, or a crowd of longer names with a word in common would hide the short forms.
-    searches.append(" ".join(f'"{short}"' for short in name.initials))
+    searches.append(" ".join(f'"{short}"' for short in sorted(name.initials)))
     searches.append(" ".join(f"+{letter}*" for letter in name.acronym or ""))
     in_group = f' +group_id:"{group}"' if any(map(str.isalnum, group)) else ""
     return [f"+name:({search}){in_group}" for search in searches if search]
 
 
-def _edge(row: dict[str, Any]) -> Edge:
-    start, end = _moment(row["valid_at"]), _moment(row["invalid_at"])
+def _comparable(group: str, row: dict[str, Any]) -> Comparable:
+    start, end = moment(row["valid_at"]), moment(row["invalid_at"])
     if not start and not end:  # Graphiti leaves some facts undated
-        start = _moment(row["reference_time"]) or _moment(row["created_at"])
-    # An end that Graphiti's pipeline set has to outlast the forgetting of a later contradiction.
-    inherited = end.isoformat() if end and not row["contradicted_by"] else None
-    return Edge(
-        **{field: row[field] for field in ("uuid", "source", "relation", "target", "sentence")},
-        valid_at=start,
-        invalid_at=end,
-        stated_invalid_at=row["stated_invalid_at"] or inherited,
-        end_stated_by=row["end_stated_by"],
-        contradicted_by=tuple(row["contradicted_by"] or ()),
-        is_expired=row["expired_at"] is not None,
+        start = moment(row["reference_time"]) or moment(row["created_at"])
+    return Comparable(
+        claim_key(group, row["sentence"]),
+        row["sentence"],
+        row["relation"],
+        frozenset([row["source"]]),
+        frozenset([row["target"]]),
+        start,
+        end,
+        frozenset(texts(row["episodes"])),
+        row["uuid"],
+        moment(row["created_at"]),
     )
-
-
-def _moment(value: Any) -> datetime | None:
-    return value.to_native() if getattr(value, "tzinfo", None) else None

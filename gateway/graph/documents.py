@@ -71,6 +71,10 @@ RETURN d {.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id
     COLLECT { MATCH (d)-[:LINKS_TO]->(t) RETURN t.relative_path AS path ORDER BY path } AS links,
     COLLECT { MATCH (d)<-[:LINKS_TO]-(t) RETURN t.relative_path AS path ORDER BY path } AS backlinks
 """
+_TITLES_WITH_ALIASES = """
+MATCH (d:GatewayDocument) WHERE coalesce(d.group_id, '') = $group AND size(d.aliases) > 0
+RETURN [d.title] + d.aliases AS names
+"""
 _WITHOUT_TERMS = """
 MATCH (d:GatewayDocument) WHERE d.format < $format OR d.lacks_terms
 RETURN d.key AS key LIMIT 1000
@@ -144,6 +148,12 @@ async def remove(query: Query, address: Address) -> int:
 
 async def read(query: Query, relative_path: str, group_id: str | None, source: str | None) -> Rows:
     return await query(_READ, relative_path=relative_path, group_id=group_id, source=source)
+
+
+async def titles_with_aliases(query: Query, group: str) -> list[list[str]]:
+    return [
+        row["names"] for row in await query(_TITLES_WITH_ALIASES, group=group) if row["names"][0]
+    ]
 
 
 async def without_terms(query: Query) -> list[str]:

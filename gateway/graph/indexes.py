@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from gateway.failure import Failure
-from gateway.graph import documents, entities, episodes, links, passages
+from gateway.graph import derived, documents, entities, episodes, links, passages, statements
 from gateway.graph.connection import Graph
 
 _RETRY_SECONDS = 5
@@ -22,7 +22,7 @@ class Indexes:
     async def ensure(self) -> None:
         async with self._creating:
             if not self.exist:
-                for module in (episodes, documents, links, passages, entities):
+                for module in (episodes, documents, links, passages, entities, statements, derived):
                     for statement in module.INDEXES:
                         await self._graph.query(statement)
                 await self._graph.query(_AWAIT_LINK_INDEX)

@@ -58,7 +58,7 @@ def create_app(service: Service, token: str | None) -> Starlette:
         return JSONResponse({"facts": await service.search(await read_model(request, Search))})
 
     async def forget(request: Request) -> Response:
-        return JSONResponse(service.forget(await read_model(request, Forget)))
+        return JSONResponse(await service.forget(await read_model(request, Forget)))
 
     async def embed(request: Request) -> Response:
         return JSONResponse(await service.embed((await read_model(request, Embed)).texts))

@@ -1,6 +1,7 @@
 """What the service is asked."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -47,12 +48,33 @@ class Episode(BaseModel, frozen=True):
 
     @property
     def import_key(self) -> str | None:
-        return read_markers(self.source_description).get("import_key")
+        return self._markers.get("import_key")
+
+    @property
+    def replaces(self) -> list[str]:
+        """The import keys of the note's earlier versions."""
+        return [key for key in self._markers.get("replaces", "").split(",") if key]
+
+    @property
+    def edited(self) -> datetime | None:
+        """From when the text holds that those did not have."""
+        with suppress(ValueError):
+            return _in_the_calendar(datetime.fromisoformat(self._markers.get("edited", "")))
+        return None
+
+    @property
+    def refresh(self) -> str | None:
+        """A token. The cache's answers count only if they were bought under the same one."""
+        return self._markers.get("refresh")
 
     @property
     def part(self) -> tuple[str, str] | None:
         """Its import key and its part's label, if the importer sent it."""
-        return part_identity(read_markers(self.source_description))
+        return part_identity(self._markers)
+
+    @property
+    def _markers(self) -> dict[str, str]:
+        return read_markers(self.source_description)
 
 
 class Search(BaseModel, frozen=True):

@@ -10,11 +10,12 @@ from typing import Any
 
 from starlette.requests import ClientDisconnect
 
-from gateway.common.clock import Clock
+from gateway.common.clock import Clock, now_by
 from gateway.common.logs import log
 from gateway.common.tasks import in_background
+from gateway.derivation import changes
 from gateway.failure import Failure, Kind
-from gateway.graph import episodes, extraction, forget
+from gateway.graph import derived, episodes, extraction, statements
 from gateway.graph.connection import Graph
 from gateway.graphiti_service.attempt import Attempt
 from gateway.graphiti_service.embedders import create_embedder
@@ -47,6 +48,7 @@ class Landed:
 
 class Service:
     def __init__(self, settings: ServiceSettings, clock: Clock = time.time) -> None:
+        self._clock = clock
         self._graph = Graph(settings)
         self._cache = Cache(settings.graphiti_state_dir, clock)
         self._embedder = create_embedder(settings)
@@ -132,7 +134,7 @@ class Service:
         for key, outcome in zip(new, await self._pipeline.add(list(new.values())), strict=True):
             if isinstance(outcome, Failure):
                 log("episode_failed", logging.WARNING, reason=outcome.message)
-                self._heed(outcome)
+                self._note_lost_neo4j(outcome)
                 results[key] = outcome
             else:
                 results[key] = await self._landed(outcome, is_new=True)
@@ -142,19 +144,23 @@ class Service:
 
     async def _landed(self, uuid: str, *, is_new: bool) -> Landed:
         receipt: Json = {"episode_uuid": uuid, **await extraction.extracted_from(self._graph, uuid)}
+        if reading := await statements.reading(self._graph.query, uuid):
+            receipt |= {"kept": reading.kept, "dropped": reading.dropped}
         log("episode_stored" if is_new else "episode_known", **receipt)
-        return Landed(is_new, {**receipt, "degraded": False})
+        return Landed(is_new, {**receipt, "degraded": bool(reading and reading.degraded)})
 
     async def remove(self, uuid: str, caller_left: CallerLeft) -> Json:
         async with self._my_turn(caller_left):
-            self._cache.forget([uuid])
-            gone = await self._graph.transact(lambda query: forget.remove_episodes(query, [uuid]))
+            await asyncio.to_thread(self._cache.forget, [uuid])
+            now = now_by(self._clock)
+            gone = await self._graph.transact(lambda query: changes.forget(query, [uuid], now))
         if gone.episodes:
             log("episode_removed", episode_uuid=uuid, blank_summaries=gone.blank_summaries)
         return {"removed": bool(gone.episodes), "blank_summaries": gone.blank_summaries}
 
-    def forget(self, wanted: Forget) -> Json:
-        return {"forgotten": self._cache.forget([*wanted.import_keys, *wanted.episode_uuids])}
+    async def forget(self, wanted: Forget) -> Json:
+        owners = [*wanted.import_keys, *wanted.episode_uuids]
+        return {"forgotten": await asyncio.to_thread(self._cache.forget, owners)}
 
     async def embed(self, texts: list[str]) -> Json:
         return {"model": self._embedder.model, "vectors": await self._embedder.create_batch(texts)}
@@ -194,10 +200,10 @@ class Service:
         try:
             yield
         except Failure as failure:
-            self._heed(failure)
+            self._note_lost_neo4j(failure)
             raise
 
-    def _heed(self, failure: Failure) -> None:
+    def _note_lost_neo4j(self, failure: Failure) -> None:
         if failure.kind is Kind.NEO4J_UNAVAILABLE:
             self._not_prepared(failure)  # it may come back empty, without its indexes
 
@@ -216,6 +222,8 @@ class Service:
         try:
             await episodes.count(self._graph)
             await self._engine.build_indexes()
+            for index in (*statements.INDEXES, *derived.INDEXES):
+                await self._graph.query(index)
             await self._pipeline.prepare()
             await extraction.await_indexes(self._graph)
         except Failure as failure:

@@ -35,3 +35,5 @@ class NoteGraph(BaseModel, frozen=True):
     """How many facts of the answer fitted no note."""
     is_grounded: bool = False
     """False in the cache's first format, which has no quotes."""
+    is_degraded: bool = False
+    """The model gave nothing of use, where there must be something."""

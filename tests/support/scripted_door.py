@@ -1,6 +1,7 @@
 """Stands where the gateway would, and answers lean extraction as a test tells it to.
 
 A note's line `Anna Berger LIVES_IN Berlin [2020-01-01, 2021-01-01]` is a fact and its two entities.
+One that ends in `GB` is a value. In `Jordan/river`, the second word is the entity's kind.
 """
 
 import json
@@ -41,19 +42,22 @@ async def statuses(service, episodes):
 
 
 def graph_of(text):
-    facts = [
-        {
-            "source": source,
-            "relation": relation,
-            "target": target,
-            "fact": sentence,
-            "valid_at": start or None,
-            "invalid_at": end or None,
-        }
-        for sentence, source, relation, target, start, end in _FACT.findall(text)
-    ]
-    summaries = {fact[end]: f"{fact['fact']}." for fact in facts for end in ("source", "target")}
-    return {"entities": [{"name": n, "summary": s} for n, s in summaries.items()], "facts": facts}
+    facts, kinds = [], {}
+    for sentence, source, relation, target, start, end in _FACT.findall(text):
+        ends = [words.partition("/")[::2] for words in (source, target) if not words.endswith("GB")]
+        kinds |= dict(ends)
+        facts.append(
+            {
+                "quote": sentence,
+                "source": ends[0][0],
+                "relation": relation,
+                "target": ends[1][0] if ends[1:] else None,
+                "fact": sentence,
+                "valid_at": start or None,
+                "invalid_at": end or None,
+            }
+        )
+    return {"entities": [{"name": n, "summary": s} for n, s in kinds.items()], "facts": facts}
 
 
 @dataclass(eq=False)

@@ -7,16 +7,17 @@ import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
+from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from gateway.common.clock import Clock
 from gateway.common.logs import log
 from gateway.failure import Failure, Kind
-from gateway.graphiti_service.extraction.note_graphs import NoteGraph
-from gateway.graphiti_service.extraction.notes import Span
+from gateway.graphiti_service.extraction.notes import Note, Span
+from gateway.knowledge.note_graphs import NoteGraph
 from gateway.settings import DAY, SetupError
 
 UNLANDED_SECONDS = 7 * DAY
@@ -50,17 +51,76 @@ MIGRATIONS = (
         PRIMARY KEY (note, pair)
     ) WITHOUT ROWID;
     """,
+    """
+    ALTER TABLE notes ADD refresh TEXT;  -- the last request to extract it anew
+    ALTER TABLE notes ADD dates TEXT;  -- of an edited note's sentences, by their keys
+    ALTER TABLE verdicts ADD prompt TEXT NOT NULL DEFAULT 'Verdicts 1';
+    ALTER TABLE verdicts ADD model TEXT;
+
+    -- Episodes with the same text share a note, which stays until its last holder is forgotten.
+    ALTER TABLE owners ADD holder TEXT;
+    UPDATE owners SET holder = note;
+    CREATE INDEX owners_by_holder ON owners (holder);
+
+    -- SQLite leaves copies behind of the rows that it moves between pages, but it never moves the
+    -- overflow of a long row. The padding pushes a graph there, so erasing it needs no VACUUM.
+    CREATE TABLE padded (
+        note TEXT NOT NULL REFERENCES notes ON DELETE CASCADE,
+        start INTEGER NOT NULL,
+        end INTEGER NOT NULL,
+        prompt TEXT NOT NULL,
+        model TEXT,
+        padding BLOB NOT NULL,
+        graph TEXT NOT NULL,
+        PRIMARY KEY (note, start)
+    );
+    INSERT INTO padded
+    SELECT note, start, end, 'NoteGraphs 1', NULL, zeroblob(4096), graph FROM pieces;
+    DROP TABLE pieces;
+    ALTER TABLE padded RENAME TO pieces;
+    """,
 )
-_OPEN_NOTE = "INSERT INTO notes VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET used_at = ?2"
+_OPEN_NOTE = """
+INSERT INTO notes (key, used_at, landed) VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET used_at = ?2
+"""
+_OUTDATED = "note = ?1 AND ?2 IS NOT (SELECT refresh FROM notes WHERE key = ?1)"
+_REFRESH = (
+    f"DELETE FROM pieces WHERE {_OUTDATED}",
+    f"DELETE FROM verdicts WHERE {_OUTDATED}",
+    "UPDATE notes SET refresh = ?2 WHERE key = ?1",
+)
 # Through `notes`, so that an answer which arrives after its note was forgotten is not kept.
-_STORE_PIECE = "REPLACE INTO pieces SELECT key, ?2, ?3, ?4 FROM notes WHERE key = ?1"
-_STORE_VERDICT = "REPLACE INTO verdicts SELECT key, ?2, ?3 FROM notes WHERE key = ?1"
-_FORGET = "DELETE FROM notes WHERE key IN (SELECT note FROM owners WHERE owner = ?)"
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_STORE_PIECE = """
+REPLACE INTO pieces SELECT key, ?2, ?3, ?5, ?6, zeroblob(4096), ?4 FROM notes WHERE key = ?1
+"""
+_STORE_VERDICT = "REPLACE INTO verdicts SELECT key, ?2, ?3, ?4, ?5 FROM notes WHERE key = ?1"
+_RELEASE = """
+DELETE FROM owners WHERE holder IN (SELECT holder FROM owners WHERE owner = ?) RETURNING note
+"""
+_DROP_UNOWNED = (
+    "DELETE FROM notes WHERE key = ?1 AND ?1 NOT IN (SELECT note FROM owners WHERE note = ?1)"
+)
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_dates = TypeAdapter(dict[str, datetime])
 
 Pieces = dict[tuple[int, int], NoteGraph]
 """By their start and end in the note's text."""
 Result = TypeVar("Result")
+
+
+class Use(NamedTuple):
+    """That an episode needs a note."""
+
+    note: str
+    owners: Sequence[str]
+    holder: str
+    """Equal for all attempts at one episode."""
+    refresh: str | None = None
+
+
+class Origin(NamedTuple):
+    prompt: str
+    model: str | None
 
 
 class Cache:
@@ -70,13 +130,16 @@ class Cache:
         self._is_usable = True
         self.expire()  # so that a file of a newer version stops the start
 
-    def open_notes(self, owners: Iterable[tuple[str, str]]) -> None:
-        """Say whose notes these are, as pairs of key and owner, before anything is stored."""
-        pairs = list(owners)
+    def open_notes(self, uses: Iterable[Use]) -> None:
+        """Say whose notes these are, before anything is stored."""
+        uses = list(uses)
+        owners = [(use.note, owner, use.holder) for use in uses for owner in use.owners]
 
         def work(db: sqlite3.Connection) -> None:
-            db.executemany(_OPEN_NOTE, [(note, self._clock()) for note, _ in pairs])
-            db.executemany("INSERT OR IGNORE INTO owners VALUES (?, ?)", pairs)
+            db.executemany(_OPEN_NOTE, [(use.note, self._clock()) for use in uses])
+            db.executemany("INSERT OR IGNORE INTO owners VALUES (?, ?, ?)", owners)
+            for step in _REFRESH:
+                db.executemany(step, [(use.note, use.refresh) for use in uses if use.refresh])
 
         self._try(work)
 
@@ -87,16 +150,38 @@ class Cache:
                 pieces[int(start), int(end)] = NoteGraph.model_validate_json(graph)
         return pieces
 
-    def store_pieces(self, graphs: Mapping[Span, NoteGraph]) -> None:
-        rows = [(s.note, s.start, s.end, graph.model_dump_json()) for s, graph in graphs.items()]
+    def store_pieces(self, graphs: Mapping[Span, NoteGraph], origin: Origin) -> None:
+        rows = [(s.note, s.start, s.end, g.model_dump_json(), *origin) for s, g in graphs.items()]
         self._try(lambda db: db.executemany(_STORE_PIECE, rows))
+
+    def store_whole(self, note: Note, graph: NoteGraph) -> None:
+        """For a note whose graph was put together from the answers about its versions."""
+        row = note.key, 0, len(note.text), graph.model_dump_json(), *Origin("edits", None)
+
+        def work(db: sqlite3.Connection) -> None:
+            db.execute("DELETE FROM pieces WHERE note = ?", (note.key,))
+            db.execute(_STORE_PIECE, row)
+
+        self._try(work)
+
+    def dates(self, note: str) -> dict[str, datetime]:
+        for (dates,) in self._read(
+            "SELECT dates FROM (SELECT key AS note, dates FROM notes)", note
+        ):
+            with suppress(ValidationError):
+                return _dates.validate_json(dates or "{}")
+        return {}
+
+    def store_dates(self, note: str, dates: dict[str, datetime]) -> None:
+        row = _dates.dump_json(dates).decode(), note
+        self._try(lambda db: db.execute("UPDATE notes SET dates = ? WHERE key = ?", row))
 
     def verdicts(self, note: str) -> dict[str, str]:
         return {row[0]: row[1] for row in self._read("SELECT pair, verdict FROM verdicts", note)}
 
-    def store_verdicts(self, rows: Sequence[tuple[str, str, str]]) -> None:
+    def store_verdicts(self, rows: Sequence[tuple[str, str, str]], origin: Origin) -> None:
         """Each row is a note, a pair and its verdict."""
-        self._try(lambda db: db.executemany(_STORE_VERDICT, rows))
+        self._try(lambda db: db.executemany(_STORE_VERDICT, [(*row, *origin) for row in rows]))
 
     def mark_landed(self, notes: Iterable[str]) -> None:
         rows = [(note,) for note in notes]
@@ -109,13 +194,11 @@ class Cache:
         )
 
     def forget(self, owners: Sequence[str]) -> int:
-        """Drop those notes, leave no byte of them, and count them. This alone must not fail."""
+        """Drop the notes that only these own, to the last byte. This alone must not fail."""
 
         def work(db: sqlite3.Connection) -> int:
-            if count := db.executemany(_FORGET, [(owner,) for owner in owners]).rowcount:
-                db.commit()
-                db.execute("VACUUM")  # moving rows between pages leaves copies of them behind
-            return max(count, 0)
+            notes = {row for owner in owners for row in db.execute(_RELEASE, (owner,)).fetchall()}
+            return max(db.executemany(_DROP_UNOWNED, notes).rowcount, 0)
 
         try:
             return self._run(work) if self.path.exists() else 0

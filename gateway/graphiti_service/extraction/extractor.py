@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from gateway.failure import Failure, Kind
-from gateway.graphiti_service.extraction.cache import Cache, Pieces
+from gateway.failure import Cause, Failure, Kind
+from gateway.graphiti_service.extraction.cache import Cache, Origin, Pieces
 from gateway.graphiti_service.extraction.model import Model
-from gateway.graphiti_service.extraction.note_graphs import NoteGraph, read_note_graphs
 from gateway.graphiti_service.extraction.notes import Note, Span
 from gateway.graphiti_service.extraction.pack_size import PackSize
 from gateway.graphiti_service.extraction.packs import Packs
-from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, REMINDER
+from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, REMINDER, Json
+from gateway.knowledge.answers import read_notes
+from gateway.knowledge.note_graphs import NoteGraph
+from gateway.knowledge.sentences import is_prose
 
 # Models lose accuracy when one prompt holds very many items.
 MAX_NOTES_IN_A_PACK = 20
 LEAST_PACK_CHARS = 1500
+_NOTHING_OF_USE = NoteGraph(entities=[], facts=[], is_grounded=True, is_degraded=True)
 
 
 class Extractor:
@@ -32,10 +35,7 @@ class Extractor:
         pieces = {key: self._cache.pieces(key) for key in distinct}
         missing = [span for key in distinct for span in distinct[key].spans_outside(pieces[key])]
         failures = await self._packs.ask(missing, partial(self._send, pieces))
-        return {
-            key: failures.get(key) or [found[place] for place in sorted(found)]
-            for key, found in pieces.items()
-        }
+        return {key: _outcome(found, failures.get(key)) for key, found in pieces.items()}
 
     async def _send(
         self, pieces: dict[str, Pieces], pack: list[Span]
@@ -48,19 +48,37 @@ class Extractor:
         for span, graph in answered.items():
             pieces[span.note][span.start, span.end] = graph
             del self._times_ignored[span.note]
-        self._cache.store_pieces(answered)
         return [span for span in pack if span not in answered], load
 
     async def _ask(self, pack: list[Span]) -> tuple[dict[Span, NoteGraph], float | None]:
         spans = {str(number): span for number, span in enumerate(pack, start=1)}
-        notes = [{"id": n, "date": s.whole.date, "text": s.text} for n, s in spans.items()]
+        given = {"notes": [_as_input(number, span) for number, span in spans.items()]}
         prompt = NOTE_GRAPHS
         # The same request would get the same answer, from the gateway's journal.
         if times := max(self._times_ignored[span.note] for span in pack):
             prompt = replace(prompt, instructions=prompt.instructions + REMINDER.format(times))
-        answer, load = await self._model.ask(prompt, {"notes": notes})
-        graphs = read_note_graphs(answer)
-        answered = {span: graphs[number] for number, span in spans.items() if number in graphs}
+        answer = await self._model.ask(prompt, given)
+        graphs = read_notes(given, answer.json).graphs
+        answered = {span: _assessed(graphs[n], span) for n, span in spans.items() if n in graphs}
         if not answered:
             self._times_ignored.update(span.note for span in pack)
-        return answered, load
+        useful = {span: graph for span, graph in answered.items() if not graph.is_degraded}
+        self._cache.store_pieces(useful, Origin(prompt.label, answer.model))
+        return answered, answer.load
+
+
+def _as_input(number: str, span: Span) -> Json:
+    note = {"id": number, "date": span.whole.date, "text": span.text}
+    return note | {"context": span.context} if span.context else note
+
+
+def _assessed(graph: NoteGraph, span: Span) -> NoteGraph:
+    is_degraded = not graph.facts and is_prose(span.text)
+    return graph.model_copy(update={"is_degraded": is_degraded})
+
+
+def _outcome(found: Pieces, failure: Failure | None) -> list[NoteGraph] | Failure:
+    """A note that only gets useless answers lands as degraded, rather than being paid for again."""
+    if failure and failure.cause is not Cause.USELESS:
+        return failure
+    return [found[place] for place in sorted(found)] + ([_NOTHING_OF_USE] if failure else [])

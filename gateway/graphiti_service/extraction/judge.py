@@ -7,15 +7,18 @@ from functools import partial
 
 from gateway.common.logs import log
 from gateway.failure import Failure, Kind
-from gateway.graphiti_service.extraction.cache import Cache
+from gateway.graphiti_service.extraction.cache import Cache, Origin
 from gateway.graphiti_service.extraction.controls import ask_with_controls
-from gateway.graphiti_service.extraction.doubts import Question, Verdict, as_input, read_verdicts
 from gateway.graphiti_service.extraction.model import Model
 from gateway.graphiti_service.extraction.pack_size import PackSize
 from gateway.graphiti_service.extraction.packs import Packs, notes_of
+from gateway.graphiti_service.extraction.prompts import VERDICTS
+from gateway.graphiti_service.extraction.questions import Question, as_input, read_outcomes
 
 MAX_QUESTIONS = 100
 LEAST_QUESTIONS = 5
+LEFT_OPEN = ""
+"""In the place of an outcome, for a question that cannot be asked."""
 
 
 class Judge:
@@ -44,7 +47,7 @@ class Judge:
                 still_open = _unsettled(own, verdicts)
                 why = failures[note].kind
                 log("doubts_left_open", logging.WARNING, doubts=len(still_open), why=why)
-                verdicts |= {pair: Verdict.NEITHER for q in still_open for pair in q.known}
+                verdicts |= {pair: LEFT_OPEN for q in still_open for pair in q.known}
             if not _unsettled(own, verdicts):
                 del failures[note]
         for note in set(notes_of(questions)) - failures.keys():
@@ -70,11 +73,12 @@ class Judge:
     async def _send(
         self, verdicts: dict[str, str], pack: list[Question]
     ) -> tuple[list[Question], float | None]:
-        answer, load = await ask_with_controls(self._model, as_input(pack)["questions"])
-        rows = read_verdicts(pack, answer)
-        self._cache.store_verdicts(rows)
-        verdicts |= {pair: verdict for _, pair, verdict in rows}
-        return [], load
+        answer = await ask_with_controls(self._model, as_input(pack))
+        if not (rows := read_outcomes(pack, answer.json)):
+            raise Failure(Kind.BAD_OUTPUT, "The model's answer has no verdict.")
+        self._cache.store_verdicts(rows, Origin(VERDICTS.label, answer.model))
+        verdicts |= {pair: outcome for _, pair, outcome in rows}
+        return _unsettled(pack, verdicts), answer.load
 
 
 def _unsettled(questions: Sequence[Question], verdicts: dict[str, str]) -> list[Question]:

@@ -1,86 +1,39 @@
-"""Finds what each entity and fact of a batch is, or may be, in the graph and in the batch."""
+"""Compares what a batch says with the graph and with itself, and gathers the doubts."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from uuid import uuid4
+from dataclasses import dataclass
 
 import numpy as np
 
-from gateway.graph.additions import NewEpisode
-from gateway.graph.candidates import Candidates, Edge, FactLookup, FoundEntity, NameLookup, Vector
-from gateway.graphiti_service.extraction.note_graphs import Entity, Fact, NoteGraph
-from gateway.graphiti_service.extraction.timeline import is_one_period, new_edge
-from gateway.knowledge.likeness import Spelling, likeness, plain
+from gateway.derivation.scope import Touched
+from gateway.graph.candidates import Candidates, FactLookup, FoundEntity, Vector
+from gateway.graphiti_service.extraction.arrivals import Arrival
+from gateway.knowledge import fact_matching, name_matching
+from gateway.knowledge.doubts import Doubt
+from gateway.knowledge.fact_matching import Comparable
+from gateway.knowledge.likeness import Spelling, plain
+from gateway.knowledge.name_matching import Known
+from gateway.knowledge.statements import Name, Statement
 
-MAX_CANDIDATES = 3
-# No cosine tells a contradiction from an unrelated fact, but the shape of the two is a hint.
-_SAME_RELATION_BONUS = 0.15
-_SAME_END_BONUS = 0.1
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """What the model found in one episode, or in one piece of a long one."""
-
-    note: str
-    episode: NewEpisode
-    graph: NoteGraph
-
-
-@dataclass(eq=False)
-class Node:
-    uuid: str
-    name: str
-    summary: str
-    first_in: Reading | None = None
-    """None for an entity that is in the graph already."""
-    candidates: list["Node"] = field(default_factory=list)
-
-    @property
-    def may_be(self) -> list["Node"]:
-        return [self, *self.candidates]
-
-
-@dataclass(eq=False)
-class Claim:
-    """A fact as one note states it."""
-
-    reading: Reading
-    fact: Fact
-    ends: tuple[Node, Node]
-    edge: Edge
-    neighbours: list[Edge] = field(default_factory=list)
-    """The facts that may share an entity with it, the most similar first."""
-    candidates: list[str] = field(default_factory=list)
-    """The sentences of those to ask the judge about."""
+_FACTS_IN_A_DESCRIPTION = 2
 
 
 @dataclass(frozen=True)
 class Matches:
-    """For the readings of one group. Whatever refers to another comes after it."""
-
-    readings: Sequence[Reading]
-    nodes: dict[str, Node]
-    """By plain name."""
-    claims: list[Claim]
+    doubts: list[Doubt]
+    touched: Touched
+    """Entities and facts of the very same wording. They may have no statements to be found by."""
 
 
 async def match(
-    graph: Candidates, group: str, readings: Sequence[Reading], vectors: Mapping[str, Vector]
+    graph: Candidates, group: str, arrivals: Sequence[Arrival], vectors: Mapping[str, Vector]
 ) -> Matches:
-    firsts: dict[str, tuple[Reading, Entity]] = {}
-    for reading in readings:
-        for entity in reading.graph.entities:
-            firsts.setdefault(plain(entity.name), (reading, entity))
-    lookups = [_name_lookup(entity.name, vectors) for _, entity in firsts.values()]
-    nodes = _match_entities(list(firsts.values()), await graph.entities(group, lookups), vectors)
-
-    claims = [_claim(reading, fact, nodes) for reading in readings for fact in reading.graph.facts]
-    wanted = {claim: lookup for claim in claims if (lookup := _fact_lookup(claim, vectors))}
-    found = await graph.facts(list(wanted.values()))
-    _match_facts(claims, dict(zip(wanted, found, strict=True)), vectors)
-    return Matches(readings, nodes, claims)
+    """The arrivals are of one group, oldest first."""
+    matcher = _Matcher(graph, group, vectors)
+    await matcher.match_names(arrivals)
+    await matcher.match_facts(arrivals)
+    return matcher.matches
 
 
 def cosines(rows: Sequence[Vector], columns: Sequence[Vector]) -> np.ndarray:
@@ -93,88 +46,122 @@ def cosines(rows: Sequence[Vector], columns: Sequence[Vector]) -> np.ndarray:
     return np.asarray(left @ right.T)
 
 
-def _name_lookup(text: str, vectors: Mapping[str, Vector]) -> NameLookup:
-    name = Spelling.of(text)
-    return NameLookup(text, name.words, sorted(name.initials), name.acronym, vectors[text])
+class _Matcher:
+    def __init__(self, graph: Candidates, group: str, vectors: Mapping[str, Vector]) -> None:
+        self.matches = Matches([], Touched())
+        self._graph = graph
+        self._group = group
+        self._vectors = vectors
+        self._may_be: dict[Name, frozenset[str]] = {}
+        self._stored: set[str] = set()  # the uuids among those
 
-
-def _fact_lookup(claim: Claim, vectors: Mapping[str, Vector]) -> FactLookup | None:
-    sources, targets = ([n.uuid for n in end.may_be if not n.first_in] for end in claim.ends)
-    lookup = FactLookup(sources, claim.fact.relation, targets, vectors[claim.fact.sentence])
-    return lookup if sources or targets else None
-
-
-def _match_entities(
-    firsts: Sequence[tuple[Reading, Entity]],
-    found: Sequence[Sequence[FoundEntity]],
-    vectors: Mapping[str, Vector],
-) -> dict[str, Node]:
-    stored = {hit.uuid: Node(hit.uuid, hit.name, hit.summary) for hits in found for hit in hits}
-    batch_vectors = [vectors[entity.name] for _, entity in firsts]
-    closeness = cosines(batch_vectors, batch_vectors)
-    nodes: dict[str, Node] = {}
-    earlier: list[tuple[Node, Spelling]] = []
-    for (reading, entity), hits, row in zip(firsts, found, closeness, strict=True):
-        name = Spelling.of(entity.name)
-        if equal := next((hit for hit in hits if plain(hit.name) == name.plain), None):
-            node = stored[equal.uuid]
-        else:
-            scores = {
-                other: likeness(name, other_name, cosine)
-                for (other, other_name), cosine in zip(earlier, row.tolist(), strict=False)
-                if other.first_in is not reading
+    async def match_names(self, arrivals: Sequence[Arrival]) -> None:
+        firsts: dict[Name, Arrival] = {}
+        for arrival in arrivals:
+            firsts |= {name: arrival for name in arrival.names if name not in firsts}
+        vectors = {name.text: self._vectors[name.text] for name in firsts}
+        found = await self._graph.entities(self._group, vectors)
+        in_the_graph = await self._known(found)
+        closeness = cosines(list(vectors.values()), list(vectors.values())).tolist()
+        in_the_batch: dict[str, list[Known]] = defaultdict(list)
+        rows = dict(zip(vectors, closeness, strict=True))
+        for name, arrival in firsts.items():
+            near = {
+                t: c for t, c in zip(vectors, rows[name.text], strict=True) if t in in_the_batch
             }
-            scores |= {stored[h.uuid]: likeness(name, Spelling.of(h.name), h.cosine) for h in hits}
-            # The model saw the whole note when it listed two names, so it meant two things.
-            beside = {plain(other.name) for other in reading.graph.entities}
-            alike = [n for n, score in scores.items() if score and plain(n.name) not in beside]
-            alike.sort(key=lambda other: (-round(scores[other], 3), other.name))
-            node = Node(str(uuid4()), entity.name, entity.summary, reading, alike[:MAX_CANDIDATES])
-        nodes[name.plain] = node
-        earlier.append((node, name))
-    return nodes
+            by_text = {text: in_the_batch[text][:1] for text in near}
+            equal = [k for text in near for k in in_the_batch[text] if name.plain in k.plains]
+            for hit in found[name.text]:
+                if not (known := in_the_graph.get(hit.uuid)):
+                    continue
+                if name.plain in known.plains or name.plain == plain(hit.name):
+                    equal.append(known)
+                elif not hit.outdated:
+                    near[hit.name] = hit.cosine
+                    stored = (k for k in by_text.get(hit.name, ()) if k.uuid)
+                    by_text[hit.name] = [*stored, known]
+            new = Known(name.text, [name], _said_of(name, arrival))
+            similar = (k for t in name_matching.alike(new.spelling, near) for k in by_text[t])
+            beside = {other.plain for other in arrival.names}
+            since = arrival.compared_until(name)
+            candidates = name_matching.candidates_for(new, equal, similar, beside, since)
+            self._note_name(arrival, new, equal, candidates)
+            if candidates or not equal:  # otherwise there is one to stand for it
+                in_the_batch[name.text].append(new)
 
+    async def _known(self, found: Mapping[str, Sequence[FoundEntity]]) -> dict[str, Known]:
+        """By uuid, those that are worth a closer look."""
+        likely: dict[str, FoundEntity] = {}
+        for text, hits in found.items():
+            alike = name_matching.alike(Spelling.of(text), {hit.name: hit.cosine for hit in hits})
+            likely |= {hit.uuid: hit for hit in hits if hit.is_spelt_so or hit.name in alike}
+        names = await self._graph.names(self._group, likely)
+        self._stored.update(names)
+        return {
+            uuid: Known(hit.name, names[uuid], hit.summary, uuid, hit.created_at)
+            for uuid, hit in likely.items()
+            if uuid in names
+        }
 
-def _claim(reading: Reading, fact: Fact, nodes: Mapping[str, Node]) -> Claim:
-    source, target = nodes[plain(fact.source)], nodes[plain(fact.target)]
-    edge = new_edge(fact, source.uuid, target.uuid, reading.episode.valid_at)
-    return Claim(reading, fact, (source, target), edge)
+    def _note_name(
+        self, arrival: Arrival, new: Known, equal: Sequence[Known], candidates: Sequence[Known]
+    ) -> None:
+        [name] = new.names
+        may_be = {name.plain}
+        for known in (*equal, *candidates):
+            may_be |= {known.uuid} if known.uuid else self._may_be[known.names[0]]
+        self._may_be[name] = frozenset(may_be)
+        self.matches.touched.entities.update(known.uuid for known in equal if known.uuid)
+        if candidates:
+            self.matches.doubts.append(name_matching.doubt_about(arrival.uuid, new, candidates))
 
+    async def match_facts(self, arrivals: Sequence[Arrival]) -> None:
+        said = [(arrival, s) for arrival in arrivals for s in arrival.unjudged if s.claim]
+        batch = [self._comparable(statement) for _, statement in said]
+        wanted = {new: lookup for new in batch if (lookup := self._lookup(new))}
+        found = await self._graph.facts(self._group, list(wanted.values()))
+        in_the_graph = dict(zip(wanted, found, strict=True))
+        vectors = [self._vectors[new.sentence] for new in batch]
+        closeness = cosines(vectors, vectors)
+        about: dict[str, list[int]] = defaultdict(list)
+        for index, ((arrival, statement), new) in enumerate(zip(said, batch, strict=True)):
+            earlier = sorted({other for end in new.ends for other in about[end]})
+            near = {batch[other]: float(closeness[index, other]) for other in earlier}
+            self._note_fact(arrival, statement, new, in_the_graph.get(new, {}) | near)
+            for end in new.ends:
+                about[end].append(index)
 
-def _match_facts(
-    claims: Sequence[Claim],
-    found: Mapping[Claim, Sequence[tuple[Edge, float]]],
-    vectors: Mapping[str, Vector],
-) -> None:
-    stored = {edge.uuid: edge for hits in found.values() for edge, _ in hits}
-    batch_vectors = [vectors[claim.fact.sentence] for claim in claims]
-    closeness = cosines(batch_vectors, batch_vectors)
-    earlier: dict[Node, list[int]] = defaultdict(list)
-    for index, claim in enumerate(claims):
-        ends = [node for end in claim.ends for node in end.may_be]
-        near = {stored[edge.uuid]: cosine for edge, cosine in found.get(claim, ())}
-        for other in sorted({other for node in ends for other in earlier[node]}):
-            if claims[other].reading is not claim.reading:
-                near[claims[other].edge] = float(closeness[index, other])
-        for node in ends:
-            earlier[node].append(index)
-        _rank(claim, near)
+    def _note_fact(
+        self,
+        arrival: Arrival,
+        statement: Statement,
+        new: Comparable,
+        near: Mapping[Comparable, float],
+    ) -> None:
+        equal = [known for known in near if known.claim == new.claim]
+        self.matches.touched.facts.update(known.uuid for known in equal if known.uuid)
+        if since := arrival.compared_until(statement):
+            near = {k: c for k, c in near.items() if not k.created_at or k.created_at > since}
+        elif equal:
+            return  # verdicts are on claims, so this one has had its own
+        near = {k: c for k, c in near.items() if not arrival.supersedes(k.claim, k.episodes)}
+        if candidates := fact_matching.candidates_for(new, near):
+            self.matches.doubts.append(fact_matching.doubt_about(arrival.uuid, new, candidates))
 
-
-def _rank(claim: Claim, cosine_of: Mapping[Edge, float]) -> None:
-    new = claim.edge
-
-    def order(edge: Edge) -> tuple[float, str]:
-        same_ends = len({new.source, new.target} & {edge.source, edge.target})
-        bonus = _SAME_END_BONUS * same_ends + _SAME_RELATION_BONUS * (edge.relation == new.relation)
-        return -round(cosine_of[edge] + bonus, 3), edge.sentence
-
-    claim.neighbours = sorted(cosine_of, key=order)
-    sentence = plain(new.sentence)
-    if not any(
-        plain(e.sentence) == sentence and is_one_period(e, new, claim.fact) for e in cosine_of
-    ):
-        others = dict.fromkeys(
-            e.sentence for e in claim.neighbours if plain(e.sentence) != sentence
+    def _comparable(self, s: Statement) -> Comparable:
+        sources, targets = (self._may_be[name] for name in s.ends)
+        period = s.start, s.invalid_at
+        episodes = frozenset([s.episode])
+        return Comparable(
+            s.claim or "", s.sentence, s.relation, sources, targets, *period, episodes
         )
-        claim.candidates = list(others)[:MAX_CANDIDATES]
+
+    def _lookup(self, new: Comparable) -> FactLookup | None:
+        sources, targets = (sorted(end & self._stored) for end in (new.sources, new.targets))
+        lookup = FactLookup(sources, new.relation, targets, new.moment, self._vectors[new.sentence])
+        return lookup if sources or targets else None
+
+
+def _said_of(name: Name, arrival: Arrival) -> str:
+    sentences = [s.sentence for s in arrival.unjudged if name in s.ends and s.sentence]
+    return " ".join(sentences[:_FACTS_IN_A_DESCRIPTION])

@@ -16,6 +16,7 @@ class Answer(NamedTuple):
     json: Json
     load: float | None
     """The share of its limits that it took. Unknown for one from the gateway's journal."""
+    model: str
 
 
 class Model:
@@ -34,11 +35,14 @@ class Model:
             raise gateway_failure(error) or Failure(Kind.GRAPHITI_UNAVAILABLE, problem) from None
         except openai.APIConnectionError:
             raise no_gateway(self._client) from None
-        choice = dig(parse_json(reply.content), "choices", 0)
+        body = parse_json(reply.content)
+        choice = dig(body, "choices", 0)
         if dig(choice, "finish_reason") == "length":
             raise Failure(Kind.BAD_OUTPUT, "The model's answer is cut off.", cause=Cause.CUT_OFF)
         answer = parse_json(str(dig(choice, "message", "content")))
         if not all(isinstance(dig(answer, key), list) for key in prompt.schema["required"]):
             raise Failure(Kind.BAD_OUTPUT, "The model's answer is not the JSON that was asked for.")
         load = reply.headers.get(LOAD_HEADER)
-        return Answer(dict(answer), float(load) if load else None)
+        return Answer(
+            dict(answer), float(load) if load else None, str(dig(body, "model") or self._name)
+        )

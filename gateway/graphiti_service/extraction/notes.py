@@ -1,30 +1,27 @@
 """A note as extraction sees it, a text and a date, and the stretches that it can be cut into."""
 
-import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from gateway.common.hashes import sha256
+from gateway.common.hashes import digest
+from gateway.knowledge.drafts import head_of
 
 MIN_PIECE_CHARS = 200
-MAX_TITLE_CHARS = 200
 _BOUNDARIES = ("\n#", "\n\n", "\n", ". ", "。", " ")  # the best first
-
-
-def digest(*parts: str) -> str:
-    return sha256(json.dumps(parts))
 
 
 @dataclass(frozen=True)
 class Note:
     date: str
     text: str
+    context: str = ""
+    """What stands around the text, if that is an edit."""
 
     @cached_property
     def key(self) -> str:
-        return digest(self.date, self.text)
+        return digest(self.date, self.text, *filter(None, [self.context]))
 
     def spans_outside(self, covered: Iterable[tuple[int, int]]) -> list["Span"]:
         spans, position = [], 0
@@ -51,11 +48,12 @@ class Span:
 
     @property
     def text(self) -> str:
-        """A later piece repeats the note's first line, which says what it is about."""
-        text = self.whole.text
-        title_end = text.find("\n", 0, min(self.start, MAX_TITLE_CHARS))
-        title = f"{text[:title_end]}\n\n" if title_end > 0 else ""
-        return title + text[self.start : self.end]
+        return self.whole.text[self.start : self.end]
+
+    @property
+    def context(self) -> str:
+        """A later piece needs the note's head, which says what it is about and who speaks."""
+        return self.whole.context or head_of(self.whole.text[: self.start])
 
     def cut(self, size: int) -> list["Span"]:
         size = max(size, MIN_PIECE_CHARS)

@@ -1,11 +1,11 @@
 """The embeddings of a batch, from an embedder that is known to be the graph's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gateway.failure import Failure, Kind
 from gateway.graph.candidates import Candidates, Vector
 from gateway.graphiti_service.embedders import Embedder
-from gateway.graphiti_service.extraction.matching import Reading, cosines
+from gateway.graphiti_service.extraction.matching import cosines
 
 # One model gives nearly the same vector on any hardware, and two models give unrelated ones.
 SAME_MODEL_COSINE = 0.9
@@ -43,22 +43,17 @@ class Vectors:
         )
 
     async def embed(
-        self, readings: Sequence[Reading]
+        self, texts: Mapping[str, Sequence[str]]
     ) -> tuple[dict[str, Vector], dict[str, Failure]]:
-        """The vector of each name and sentence, and the notes that the embedder refuses."""
+        """From the texts of each episode: their vectors, and the episodes that are refused."""
+        distinct = list(dict.fromkeys(text for own in texts.values() for text in own))
         try:
-            return await self._embed(readings), {}
+            return dict(zip(distinct, await self._embedder.create_batch(distinct), strict=True)), {}
         except Failure as failure:
             if not failure.may_be_the_records:
                 raise
-            if len(readings) == 1:
-                return {}, {readings[0].note: failure}
-        middle = len(readings) // 2
-        first, second = await self.embed(readings[:middle]), await self.embed(readings[middle:])
+            if len(texts) == 1:
+                return {}, dict.fromkeys(texts, failure)
+        items, middle = list(texts.items()), len(texts) // 2
+        first, second = [await self.embed(dict(half)) for half in (items[:middle], items[middle:])]
         return first[0] | second[0], first[1] | second[1]
-
-    async def _embed(self, readings: Sequence[Reading]) -> dict[str, Vector]:
-        names = [entity.name for reading in readings for entity in reading.graph.entities]
-        sentences = [fact.sentence for reading in readings for fact in reading.graph.facts]
-        texts = list(dict.fromkeys(names + sentences))
-        return dict(zip(texts, await self._embedder.create_batch(texts), strict=True))

@@ -4,20 +4,29 @@ from pathlib import Path
 
 import pytest
 
-from gateway.graphiti_service.extraction.cache import MIGRATIONS, UNLANDED_SECONDS, Cache
-from gateway.graphiti_service.extraction.note_graphs import Entity, NoteGraph
+from gateway.graphiti_service.extraction.cache import (
+    MIGRATIONS,
+    UNLANDED_SECONDS,
+    Cache,
+    Origin,
+    Use,
+)
 from gateway.graphiti_service.extraction.notes import Note
+from gateway.knowledge.note_graphs import ExtractedEntity, NoteGraph
 from gateway.settings import SetupError
 from tests.support.neo4j_server import free_port
 from tests.support.scripted_door import QUOTA, note, results
 
 SAMPLE = Path(__file__).parents[3] / "data/formats/extractions-1.sql"
+ORIGIN = Origin("NoteGraphs 2", "some-model")
 
 
 def store(cache, text, owner="key"):
     [span] = Note("2024-03-01", text).spans_outside([])
-    cache.open_notes([(span.note, owner)])
-    cache.store_pieces({span: NoteGraph(entities=[Entity(name=text, summary="")], facts=[])})
+    cache.open_notes([Use(span.note, [owner], owner)])
+    cache.store_pieces(
+        {span: NoteGraph(entities=[ExtractedEntity(name=text, summary="")], facts=[])}, ORIGIN
+    )
     return span.note
 
 
@@ -65,10 +74,10 @@ def test_a_lost_or_damaged_file_is_begun_anew(tmp_path, harm):
 def test_an_answer_that_arrives_after_its_note_was_forgotten_is_not_kept(tmp_path):
     cache = Cache(tmp_path, lambda: 0)
     [span] = Note("2024-03-01", "late").spans_outside([])
-    cache.open_notes([(span.note, "key")])
+    cache.open_notes([Use(span.note, ["key"], "key")])
 
     cache.forget(["key"])
-    cache.store_pieces({span: NoteGraph(entities=[], facts=[])})
+    cache.store_pieces({span: NoteGraph(entities=[], facts=[])}, ORIGIN)
 
     assert not cache.pieces(span.note)
 

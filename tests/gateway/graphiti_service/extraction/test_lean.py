@@ -73,11 +73,12 @@ async def test_two_names_become_one_entity_when_the_judge_says_so(
 ):
     door.same = [{first, second}]
 
-    await add(lean, note(f"{first} OWNS Pump"), note(f"{second} SELLS Valve"))
+    await add(lean, note(f"{first} OWNS Pump", 2020), note(f"{second} SELLS Valve"))
 
-    assert names(cypher) == sorted([first, "Pump", "Valve"])
-    assert cypher("MATCH (n:Entity {name: $name}) RETURN n.summary AS s", name=first) == [
-        {"s": f"{first} OWNS Pump. {second} SELLS Valve."}
+    fullest = max(first, second, key=len)
+    assert names(cypher) == sorted([fullest, "Pump", "Valve"])
+    assert cypher("MATCH (n:Entity {name: $name}) RETURN n.summary AS s", name=fullest) == [
+        {"s": f"{first} OWNS Pump {second} SELLS Valve"}
     ]
 
 
@@ -161,7 +162,7 @@ async def test_bad_items_of_an_answer_spoil_nothing_else(lean, door, cypher):
         fact = graph["facts"][0]
         graph["entities"] += [{"name": n, "summary": "?"} for n in (" ", "ANNA", "x" * 9000, None)]
         graph["facts"] += [
-            {**fact, "fact": "no end", "target": "Nobody"},
+            {**fact, "fact": "no end", "source": None, "target": None},
             {**fact, "fact": ""},
             {**fact, "fact": "impossible", "valid_at": "2023-02-30", "relation": ""},
             {**fact, "fact": "overflowing", "invalid_at": "9999-12-31T23:59:59-05:00"},

@@ -1,11 +1,15 @@
-"""The rules of removal, on small graphs. tests/end_to_end tries them on both pipelines' graphs."""
+"""Forgetting what has no statements: episodes of release 0.2, and of Graphiti's pipeline."""
+
+from datetime import UTC, datetime
 
 import pytest
 
+from gateway.derivation import changes
+from gateway.derivation.update import Removed
 from gateway.graph.connection import Graph
-from gateway.graph.forget import Removed, remove_episodes
 from gateway.settings import Neo4jSettings
 
+NOW = datetime(2027, 1, 1, tzinfo=UTC)
 EPISODES = """
 CREATE (a:Episodic {uuid: 'a', created_at: datetime('2024'), valid_at: datetime('2024')}),
        (b:Episodic {uuid: 'b', created_at: datetime('2025'), valid_at: datetime('2025')}),
@@ -17,7 +21,7 @@ CREATE (a:Episodic {uuid: 'a', created_at: datetime('2024'), valid_at: datetime(
 @pytest.fixture
 async def forget(neo4j_uri):
     graph = Graph(Neo4jSettings(neo4j_uri=neo4j_uri))
-    yield lambda *uuids: graph.transact(lambda query: remove_episodes(query, list(uuids)))
+    yield lambda *uuids: graph.transact(lambda query: changes.forget(query, uuids, NOW))
     await graph.close()
 
 
@@ -48,7 +52,10 @@ async def test_what_is_shared_stays_in_the_other_notes_words(cypher, forget):
     """)
 
     assert await forget("a") == Removed(episodes=1, facts=1, entities=1)
-    assert entities(cypher) == {"Pump": "A pump.", "Well": "Deep."}
+    assert entities(cypher) == {
+        "Pump": "A pump. The pump is in the well.",
+        "Well": "Deep. The pump is in the well.",
+    }
     assert cypher("MATCH ()-[f:RELATES_TO]->() RETURN f.fact, f.episodes") == [
         {"f.fact": "The pump is in the well.", "f.episodes": ["b"]}
     ]
@@ -61,7 +68,7 @@ async def test_what_is_shared_stays_in_the_other_notes_words(cypher, forget):
         ("", "", "a", "Said in b."),
         ("", "{summary: 'Of b.'}", "b", "As it was."),
         ("{summary: 'Of a.'}", "", "a", "Said in b."),
-        ("", "{summary: 'Of b.'}", "a", "Of b."),
+        ("", "{summary: 'Of b.'}", "a", "Of b. Said in b."),
     ],
 )
 async def test_graphitis_summary_stays_until_an_episode_that_fed_it_goes(
@@ -92,7 +99,9 @@ async def test_a_fact_holds_again_if_only_the_forgotten_note_had_ended_it(
     cypher, forget, marks, until, expired
 ):
     cypher(f"""{EPISODES}, (a)-[:MENTIONS]->(pump), (b)-[:MENTIONS]->(pump),
-        (pump)-[:RELATES_TO {{uuid: 'old', fact: 'Old.', episodes: ['a'], expired_at: datetime(),
+        (pump)-[:RELATES_TO {{uuid: 'old', fact: 'Old.', expired_at: datetime(),
+                              episodes: {["a", "b"] if "end_stated_by" in marks else ["a"]},
+                              valid_at: datetime('2024'),
                               invalid_at: datetime('2025') {marks}}}]->(well),
         (pump)-[:RELATES_TO {{uuid: 'new', episodes: ['b'], valid_at: datetime('2025')}}]->(well),
         (pump)-[:RELATES_TO {{uuid: 'newest', fact: 'Z.', episodes: ['a'],
