@@ -32,6 +32,7 @@ from gateway.pages.asking import Asking
 from gateway.pages.routes import page_routes
 from gateway.pages.status import Status
 from gateway.providers.pool import Pool
+from gateway.search.capacity import Capacity
 from gateway.search.explorer import Explorer
 from gateway.search.explorer_routes import explorer_routes
 from gateway.search.routes import search_routes
@@ -66,10 +67,9 @@ class Gateway:
         )
         self.episodes = Episodes(settings, state, graph, graphiti, pool, door, journal, clock)
         self.documents = Documents(graph, graphiti)
-        self.searcher = Searcher(
-            graph, self.documents.indexes, graphiti, self.documents.vectors, clock
-        )
-        self.explorer = Explorer(graph, self.documents.indexes, clock)
+        indexes, capacity = self.documents.indexes, Capacity()
+        self.searcher = Searcher(graph, indexes, self.documents.vectors, capacity, clock)
+        self.explorer = Explorer(graph, indexes, capacity, clock)
         admission = self.episodes.admission
         self.readiness = Readiness(
             state, graph, graphiti, pool, door.packer, admission, self.documents.vectors, clock

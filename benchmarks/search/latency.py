@@ -1,146 +1,161 @@
-"""Times `GET /search` in a large graph of generated notes, and reads the gateway's memory."""
+"""Times searches and other questions in a large generated graph, and in one with a tenth of its
+facts. Each is timed in turn with a search of passages alone, so other work disturbs both alike.
+"""
 
 import json
-import random
-import re
+import shutil
 import statistics
-import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import httpx
-import numpy
-from neo4j import GraphDatabase
+from neo4j import Driver, GraphDatabase
 
 from benchmarks.imports.documents import write_vault
 from benchmarks.results import Target, print_table
+from benchmarks.search.large_graph import NOW, Generator, Writer, name
 from benchmarks.search.quality import QUESTIONS
-from benchmarks.search.stack import GROUP, client_of, stack_in, wait_for_vectors
+from benchmarks.search.stack import GROUP, client_of, stack_in
 from gateway.local.stack import SimulatedStack
-from importer.documents.document import Document
-from importer.documents.passages import payload
 
-PASSAGES = 100_000
-MAX_MILLISECONDS = 300
-_PASSAGES_A_NOTE = 25
-_WORDS_A_PASSAGE = 120
+PASSAGES, FACTS = 30_000, 100_000
+AT_ONCE = 50
+QUICK_SECONDS = 2
 _TOPICS = 256
-FILTERS: dict[str, dict[str, str]] = {
-    "none": {},
-    "`tag`, a tenth of the notes": {"tag": "tag3"},
-    "`path`, a hundredth of the notes": {"path": "Folder 7/"},
-}
-_WITHOUT_VECTOR = "MATCH (c:GatewayChunk) WHERE c.embedder = '' RETURN elementId(c)"
-_SET_VECTORS = """
-UNWIND $rows AS row
-MATCH (c:GatewayChunk) WHERE elementId(c) = row.id SET c.embedder = $embedder
-WITH c, row CALL db.create.setNodeVectorProperty(c, 'vector', row.vector)
-"""
+_ALONE, _SEARCH = "Passages alone", "`/search`"
+_OTHERS = ("An entity with 15% of all facts", "A path", "A week's changes")
+
+Request = tuple[str, dict[str, str]]
+Times = dict[str, list[float]]
 
 
-class Writer:
-    """Draws the words of real prose at their real frequencies. One in fifty is a new compound."""
-
-    def __init__(self, vault: Path) -> None:
-        self._chance = random.Random(0)
-        texts = (file.read_text(encoding="utf-8") for file in sorted(vault.rglob("*.md")))
-        self._prose = [word for text in texts for word in re.findall(r"[^\W\d_]+", text)]
-        self._vocabulary = sorted(set(self._prose))
-
-    def words(self, count: int) -> str:
-        drawn = self._chance.choices(self._prose, k=count)
-        new = ("".join(self._chance.choices(self._vocabulary, k=2)) for _ in range(count // 50))
-        return " ".join([*drawn, *new])
-
-    def note(self, number: int) -> dict[str, Any]:
-        sections = (
-            f"## {self.words(3)}\n\n{self.words(_WORDS_A_PASSAGE)}" for _ in range(_PASSAGES_A_NOTE)
-        )
-        links = " ".join(f"[[Note {self._chance.randrange(2 * number + 1)}]]" for _ in range(5))
-        text = "\n\n".join(sections) + f" #tag{number % 10} {links}"
-        path = f"Folder {number % 100}/Note {number}.md"
-        document = Document("obsidian", path, str(number), text, 0, {"title": self.words(3)})
-        return payload(document, [], "Vault") | {"group_id": GROUP}
+def _questions() -> list[str]:
+    """Every sixth names an entity, and every sixth the one with the most facts."""
+    lines = QUESTIONS.read_text(encoding="utf-8").splitlines()
+    asked = [json.loads(line)["question"] for line in lines]
+    return [f"{q} {name(n % 6 and n)}" if n % 3 == 0 else q for n, q in enumerate(asked)]
 
 
-def _post_notes(gateway: httpx.Client, writer: Writer, count: int) -> None:
-    seconds = []
-    for note in map(writer.note, range(count)):
-        seconds.append(
-            gateway.post("/documents", json=note).raise_for_status().elapsed.total_seconds()
-        )
-    tenth = max(count // 10, 1)
-    early, late = (
-        1000 * statistics.median(s) for s in (seconds[tenth : 2 * tenth], seconds[-tenth:])
+def _requests(number: int, question: str, *, searches_only: bool) -> dict[str, Request]:
+    asked = {"q": question}
+    searches = {_ALONE: ("/documents/search", asked), _SEARCH: ("/search", asked)}
+    if searches_only or number % 4:
+        return searches
+    others: list[Request] = [
+        ("/entities/entity 0", {}),
+        ("/path", {"from": name(2 * number + 1), "to": name(2 * number + 2)}),
+        ("/changes", {"since": (NOW - timedelta(days=7)).date().isoformat()}),
+    ]
+    return searches | {
+        "`/search` in a tenth of the notes": ("/search", asked | {"tag": "tag3"}),
+        "`/search` in a hundredth": ("/search", asked | {"path": "Folder 7/"}),
+        **dict(zip(_OTHERS, others, strict=True)),
+    }
+
+
+def _ask(gateway: httpx.Client, request: Request) -> tuple[httpx.Response, float]:
+    started = time.perf_counter()
+    response = gateway.get(request[0], params=request[1] | {"group_id": GROUP})
+    return response, time.perf_counter() - started
+
+
+def _is_whole(answer: dict[str, Any]) -> bool:
+    return not answer.get("errors") and "vectors" in answer.get("ranked_by", ["vectors"])
+
+
+def _seconds(gateway: httpx.Client, *, searches_only: bool = False) -> Times:
+    times = defaultdict(list)
+    for number, question in enumerate(_questions()):
+        requests = list(_requests(number, question, searches_only=searches_only).items())
+        for label, request in requests[:: -1 if number % 2 else 1]:  # the second finds warm caches
+            response, seconds = _ask(gateway, request)
+            if not _is_whole(response.raise_for_status().json()):
+                raise AssertionError(f"Not a whole answer to {request}")
+            times[label].append(seconds)
+    return times
+
+
+def _all_at_once(gateway: httpx.Client) -> Target:
+    requests = [("/search", {"q": name(number)}) for number in range(AT_ONCE)]
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        replies = list(pool.map(lambda request: _ask(gateway, request), requests))
+    answered = sum(reply.is_success and bool(reply.json()["facts"]) for reply, _ in replies)
+    refused = [seconds for reply, seconds in replies if reply.status_code == 503]
+    slowest = max(refused, default=0)
+    return Target(
+        f"{AT_ONCE} searches at once",
+        "facts, or a quick 503",
+        f"{answered} with facts, {len(refused)} refused within {slowest:.1f} s",
+        answered > 0 and answered + len(refused) == AT_ONCE and slowest < QUICK_SECONDS,
     )
-    print(f"Storing a note took {early:.0f} ms in the second tenth, and {late:.0f} ms in the last.")
 
 
-def _add_vectors(stack: SimulatedStack, topics: dict[str, Any]) -> int:
-    """Mixes of real vectors, since embedding every passage would take hours. Returns how many."""
-    real, chance = numpy.array(topics["vectors"]), numpy.random.default_rng(0)
-    embedder = f"{topics['model']} ({real.shape[1]})"
-    with GraphDatabase.driver(stack.neo4j_uri, notifications_min_severity="OFF") as driver:
-        ids = [record[0] for record in driver.execute_query(_WITHOUT_VECTOR).records]
-        for start in range(0, len(ids), 500):
-            rows = [
-                {"id": id_, "vector": (chance.random(3) @ chance.choice(real, 3)).tolist()}
-                for id_ in ids[start : start + 500]
-            ]
-            driver.execute_query(_SET_VECTORS, rows=rows, embedder=embedder)
-    return len(ids)
+@contextmanager
+def _running(folder: Path) -> Iterator[tuple[SimulatedStack, httpx.Client, Driver]]:
+    with (
+        stack_in(folder).running() as stack,
+        client_of(stack) as gateway,
+        GraphDatabase.driver(stack.neo4j_uri, notifications_min_severity="OFF") as neo4j,
+    ):
+        yield stack, gateway, neo4j
 
 
-def _milliseconds(gateway: httpx.Client, filters: dict[str, str]) -> Iterator[float]:
-    for line in QUESTIONS.read_text(encoding="utf-8").splitlines():
-        asked = {"q": json.loads(line)["question"], "group_id": GROUP, **filters}
-        started = time.perf_counter()
-        answer = gateway.get("/search", params=asked).raise_for_status().json()
-        yield 1000 * (time.perf_counter() - started)
-        if answer["errors"] or "vectors" not in answer["ranked_by"]:
-            raise AssertionError(f"Not a whole search: {answer['errors']} {answer['warnings']}")
-
-
-def run(folder: Path, vault: Path | None = None, passages: int = PASSAGES) -> list[Target]:
-    """`vault` lends its words. Without it, the READMEs of this project's dependencies do."""
-    if vault is None:
-        write_vault(vault := folder / "vault", 24)
-    writer, notes = Writer(vault), passages // _PASSAGES_A_NOTE
-    with stack_in(folder).running() as stack, client_of(stack) as gateway:
+def _generate(tenth: Path, whole: Path, writer: Writer, passages: int, facts: int) -> None:
+    with _running(tenth) as (stack, gateway, neo4j):
         samples = {"texts": [writer.words(8) for _ in range(_TOPICS)]}
         topics = gateway.post(f"{stack.graphiti_url}/embed", json=samples).raise_for_status().json()
         stack.processes.stop("graphiti")  # or the gateway would embed the passages
-        _post_notes(gateway, writer, notes)
-        stored = _add_vectors(stack, topics)
-        stack.processes.start(stack.programs["graphiti"])
-        stack.wait_until_ready()
-        gateway.get("/search", params={"q": "wake up"})
-        embedder = wait_for_vectors(gateway, stored)
-        warm_up = list(_milliseconds(gateway, {}))
-        times = {name: list(_milliseconds(gateway, filters)) for name, filters in FILTERS.items()}
-        pid = str(stack.processes.pid("gateway"))
-        megabytes = int(subprocess.check_output(["ps", "-o", "rss=", "-p", pid])) * 1024 / 1e6
-    print(f"{len(warm_up)} questions to GET /search, {stored:,} passages, {embedder}:\n")
-    print_table(
-        ["Filter", "Median", "95th percentile"],
-        (
-            [
-                name,
-                f"{statistics.median(ms):.0f} ms",
-                f"{statistics.quantiles(ms, n=20)[-1]:.0f} ms",
-            ]
-            for name, ms in ({"none, the first time": warm_up} | times).items()
-        ),
-    )
-    median = statistics.median(times["none"])
-    print(f"The gateway then held {megabytes:.0f} MB.\n")
+        generator = Generator(writer, topics, passages)
+        generator.add_notes(gateway, neo4j)
+        generator.add_facts(neo4j, range(facts // 10))
+    shutil.copytree(tenth, whole)
+    with _running(whole) as (stack, _, neo4j):
+        stack.processes.stop("graphiti")
+        generator.add_facts(neo4j, range(facts // 10, facts))
+
+
+def run(
+    folder: Path, vault: Path | None = None, passages: int = PASSAGES, facts: int = FACTS
+) -> list[Target]:
+    """`vault` lends its words. Without it, the READMEs of this project's dependencies do."""
+    tenth, whole = folder / "tenth", folder / "whole"
+    if not whole.exists():
+        if vault is None:
+            write_vault(vault := folder / "vault", 24)
+        _generate(tenth, whole, Writer(vault), passages, facts)
+    with _running(tenth) as (_, gateway, _):
+        _seconds(gateway, searches_only=True)  # warms Neo4j up
+        small = _seconds(gateway, searches_only=True)
+    with _running(whole) as (_, gateway, _):
+        _seconds(gateway)
+        large, crowd = _seconds(gateway), _all_at_once(gateway)
+
+    print(f"{passages:,} passages and {facts:,} facts:\n")
+    rows = large | {f"{label}, at a tenth of the facts": small[label] for label in small}
+    print_table(["Question", "Median", "95th percentile"], (_row(*row) for row in rows.items()))
+    slowdown = _ratio(large, _SEARCH, _ALONE)
     return [
-        Target(
-            f"Median search at {stored:,} passages",
-            f"under {MAX_MILLISECONDS} ms",
-            f"{median:.0f} ms",
-            median < MAX_MILLISECONDS,
-        ),
+        _at_most(2, "`/search` against passages alone", slowdown),
+        _at_most(2, "That against a tenth of the facts", slowdown / _ratio(small, _SEARCH, _ALONE)),
+        crowd,
+        *(_at_most(1, f"{one} against a search", _ratio(large, one, _SEARCH)) for one in _OTHERS),
     ]
+
+
+def _row(label: str, seconds: list[float]) -> list[str]:
+    figures = statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
+    return [label, *(f"{1000 * figure:.0f} ms" for figure in figures)]
+
+
+def _ratio(times: Times, one: str, other: str) -> float:
+    return statistics.median(times[one]) / statistics.median(times[other])
+
+
+def _at_most(most: float, label: str, ratio: float) -> Target:
+    return Target(label, f"{most} times or less", f"{ratio:.2f} times", ratio <= most)

@@ -1,6 +1,5 @@
 """Imports a folder of notes, and counts how often search finds the note that was asked for."""
 
-import asyncio
 import json
 import statistics
 from collections.abc import Callable, Sequence
@@ -13,11 +12,7 @@ from neo4j import GraphDatabase
 from benchmarks.results import Target, print_table
 from benchmarks.search.bm25 import Bm25
 from benchmarks.search.stack import GROUP, client_of, stack_in, wait_for_vectors
-from gateway.graph import passages
-from gateway.graph.connection import Graph
 from gateway.local.stack import SimulatedStack
-from gateway.search.ranking import fuse, spread
-from gateway.settings import Neo4jSettings
 
 QUESTIONS = Path(__file__).with_name("questions.jsonl")
 WANTED_HITS, WANTED_BY_NAME = 0.90, 0.95
@@ -58,24 +53,9 @@ def _through_gateway(gateway: httpx.Client, ranked_by: list[str]) -> Ranker:
     return paths
 
 
-def _by_vectors_alone(stack: SimulatedStack, embedder: str) -> Ranker:
-    """No route offers this, so it is put together from the gateway's own parts."""
-
-    async def paths(question: str, limit: int) -> list[str]:
-        async with httpx.AsyncClient(timeout=120, verify=False, trust_env=False) as client:
-            reply = await client.post(f"{stack.graphiti_url}/embed", json={"texts": [question]})
-        [vector], filters = reply.json()["vectors"], passages.Filters(GROUP)
-        graph = Graph(Neo4jSettings(_env_file=None, neo4j_uri=stack.neo4j_uri))
-        hits = await passages.by_vector(graph.query, vector, embedder, filters, limit)
-        ids = [hit.id for hit in spread(fuse([], hits), limit)[:limit]]
-        rows = await passages.fetch(graph.query, ids, filters)
-        await graph.close()
-        return [row["note"]["relative_path"] for row in rows]
-
-    return lambda question, limit: asyncio.run(paths(question, limit))
-
-
-def _import(stack: SimulatedStack, gateway: httpx.Client, vault: Path) -> list[tuple[str, str]]:
+def import_passages(
+    stack: SimulatedStack, gateway: httpx.Client, vault: Path
+) -> list[tuple[str, str]]:
     gateway.post("/admin/maintenance", json={"on": True}).raise_for_status()  # passages only
     run = stack.run_importer("--vault", str(vault.absolute()), "run")
     with GraphDatabase.driver(stack.neo4j_uri, notifications_min_severity="OFF") as driver:
@@ -110,24 +90,23 @@ def run(folder: Path, vault: Path, questions_file: Path = QUESTIONS) -> list[Tar
     lines = questions_file.read_text(encoding="utf-8").splitlines()
     questions = [Question(**json.loads(line)) for line in lines if line.strip()]
     with stack_in(folder).running() as stack, client_of(stack) as gateway:
-        stored = _import(stack, gateway, vault)
+        stored = import_passages(stack, gateway, vault)
         notes = sorted({path for path, _ in stored})
         if unknown := {path for question in questions for path in question.notes} - set(notes):
             raise AssertionError(f"The questions name notes that were not imported: {unknown}")
         questions += [Question(Path(path).stem, [path], "file name") for path in notes]
-        embedder = wait_for_vectors(gateway, len(stored))
+        embedder = wait_for_vectors(stack, gateway)
 
         def outcomes_of(ranker: Ranker) -> dict[str, list[Outcome]]:
             return _groups([judge(ranker, question) for question in questions])
 
         both = outcomes_of(_through_gateway(gateway, ["words", "vectors"]))
-        vectors = outcomes_of(_by_vectors_alone(stack, embedder))
         stack.processes.stop("graphiti")
         words = outcomes_of(_through_gateway(gateway, ["words"]))
-        columns = (outcomes_of(Bm25(stored).paths), words, vectors, both)
+        columns = (outcomes_of(Bm25(stored).paths), words, both)
     print(f"{len(notes):,} notes, {len(stored):,} passages, {embedder}. Hit@5 and MRR@10:\n")
     print_table(
-        ["Questions", "Count", "Plain BM25", "Words", "Vectors", "Both"],
+        ["Questions", "Count", "Plain BM25", "Words", "Both"],
         ([name, len(both[name]), *(_figures(c[name]) for c in columns)] for name in both),
     )
     for outcome in both["all questions"] + both["file name"]:

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import httpx
+from neo4j import GraphDatabase
 
 from gateway.graphiti_service.settings import ServiceSettings
 from gateway.local.simulator.behaviour import Behaviour
@@ -12,6 +13,7 @@ from gateway.local.stack import SimulatedStack
 
 GROUP = "notes"
 _PATIENCE_SECONDS = 300
+_WITHOUT_A_VECTOR = "MATCH (c:GatewayChunk) WHERE c.embedder = '' RETURN 1 LIMIT 1"
 
 
 def stack_in(folder: Path) -> SimulatedStack:
@@ -29,15 +31,14 @@ def client_of(stack: SimulatedStack) -> httpx.Client:
     return httpx.Client(base_url=stack.gateway_url, timeout=120, trust_env=False)
 
 
-def wait_for_vectors(gateway: httpx.Client, passages: int) -> str:
+def wait_for_vectors(stack: SimulatedStack, gateway: httpx.Client) -> str:
     """Returns the embedder's name."""
     last_fine = time.monotonic()
-    while True:
-        progress = gateway.get("/health").json()["vectors"]
-        if progress["embedded"] == passages:
-            return str(progress["embedder"])
-        if not progress["problem"]:
-            last_fine = time.monotonic()
-        elif time.monotonic() - last_fine > _PATIENCE_SECONDS:
-            raise AssertionError(progress["problem"])
-        time.sleep(1)
+    with GraphDatabase.driver(stack.neo4j_uri, notifications_min_severity="OFF") as neo4j:
+        while neo4j.execute_query(_WITHOUT_A_VECTOR).records:
+            if not (problem := gateway.get("/health").json()["vectors"]["problem"]):
+                last_fine = time.monotonic()
+            elif time.monotonic() - last_fine > _PATIENCE_SECONDS:
+                raise AssertionError(problem)
+            time.sleep(1)
+    return str(gateway.get("/health").json()["vectors"]["embedder"])

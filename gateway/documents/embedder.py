@@ -2,7 +2,8 @@
 
 import asyncio
 import json
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
@@ -12,6 +13,7 @@ from gateway.failure import Failure, Kind
 
 MAX_DIMENSIONS = 4096  # of Neo4j's vector index
 Vector = list[float]
+Purpose = Literal["query", "passage"]  # some models embed them differently
 
 
 class _Reply(BaseModel):
@@ -24,11 +26,14 @@ class Embedded(NamedTuple):
     vectors: list[Vector]
 
 
-async def embed(graphiti: Graphiti, texts: list[str], seconds: float) -> Embedded:
+async def embed(
+    graphiti: Graphiti, texts: Sequence[str], purpose: Purpose, seconds: float
+) -> Embedded:
     """Raises a `Failure`, which is global unless one of the texts may be at fault."""
+    body = json.dumps({"texts": texts, "purpose": purpose}).encode()
     try:
         async with asyncio.timeout(seconds):
-            reply = await graphiti.ask("POST", "/embed", json.dumps({"texts": texts}).encode())
+            reply = await graphiti.ask("POST", "/embed", body)
     except TimeoutError:
         raise Failure(Kind.GRAPHITI_UNAVAILABLE, "The embedder does not answer in time.") from None
     if reply.status >= 400 and reply.status not in (404, 405):

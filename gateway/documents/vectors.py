@@ -3,13 +3,14 @@
 import asyncio
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from gateway.common.logs import log
 from gateway.common.tasks import wait_at_most
-from gateway.documents.embedder import Embedded, Vector, embed
+from gateway.documents.embedder import Embedded, Purpose, embed
 from gateway.documents.windows import direction, windows
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
@@ -53,10 +54,10 @@ class Vectors:
         self._changed.set()
         self._count_is_stale.set()
 
-    async def of_query(self, text: str) -> tuple[str, Vector | None]:
-        embedded = await self._embed([text], QUERY_SECONDS)
+    async def for_a_search(self, texts: Sequence[str], purpose: Purpose) -> Embedded:
+        embedded = await self._embed(texts, purpose, QUERY_SECONDS)
         self._embedder_answers.set()
-        return embedded.embedder, direction(embedded.vectors)
+        return embedded
 
     async def keep_filled(self) -> None:
         retry = _FIRST_RETRY_SECONDS
@@ -69,7 +70,7 @@ class Vectors:
                     log("vectors_wait", logging.INFO, reason=failure.message)
                 self.progress.problem = failure.message
                 self._embedder_answers.clear()
-                # A service that has no embedder does not grow one in a second.
+                # A missing /embed route is unlikely to appear soon, so wait longer.
                 retry = _LOOK_AGAIN_SECONDS if failure.kind is Kind.NOT_FOUND else retry
                 await wait_at_most(retry, self._embedder_answers)
                 retry = min(2 * retry, _LAST_RETRY_SECONDS)
@@ -125,8 +126,10 @@ class Vectors:
         await vectors.save(self._graph.query, embedded.embedder, batch)
         return True
 
-    async def _embed(self, texts: list[str], seconds: float = _REQUEST_SECONDS) -> Embedded:
-        embedded = await embed(self._graphiti, texts, seconds)
+    async def _embed(
+        self, texts: Sequence[str], purpose: Purpose = "passage", seconds: float = _REQUEST_SECONDS
+    ) -> Embedded:
+        embedded = await embed(self._graphiti, texts, purpose, seconds)
         if embedded.embedder != self.progress.embedder:
             self.progress.embedder, self.progress.embedded = embedded.embedder, 0
             self.look_again()

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
 from neo4j import AsyncGraphDatabase, AsyncSession, AsyncTransaction
+from neo4j import Query as Statement
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
 from gateway.failure import Failure, Kind
@@ -23,9 +24,9 @@ class Query(Protocol):
     async def __call__(self, cypher: str, /, **parameters: Any) -> Rows: ...
 
 
-def _query_on(runner: AsyncSession | AsyncTransaction) -> Query:
+def _query_on(transaction: AsyncTransaction) -> Query:
     async def query(cypher: str, /, **parameters: Any) -> Rows:
-        return await (await runner.run(cypher, parameters)).data()
+        return await (await transaction.run(cypher, parameters)).data()
 
     return query
 
@@ -47,9 +48,13 @@ class Graph:
 
     async def query(self, cypher: str, /, **parameters: Any) -> Rows:
         """Run one statement as one transaction. It must be safe to run twice."""
-        return await self._in_session(
-            lambda session: _query_on(session)(cypher, **parameters), QUERY_SECONDS
-        )
+
+        async def run(session: AsyncSession) -> Rows:
+            # Neo4j stops it when the connection closes. The limit is for one that breaks unseen.
+            statement = Statement(cypher, timeout=QUERY_SECONDS + 1)
+            return await (await session.run(statement, parameters)).data()
+
+        return await self._in_session(run, QUERY_SECONDS)
 
     async def transact(self, work: Callable[[Query], Awaitable[Result]]) -> Result:
         """Run the statements of `work` as one transaction. It must be safe to run twice."""

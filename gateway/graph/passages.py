@@ -10,6 +10,9 @@ MOST_WORD_HITS = 25_000  # more than the longest note has passages
 NEAREST = 200
 CANDIDATE_NOTES = 100
 PASSAGES_OF_A_NOTE = 5
+_READ_FOR_A_PATTERN = 2000
+_NOTES_OF_A_FACT = 3
+_QUOTE_CHARS = 60
 
 INDEXES = (
     "CREATE FULLTEXT INDEX gateway_chunk_words IF NOT EXISTS FOR (c:GatewayChunk)"
@@ -24,18 +27,21 @@ INDEXES = (
 # Whether the document `d` passes the filters other than the group. A tag stands for those below it.
 IS_WANTED = """
 ($source IS NULL OR d.source = $source)
-AND ($path IS NULL OR d.relative_path STARTS WITH $path)
+AND ($path IS NULL OR toLower(d.relative_path) STARTS WITH toLower($path))
 AND ($tag IS NULL OR any(tag IN d.tags WHERE toLower(tag) + '/' STARTS WITH toLower($tag) + '/'))
 AND ($since IS NULL OR d.date >= $since) AND ($until IS NULL OR d.date <= $until)
 """
 _IN_SCOPE = f"($group_id IS NULL OR d.group_id = $group_id) AND {IS_WANTED}"
-_BEST_OF_EACH_NOTE = """
-WITH d, collect({chunk: c, score: score})[..$each] AS best, max(score) AS top, count(*) AS hits
+# As one row, which the driver reads many times faster than one for each.
+_AS_HITS = """RETURN collect([
+    elementId(c), d.key, score, coalesce(c.stems = c.heading_stems, false), d.date
+]) AS hits"""
+_BEST_OF_EACH_NOTE = f"""
+WITH d, collect([c, score])[..$each] AS best, max(score) AS top, count(*) AS in_note
 ORDER BY top DESC LIMIT $notes
 UNWIND best AS hit
-WITH d, hits, hit.chunk AS c, hit.score AS score
-RETURN elementId(c) AS id, d.key AS note, score, hits AS hits_in_note,
-       coalesce(c.stems = c.heading_stems, false) AS is_only_a_heading
+WITH d, in_note, hit[0] AS c, hit[1] AS score
+{_AS_HITS}, sum(toFloat(in_note) / CASE WHEN in_note < $each THEN in_note ELSE $each END) AS read
 """
 # The index yields its hits best first, so the limit comes after the filters and costs no sorting.
 _BY_WORDS = f"""
@@ -43,6 +49,33 @@ CALL db.index.fulltext.queryNodes('gateway_chunk_words', $words) YIELD node AS c
 MATCH (d)-[:HAS_CHUNK]->(c) WHERE {_IN_SCOPE}
 WITH d, c, score LIMIT $hits
 {_BEST_OF_EACH_NOTE}
+"""
+_WITH_A_PATTERN = f"""
+CALL db.index.fulltext.queryNodes('gateway_chunk_words', $words) YIELD node AS c, score
+MATCH (d)-[:HAS_CHUNK]->(c) WHERE {_IN_SCOPE}
+WITH d, c, score LIMIT {_READ_FOR_A_PATTERN}
+WITH d, c, score WHERE substring(c.text, coalesce(c.overlap, 0)) =~ '(?isU).*?' + $pattern + '.*'
+WITH d, c, score LIMIT {WORD_HITS}
+{_AS_HITS}
+"""
+_QUOTED_BY_FACTS = f"""
+UNWIND keys($scores) AS fact
+CALL (fact) {{
+    MATCH (s:GatewayStatement {{fact: fact}})<-[:STATES]-()<-[:HAS_EPISODE]-(d)
+    WHERE s.quote <> '' AND {_IN_SCOPE}
+    RETURN d, s LIMIT {_NOTES_OF_A_FACT}
+}}
+MATCH (d)-[:HAS_CHUNK]->(c)
+WHERE substring(c.text, coalesce(c.overlap, 0)) CONTAINS left(s.quote, {_QUOTE_CHARS})
+WITH d, c, max($scores[fact]) AS score
+{_AS_HITS}
+"""
+_NEWEST = f"""
+MATCH (d:GatewayDocument) WHERE {_IN_SCOPE}
+WITH d ORDER BY coalesce(d.date, '') DESC, d.relative_path LIMIT $notes
+CALL (d) {{ MATCH (d)-[:HAS_CHUNK]->(c) RETURN c ORDER BY c.chunk_index LIMIT 1 }}
+WITH d, c, 0.0 AS score
+{_AS_HITS}
 """
 _UNKNOWN = """
 UNWIND keys($checks) AS word
@@ -96,6 +129,7 @@ class Hit(NamedTuple):
     note: str
     score: float
     is_only_a_heading: bool = False
+    date: str | None = None  # of its note
 
 
 async def unknown_words(query: Query, checks: dict[str, str]) -> list[str]:
@@ -107,10 +141,25 @@ async def by_words(query: Query, words: str, filters: Filters, limit: int) -> li
     """`words` is a Lucene query."""
     asked = {"words": words, **_scope(filters, limit)}
     rows = await query(_BY_WORDS, hits=WORD_HITS, **asked)
-    by_note = {row["note"]: row["hits_in_note"] for row in rows}
-    if len(by_note) < limit and sum(by_note.values()) == WORD_HITS:  # long notes took them all
+    notes = {hit.note for hit in _hits(rows)}
+    if len(notes) < limit and round(rows[0]["read"]) == WORD_HITS:  # long notes took them all
         rows = await query(_BY_WORDS, hits=MOST_WORD_HITS, **asked)
     return _hits(rows)
+
+
+async def with_a_pattern(query: Query, words: str, pattern: str, filters: Filters) -> list[Hit]:
+    """Those that the Lucene query `words` finds and whose text has the regular expression."""
+    return _hits(await query(_WITH_A_PATTERN, words=words, pattern=pattern, **asdict(filters)))
+
+
+async def quoted_by(query: Query, scores: dict[str, float], filters: Filters) -> list[Hit]:
+    """The passages that say these facts, each with the score of its fact."""
+    return _hits(await query(_QUOTED_BY_FACTS, scores=scores, **asdict(filters))) if scores else []
+
+
+async def of_the_newest_notes(query: Query, filters: Filters, notes: int) -> list[Hit]:
+    """The first passage of each."""
+    return _hits(await query(_NEWEST, notes=notes, **asdict(filters)))
 
 
 async def by_vector(
@@ -128,8 +177,11 @@ async def fetch(query: Query, ids: list[str], filters: Filters) -> Rows:
 
 
 def _scope(filters: Filters, limit: int) -> dict[str, Any]:
-    return asdict(filters) | {"each": max(limit, PASSAGES_OF_A_NOTE), "notes": CANDIDATE_NOTES}
+    return asdict(filters) | {
+        "each": max(limit, PASSAGES_OF_A_NOTE),
+        "notes": max(limit, CANDIDATE_NOTES),
+    }
 
 
 def _hits(rows: Rows) -> list[Hit]:
-    return [Hit(*(row[field] for field in Hit._fields)) for row in rows]
+    return list(map(Hit._make, rows[0]["hits"]))

@@ -17,6 +17,7 @@ from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Filters
 from gateway.graph.surroundings import Scope
 from gateway.search import names, origins
+from gateway.search.capacity import Capacity
 from gateway.search.paths import find_paths
 from gateway.search.questions import (
     ChangesQuestion,
@@ -34,9 +35,10 @@ _MOST_NAMESAKES = 5
 
 
 class Explorer:
-    def __init__(self, graph: Graph, indexes: Indexes, clock: Clock) -> None:
+    def __init__(self, graph: Graph, indexes: Indexes, capacity: Capacity, clock: Clock) -> None:
         self._graph = graph
         self._indexes = indexes
+        self._capacity = capacity
         self._clock = clock
 
     async def entities(self, question: EntitiesQuestion) -> Json:
@@ -120,12 +122,13 @@ class Explorer:
     async def _view(
         self, question: Question, as_of: str | None = None, source: str | None = None
     ) -> AsyncIterator["_View"]:
-        await self._indexes.ensure()
         query = self._graph.query
         filters, moment = Filters(question.group_id, source), Moment.of(self._clock(), as_of)
-        hidden = await origins.hidden_episodes(query, filters)
-        scope = Scope(query, question.group_id, hidden, moment.parameters, question.page)
-        yield _View(scope, filters, moment)
+        async with self._capacity.for_one():
+            await self._indexes.ensure()
+            hidden = await origins.hidden_episodes(query, filters)
+            scope = Scope(query, question.group_id, hidden, moment.parameters, question.page)
+            yield _View(scope, filters, moment)
 
 
 class _View:

@@ -1,32 +1,79 @@
-"""Asks the Graphiti service which facts fit a query."""
+"""Finds the facts that answer a query, through indexes and a few steps in the graph."""
 
 import asyncio
-import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from gateway.common.json_values import dig, items, parse_json
-from gateway.episodes.graphiti import Graphiti
-from gateway.failure import Failure, Kind
+from gateway.graph import fact_search
+from gateway.graph.connection import Query
+from gateway.graph.fact_search import Candidate, Lookup
+from gateway.graph.indexes import Indexes
+from gateway.graph.passages import Filters
+from gateway.search import fact_words, origins
+from gateway.search.fact_ranking import Judge, Scored, best_first, in_place_of
+from gateway.search.literals import literals_in
+from gateway.search.meaning import Meaning
+from gateway.search.status import Moment
+from gateway.search.terms import Matcher, search_terms
 
-FACT_SECONDS = 10
-_MOST_FACTS = 100  # that the bundled service gives
-_QUERY_CHARS = 1000  # that it takes
+_FOLLOWED_TO_THEIR_SUCCESSORS = 10
+_MOST_SUCCESSIONS = 30
 
 
-async def find_facts(graphiti: Graphiti, text: str, group_id: str | None) -> list[str]:
-    """Their uuids, best first."""
-    # Graphiti's own server knows the group and the limit by other names.
-    body: dict[str, Any] = {"query": text[:_QUERY_CHARS]}
-    body |= {"limit": _MOST_FACTS, "max_facts": _MOST_FACTS}
-    if group_id is not None:
-        body |= {"group_id": group_id, "group_ids": [group_id]}
-    try:
-        async with asyncio.timeout(FACT_SECONDS):
-            reply = await graphiti.ask("POST", "/search", json.dumps(body).encode())
-    except TimeoutError:
-        raise Failure(Kind.TIMEOUT, "Graphiti did not answer in time.") from None
-    answer = parse_json(reply.body)
-    if not reply.is_success or answer is None:
-        message = f"Graphiti answers {reply.status} at /search, with no facts. See its log."
-        raise Failure(Kind.GRAPHITI_ERROR, message)
-    return [str(dig(fact, "uuid")) for fact in items(dig(answer, "facts") or answer)]
+@dataclass(frozen=True)
+class FactSearch:
+    text: str
+    filters: Filters
+    moment: Moment
+    meaning: Meaning | None
+    entities: Sequence[dict[str, Any]]  # that the text names
+    at_least: int  # candidates of each kind
+
+
+async def find_facts(query: Query, indexes: Indexes, search: FactSearch) -> list[Scored]:
+    """Best first. All of them pass the filters."""
+    if not (terms := search_terms(search.text)):
+        return []
+    filters, meaning = search.filters, search.meaning
+    (among, numbers), hidden = await asyncio.gather(
+        fact_search.count(query, list(map(fact_words.inflections, terms))),
+        origins.hidden_episodes(query, filters),
+    )
+    if not among:
+        return []
+    counts, literals = dict(zip(terms, numbers, strict=True)), literals_in(search.text)
+    weights = {term: fact_words.rarity(count, among) for term, count in counts.items()}
+    matcher = Matcher(terms, fact_words.misspelt(counts))
+    judge = Judge(search.text, weights, matcher, literals, search.entities, meaning)
+    vector, moment = meaning.vector if meaning else None, search.moment.parameters
+    lookup = Lookup(query, filters.group_id, hidden, filters.narrow_the_group, moment, vector)
+
+    async def by_vector() -> list[Candidate]:
+        index = meaning and await indexes.of_fact_vectors()
+        return await lookup.by_vector(index, search.at_least) if index else []
+
+    found = await asyncio.gather(
+        lookup.by_words(fact_words.fact_query(counts, among, literals), search.at_least),
+        by_vector(),
+        lookup.of_entities([entity["uuid"] for entity in search.entities]),
+    )
+    ranked = await _with_successors(lookup, judge.related(fact for some in found for fact in some))
+    bridges = judge.bridges(ranked)
+    return best_first([*ranked, *judge.a_step_away(bridges, await lookup.of_entities(bridges))])
+
+
+async def _with_successors(lookup: Lookup, ranked: list[Scored]) -> list[Scored]:
+    """Follows each of the best facts that have ended to the one that holds in its place."""
+    best = ranked[:_FOLLOWED_TO_THEIR_SUCCESSORS]
+    ended = {scored.fact.uuid: scored for scored in best if not scored.fact.holds}
+    seen, successors = set(ended), []
+    for _ in range(_MOST_SUCCESSIONS):
+        if not ended:
+            break
+        following = (await lookup.successors(list(ended))).items()
+        found = [in_place_of(ended[uuid], fact) for uuid, facts in following for fact in facts]
+        ended = {s.fact.uuid: s for s in found if not s.fact.holds and s.fact.uuid not in seen}
+        seen.update(ended)
+        successors += found
+    return best_first([*ranked, *successors])

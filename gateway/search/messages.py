@@ -1,22 +1,25 @@
 """What a search is asked."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from gateway.documents.messages import Day, Path, Tag
 from gateway.graph.passages import Filters
-from gateway.web.messages import Text
+
+
+def _from_the_vaults_root(path: str) -> str:
+    return path.strip().removeprefix("./").lstrip("/")
 
 
 class Search(BaseModel, extra="forbid"):
-    q: Text = Field(max_length=2000)
+    q: Annotated[str, AfterValidator(str.strip)] = Field(default="", max_length=2000)
     group_id: str | None = None
     limit: int = Field(default=10, ge=1, le=100)
     offset: int = Field(default=0, ge=0, le=1000)
     by: Literal["note"] | None = None
     source: Literal["obsidian", "youtube"] | None = None
-    path: Path | None = None
+    path: Annotated[Path, AfterValidator(_from_the_vaults_root)] | None = None
     tag: Tag | None = None
     since: Day | None = None
     until: Day | None = None
@@ -31,7 +34,9 @@ class Search(BaseModel, extra="forbid"):
         return Filters(self.group_id, self.source, self.path, self.tag, self.since, self.until)
 
     @model_validator(mode="after")
-    def _spans_some_time(self) -> Self:
+    def _can_be_answered(self) -> Self:
+        if not (self.q or self.filters.narrow_the_group):
+            raise ValueError("q must not be blank, unless a filter says which notes to list")
         if self.since and self.until and self.since > self.until:
             raise ValueError("since is later than until")
         return self

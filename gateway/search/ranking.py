@@ -1,31 +1,73 @@
-"""One ranking from the hits by words and those by vectors."""
+"""One ranking of passages, from all that speaks for each."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gateway.graph.passages import PASSAGES_OF_A_NOTE, Hit
+from gateway.search.periods import Period
+from gateway.search.terms import search_terms
 
 LEAST_WORD_SHARE, MOST_WORD_SHARE = 0.3, 0.7
-LEAST_COSINE = 0.25  # every query has nearest vectors, even one that nothing is about
+LEAST_CLOSENESS = 0.2  # every query has nearest vectors, even one that nothing is about
+CLOSE_BY_ITSELF, CLOSE_BESIDE_A_NAME = 0.25, 0.55
 BARE_HEADING_WORTH = 0.6  # it matches well because it is short, and shows the reader nothing
+FACT_WORTH = 0.3
+DATE_WORTH = 0.4
+_WORDS_OF_A_NAME = 3
 _NOTES_TO_SHARE_A_LIST = 5
 
 
-def fuse(by_words: Sequence[Hit], by_vector: Sequence[Hit]) -> list[Hit]:
-    """Best first. Each kind of score is scaled so that its best is 1 and no hit is 0."""
-    cosines = [hit.score for hit in by_vector]
-    floor = max(min(cosines, default=0) - 0.01, LEAST_COSINE)
-    near = [hit._replace(score=hit.score - floor) for hit in by_vector if hit.score > floor]
-    totals: dict[Hit, float] = defaultdict(float)
+class Evidence(NamedTuple):
+    by_words: Sequence[Hit] = ()  # with BM25's scores
+    by_meaning: Sequence[Hit] | None = None  # with their closeness
+    spelled_out: Sequence[Hit] = ()  # with the share of the query that they have to the letter
+    by_facts: Sequence[Hit] = ()  # with the score of a fact that they say
+    of_the_period: Sequence[Hit] = ()  # that the query names
+    period: Period | None = None
+    closeness_without_words: float = 0  # what a note needs that has nothing but its meaning
+
+
+def closeness_without_words(query: str, has_word_hits: bool) -> float:
+    """A small model finds a name close to any text that is dense with names, such as a licence."""
+    is_looked_up = has_word_hits and len(search_terms(query)) <= _WORDS_OF_A_NAME
+    return CLOSE_BESIDE_A_NAME if is_looked_up else CLOSE_BY_ITSELF
+
+
+def fuse(evidence: Evidence) -> list[Hit]:
+    """Best first. Words and meaning are each scaled so that their best is 1 and no hit is 0."""
+    by_words, by_meaning = evidence.by_words, evidence.by_meaning or ()
+    floor = max(min((hit.score for hit in by_meaning), default=0) - 0.01, LEAST_CLOSENESS)
+    supported = {hit.note for hit in (*by_words, *evidence.spelled_out, *evidence.by_facts)}
+    near = [
+        hit._replace(score=hit.score - floor)
+        for hit in by_meaning
+        if hit.score > floor
+        and (hit.note in supported or hit.score >= evidence.closeness_without_words)
+    ]
     of_words = _word_share(by_words)
-    for hits, share in ((by_words, of_words), (near, 1 - of_words)):
-        best = max((hit.score for hit in hits), default=0) or 1
+    totals: dict[Hit, float] = defaultdict(float)
+    for hits, weight in (
+        (by_words, of_words / _best(by_words)),
+        (near, (1 - of_words) / _best(near)),
+        (evidence.spelled_out, 1),
+        (evidence.by_facts, FACT_WORTH),
+        (evidence.of_the_period, 0),
+    ):
         for hit in hits:
-            worth = BARE_HEADING_WORTH if hit.is_only_a_heading else 1
-            totals[hit._replace(score=0)] += worth * share * hit.score / best
-    fused = (hit._replace(score=total) for hit, total in totals.items())
-    return sorted(fused, key=lambda hit: -hit.score)
+            totals[hit._replace(score=0)] += weight * hit.score
+
+    def scored(hit: Hit) -> Hit:
+        dated = DATE_WORTH * evidence.period.fit(hit.date) if evidence.period else 0
+        worth = BARE_HEADING_WORTH if hit.is_only_a_heading else 1
+        return hit._replace(score=worth * (totals[hit] + dated))
+
+    return sorted(map(scored, totals), key=lambda hit: -hit.score)
+
+
+def _best(hits: Sequence[Hit]) -> float:
+    return max((hit.score for hit in hits), default=0) or 1
 
 
 def _word_share(by_words: Sequence[Hit]) -> float:

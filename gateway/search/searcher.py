@@ -1,123 +1,152 @@
-"""Answers a query with passages and facts. Only Neo4j has to be up."""
+"""Answers a query with passages, facts and entities. Only Neo4j has to be up."""
 
 import asyncio
 from typing import Any
 
 from gateway.common.clock import Clock
-from gateway.documents.urls import url_of
 from gateway.documents.vectors import Vectors
-from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure
 from gateway.graph import citations, passages
 from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Hit
 from gateway.search import names
-from gateway.search.facts import find_facts
-from gateway.search.lucene import lucene_query, search_terms, spelling_checks
+from gateway.search.capacity import Capacity
+from gateway.search.fact_ranking import Scored, spellings
+from gateway.search.facts import FactSearch, find_facts
+from gateway.search.meaning import Meaning, Meanings
 from gateway.search.messages import Search
-from gateway.search.ranking import by_note, fuse, spread
+from gateway.search.passages import PassageSearch
+from gateway.search.ranking import Evidence, by_note, closeness_without_words, fuse, spread
 from gateway.search.shown import shown_facts
-from gateway.search.snippets import snippet
 from gateway.search.status import Moment
+from gateway.search.terms import search_terms
 
 Json = dict[str, Any]
 MOST_ENTITIES = 10
+_FACTS_THAT_LEAD_TO_PASSAGES = 5
+_MOST_LISTED = 1100  # as far as offset and limit reach
 
 
 class Searcher:
     def __init__(
-        self, graph: Graph, indexes: Indexes, graphiti: Graphiti, vectors: Vectors, clock: Clock
+        self, graph: Graph, indexes: Indexes, vectors: Vectors, capacity: Capacity, clock: Clock
     ) -> None:
-        self._clock = clock
         self._query = graph.query
         self._indexes = indexes
-        self._graphiti = graphiti
         self._vectors = vectors
+        self._meanings = Meanings(vectors.for_a_search)
+        self._capacity = capacity
+        self._clock = clock
 
     async def everything(self, search: Search) -> Json:
-        await self._indexes.ensure()
-        answer, (facts, errors) = await asyncio.gather(self.passages(search), self._facts(search))
-        if search.group_id is not None and not (facts or answer["other_groups"]):
-            others = await citations.groups_with_episodes_instead(self._query, search.group_id)
-            _name_other_groups(answer, search.group_id, "episodes, and so no facts", others)
-        entities = await names.named_in(self._query, search.q, search.group_id)
+        async with self._capacity.for_one():
+            await self._indexes.ensure()
+            (meaning, warnings), entities = await asyncio.gather(
+                self._meaning(search.q), names.named_in(self._query, search.q, search.group_id)
+            )
+            entities, moment = entities[:MOST_ENTITIES], Moment.of(self._clock(), search.as_of)
+            asked = FactSearch(
+                search.q, search.filters, moment, meaning, entities, search.page.stop
+            )
+            evidence, (facts, errors) = await asyncio.gather(
+                self._evidence(search, meaning, entities), self._facts(asked)
+            )
+            leading = {one.fact.uuid: one.score for one in facts[:_FACTS_THAT_LEAD_TO_PASSAGES]}
+            page = [one.fact.uuid for one in facts[search.page]]
+            by_facts, shown = await asyncio.gather(
+                passages.quoted_by(self._query, leading, search.filters),
+                shown_facts(self._query, page, search.filters, moment),
+            )
+            answer = await self._answer(search, evidence._replace(by_facts=by_facts), warnings)
+            if search.group_id is not None and not (facts or answer["other_groups"]):
+                others = await citations.groups_with_episodes_instead(self._query, search.group_id)
+                _name_other_groups(answer, search.group_id, "episodes, and so no facts", others)
         return answer | {
-            "entities": entities[:MOST_ENTITIES],
-            "facts": facts[search.page],
+            "entities": entities,
+            "facts": shown,
             "total": len(facts),
             "errors": errors,
         }
 
     async def passages(self, search: Search) -> Json:
-        await self._indexes.ensure()
-        filters = search.filters
-        by_words, (by_vector, warnings) = await asyncio.gather(
-            self._by_words(search),
-            self._by_vector(search),
+        async with self._capacity.for_one():
+            await self._indexes.ensure()
+            meaning, warnings = await self._meaning(search.q)
+            return await self._answer(search, await self._evidence(search, meaning, []), warnings)
+
+    async def _meaning(self, text: str) -> tuple[Meaning | None, list[str]]:
+        if not search_terms(text):
+            return None, []
+        try:
+            meaning = await self._meanings.of(text)
+        except Failure as failure:
+            return None, [f"Found by words alone, without vectors. {failure.message}"]
+        progress = self._vectors.progress
+        if meaning and (owed := progress.passages - progress.embedded) > 0:
+            return meaning, [f"{owed:,} of {progress.passages:,} passages have no vector yet."]
+        return meaning, []
+
+    async def _facts(self, asked: FactSearch) -> tuple[list[Scored], dict[str, str]]:
+        try:
+            return await find_facts(self._query, self._indexes, asked), {}
+        except Failure as failure:
+            return [], {"facts": failure.message}
+
+    async def _evidence(
+        self, search: Search, meaning: Meaning | None, entities: list[Json]
+    ) -> Evidence:
+        if not search.q:
+            return Evidence()
+        finder = self._finder(search)
+        typed = search.q.casefold()
+        others = [
+            name for one in entities for name in spellings(one) if name.casefold() not in typed
+        ]
+        by_words, by_meaning, spelled_out, dated = await asyncio.gather(
+            finder.by_words(others),
+            finder.by_meaning(meaning),
+            finder.spelled_out(),
+            finder.of_the_period(),
         )
-        ranked = fuse(by_words, by_vector or [])
+        return Evidence(
+            by_words,
+            by_meaning if meaning else None,
+            spelled_out,
+            of_the_period=dated,
+            period=finder.period,
+            closeness_without_words=closeness_without_words(search.q, bool(by_words)),
+        )
+
+    async def _answer(self, search: Search, evidence: Evidence, warnings: list[str]) -> Json:
+        ranked = fuse(evidence) if search.q else await self._newest(search, _MOST_LISTED)
         items = by_note(ranked) if search.by else [[hit] for hit in spread(ranked, search.limit)]
-        scores = {hit.id: hit.score for hits in items[search.page] for hit in hits}
-        rows = await passages.fetch(self._query, list(scores), filters)
-        if rows and not by_words:
-            warnings.append("No passage has these words. These are the nearest in meaning.")
-        terms = search_terms(search.q)
-        shown = {r["id"]: _passage(r["note"], r["chunk"], scores[r["id"]], terms) for r in rows}
-        page = ([shown[hit.id] for hit in hits if hit.id in shown] for hits in items[search.page])
         answer = {
-            "passages": [best | {"more": more} for best, *more in filter(None, page)],
+            "passages": await self._finder(search).shown(items[search.page]),
             "passages_total": len(items),
             "offset": search.offset,
-            "ranked_by": ["words"] if by_vector is None else ["words", "vectors"],
+            "ranked_by": ["words"] if evidence.by_meaning is None else ["words", "vectors"],
             "warnings": warnings,
             "other_groups": [],
         }
-        if search.group_id is not None and not rows:
+        if (
+            search.q
+            and ranked
+            and not (evidence.by_words or evidence.by_facts or evidence.of_the_period)
+        ):
+            warnings.append("No passage has these words. These are the nearest in meaning.")
+        if not ranked and search.filters.narrow_the_group and not await self._newest(search, 1):
+            warnings.append("No note passes these filters.")
+        if not ranked and search.group_id is not None:
             others = await citations.groups_with_notes_instead(self._query, search.group_id)
             _name_other_groups(answer, search.group_id, "notes", others)
         return answer
 
-    async def _by_words(self, search: Search) -> list[Hit]:
-        misspelt = await passages.unknown_words(self._query, spelling_checks(search.q))
-        words = lucene_query(search.q, misspelt)
-        return await passages.by_words(self._query, words, search.filters, search.limit)
+    async def _newest(self, search: Search, notes: int) -> list[Hit]:
+        return await passages.of_the_newest_notes(self._query, search.filters, notes)
 
-    async def _by_vector(self, search: Search) -> tuple[list[Hit] | None, list[str]]:
-        if not search_terms(search.q):
-            return None, []
-        try:
-            embedder, vector = await self._vectors.of_query(search.q)
-        except Failure as failure:
-            return None, [f"Found by words alone, without vectors. {failure.message}"]
-        if vector is None:
-            return None, []
-        hits = await passages.by_vector(self._query, vector, embedder, search.filters, search.limit)
-        progress = self._vectors.progress
-        if (owed := progress.passages - progress.embedded) > 0:
-            return hits, [f"{owed:,} of {progress.passages:,} passages have no vector yet."]
-        return hits, []
-
-    async def _facts(self, search: Search) -> tuple[Any, dict[str, str]]:
-        moment = Moment.of(self._clock(), search.as_of)
-        try:
-            uuids = await find_facts(self._graphiti, search.q, search.group_id)
-            facts = await shown_facts(self._query, uuids, search.filters, moment)
-        except Failure as failure:
-            return [], {"facts": failure.message}
-        return facts, {}
-
-
-def _passage(note: Json, chunk: Json, score: float, terms: list[str]) -> Json:
-    shown = snippet(chunk["text"][chunk["overlap"] or 0 :], terms)
-    return {
-        **{name: note[name] for name in ("source", "group_id", "relative_path", "title", "date")},
-        **{name: chunk[name] for name in ("heading", "chunk_index", "text", "second")},
-        "score": score,
-        "url": url_of(note, chunk["heading"], chunk["second"]),
-        "snippet": shown.text,
-        "marks": shown.marks,
-    }
+    def _finder(self, search: Search) -> PassageSearch:
+        return PassageSearch(self._query, search.q, search.filters, search.page.stop)
 
 
 def _name_other_groups(answer: Json, group_id: str, missing: str, others: list[str]) -> None:

@@ -1,17 +1,24 @@
 """The stretch of a passage that shows best why it was found."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from gateway.documents.words import COMPOUND_LETTERS, GRAM_LETTERS, UNSPACED_RUN, WORD, plain, stems
-from gateway.search.lucene import part_of_compounds
+from gateway.search.terms import Match, Matcher
 
 SNIPPET_CHARS = 240
 _LEAD_CHARS = 60
 _SEARCHED_CHARS = 5000
 _HEADING_LINE = re.compile(r"#{1,6} [^\n]*+\n(?=\s*+\S)")
-_FENCE_OR_BRACKETS = re.compile(r"^```\w*+|\[\[([^\[\]\n]++)\]\]", re.MULTILINE)
+# Markup, of which the groups are what a reader sees. The passage may be cut anywhere in a block.
+_MARKUP = re.compile(
+    r"""^[ \t]*+(?:```\w*+|[-|:= ]{3,}+$|\#{1,6}\ |(?:>\ ?)++(?:\[![\w-]++\][+-]?)?|[-*+]\ (?:\[.\]\ )?)
+    | !?\[\[(?:[^\[\]\n|]*+\|)?([^\[\]\n]++)\]\]
+    | !?\[([^\[\]\n]*+)\]\([^()\n]*+\)
+    | `([^`\n]++)`
+    | (?<![\w*])[*_]{1,3}+(?=\S)([^*_\n]++)(?<=\S)[*_]{1,3}+(?!\w)
+    | (?:==|~~)(?=\S)([^=~\n]++)(?:==|~~) | \*\* | \ \|(?=\s)""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 class Snippet(NamedTuple):
@@ -19,19 +26,13 @@ class Snippet(NamedTuple):
     marks: list[tuple[int, int]]  # where each match begins and ends, in characters
 
 
-class _Match(NamedTuple):
-    start: int
-    end: int
-    term: str
-
-
 def snippet(body: str, terms: list[str]) -> Snippet:
     heading = _HEADING_LINE.match(body)  # shown by itself
     below = body[heading.end() if heading else 0 : _SEARCHED_CHARS]
-    text = " ".join(_FENCE_OR_BRACKETS.sub(r"\1", below).split())
-    matches = sorted(_matches(text, terms))
+    text = " ".join(_without_markup(below).split())
+    matches = sorted(Matcher(terms).places(text))
 
-    def terms_shown_from(first: _Match) -> int:
+    def terms_shown_from(first: Match) -> int:
         end = first.start + SNIPPET_CHARS - _LEAD_CHARS
         return len({match.term for match in matches if first.start <= match.start < end})
 
@@ -52,22 +53,9 @@ def snippet(body: str, terms: list[str]) -> Snippet:
     return Snippet(before + text[start:end] + after, marks)
 
 
-def _matches(text: str, terms: list[str]) -> Iterator[_Match]:
-    for term in filter(UNSPACED_RUN.match, terms):
-        yield from (_Match(*found.span(), term) for found in re.finditer(re.escape(term), text))
-    spaced = [term for term in terms if not UNSPACED_RUN.match(term)]
-    by_stem = {stem: term for term in spaced for stem in stems(term)}
-    by_part = {part_of_compounds(term): term for term in spaced}
-    for found in WORD.finditer(text):
-        letters = plain(found[0])
-        matched = [by_stem[stem] for stem in stems(found[0]) if stem in by_stem]
-        if len(letters) >= COMPOUND_LETTERS:
-            matched += [term for part, term in by_part.items() if _is_part(part, letters)]
-        if matched:
-            yield _Match(*found.span(), matched[0])
+def _without_markup(text: str) -> str:
+    def seen(markup: re.Match[str]) -> str:
+        inner = "".join(filter(None, markup.groups()))
+        return inner if markup[0].startswith("`") else _without_markup(inner)
 
-
-def _is_part(part: str, word: str) -> bool:
-    if len(part) >= GRAM_LETTERS:
-        return part in word
-    return len(part) == GRAM_LETTERS - 1 and (word.startswith(part) or word.endswith(part))
+    return _MARKUP.sub(seen, text)

@@ -1,4 +1,4 @@
-"""A Graphiti service that only embeds and finds facts, as a test tells it to."""
+"""A Graphiti service that only embeds, as a test tells it to."""
 
 import re
 
@@ -16,31 +16,26 @@ READ_CHARS = 600  # like a small model, it reads no further
 class SearchService:
     def __init__(self):
         self.model, self.padding = "first", 0
+        self.likeness = 0  # that all texts have, as in the e5 models
         self.embedded = []  # the texts of each request
         self.on_embed = lambda texts: None  # may return the reply
-        self.facts = {"facts": []}
-        self.searches = []
 
     def texts_with(self, word):
         return [text for texts in self.embedded for text in texts if word in text]
 
     def app(self):
-        routes = {"/embed": self._embed, "/search": self._search}
-        return Starlette(routes=[Route(p, f, methods=["POST"]) for p, f in routes.items()])
+        return Starlette(routes=[Route("/embed", self._embed, methods=["POST"])])
 
-    def _vector(self, text):
+    def vector(self, text):
         words = set(re.findall(r"\w+", text[:READ_CHARS].lower()))
         meant = [float(bool(words & set(synonyms))) for synonyms in MEANINGS]
-        return [*meant, 0 if any(meant) or "void" in words else 0.1, *[0] * self.padding]
+        other = 0 if any(meant) or "void" in words else 1
+        return [value + self.likeness for value in (*meant, other, *[0] * self.padding)]
 
     async def _embed(self, request):
         self.embedded.append(texts := (await request.json())["texts"])
-        vectors = list(map(self._vector, texts))
+        vectors = list(map(self.vector, texts))
         return self.on_embed(texts) or JSONResponse({"model": self.model, "vectors": vectors})
-
-    async def _search(self, request):
-        self.searches.append(await request.json())
-        return JSONResponse(self.facts)
 
 
 @pytest.fixture

@@ -1,19 +1,129 @@
-from tests.support.documents import put, search
-from tests.support.knowledge import fact
-from tests.support.threads import stop
+import pytest
+
+from gateway.graph import fact_search
+from tests.support.documents import paths, put, remove, search
+from tests.support.knowledge import entity, episode, fact, note
+from tests.support.threads import stop, wait_until
 
 
-def test_the_services_facts_are_shown_with_those_that_hold_first(rig, service):
-    fact(rig, "old", end="2020-01-01")
-    fact(rig, "new", start="2020-01-01")
-    service.facts = {"facts": [{"uuid": "old"}, {"uuid": "new"}]}
-    assert [f["fact"] for f in search(rig, "pump", limit=1)["facts"]] == ["new"]
-    assert [f["fact"] for f in search(rig, "pump", as_of="2019-05-05")["facts"]] == ["old"]
+def facts(rig, q, **parameters):
+    answer = search(rig, q, **parameters)
+    assert answer["errors"] == {}
+    return [shown["fact"] for shown in answer["facts"]]
 
 
-def test_passages_come_although_the_service_is_down(rig):
-    put(rig, "A.md", "Pump")
+def embedded(rig, service, sentence, *episodes, **more):
+    return fact(rig, sentence, *episodes, fact_embedding=service.vector(sentence), **more)
+
+
+def test_facts_are_found_by_the_same_words_as_passages_with_the_service_down(rig):
     stop(rig.service_server)
-    answer = search(rig, "pump")
-    assert (len(answer["passages"]), answer["facts"]) == (1, [])
-    assert "does not answer" in answer["errors"]["facts"]
+    asked = {
+        "Die Häuser am Fluss": ["Haus", "Flüsse", "haeuser"],
+        "Two batteries were charging": ["battery", "charged"],
+        "Die Wasserpumpe im Keller": ["Pumpen", "Wasser"],
+        "Eine Radtour": ["Rad"],
+        "Der Schlauch für den Garten": ["Gartenschlauch"],
+        "Frau Müller, Hauptstraße": ["Mueller", "Hauptstrasse"],
+        "Herr Schroeder": ["Schröder"],
+        "A barometer": ["barometr", "baromteer"],
+        "The box has 192.168.1.10": ["192.168.1.10"],
+        "清洗水泵过滤器": ["过滤器"],
+        "เครื่องสูบน้ำในสวน": ["สูบน้ำ"],
+        "정원의 펌프를 고쳤다": ["펌프"],
+    }
+    for sentence in asked:
+        fact(rig, sentence)
+    for sentence, queries in asked.items():
+        for query in queries:
+            assert facts(rig, query) == [sentence], query
+
+
+def test_symbols_tell_facts_apart(rig):
+    sentences = [fact(rig, f"It is written in {name} now") for name in ("C", "C++", "C#")]
+    assert [facts(rig, name)[0] for name in ("C", "C++", "C#")] == sentences
+
+
+def test_nothing_typed_is_syntax_or_too_much_for_the_index(rig):
+    fact(rig, "Pump")
+    long_words = " ".join(f"Donaudampfschifffahrtsgesellschaft{chr(97 + n) * 9}" for n in range(26))
+    chinese = "".join(map(chr, range(0x4E00, 0x5200)))
+    for query in (long_words, chinese, "a-" * 1000, "fact:* OR", '/.*/ "\\', "AND NOT", "™ ½ ㈱"):
+        assert facts(rig, query) == []
+
+
+@pytest.mark.parametrize("likeness", [0, 1])
+def test_a_fact_is_found_by_its_meaning_in_any_model_and_nothing_pads(rig, service, likeness):
+    service.likeness = likeness
+    for sentence in ("We sold the automobile", "The hound sleeps", "The point is moot"):
+        embedded(rig, service, sentence)
+    wait_until(lambda: facts(rig, "car") == ["We sold the automobile"])
+    assert facts(rig, "boat") == facts(rig, "the boiling point of mercury") == []
+    assert service.texts_with("mercury") == ["the boiling point of mercury"]
+
+
+def test_filters_apply_before_any_limit(rig, service, monkeypatch):
+    monkeypatch.setattr(fact_search, "WORD_HITS", 2)
+    monkeypatch.setattr(fact_search, "NEAREST", 2)
+    work, home, gone = (note(rig, f"{folder}/A.md") for folder in ("Work", "Home", "Gone"))
+    theirs = episode(rig, group_id="other")
+    for number in range(6):
+        embedded(rig, service, f"automobile {number}", work, end="2020-01-01")
+        embedded(rig, service, f"automobile g{number}", gone)
+        embedded(rig, service, f"automobile t{number}", theirs, group_id="other")
+    ours = embedded(rig, service, "An automobile is parked there, beside a hound", home)
+    remove(rig, "Gone/A.md")
+    wait_until(lambda: facts(rig, "car"))
+    for query in ("automobile", "car"):
+        assert facts(rig, query, limit=1, path="Home/") == [ours]
+        assert facts(rig, query, limit=1, group_id="notes", as_of="2024-01-01") == [ours]
+
+
+@pytest.mark.parametrize("records_what_ended_it", [True, False])
+def test_what_holds_now_comes_before_what_it_ended_whatever_its_words(rig, records_what_ended_it):
+    homes = [f"Nora lives in town {number}" for number in range(14)] + ["She moved to Aarhus"]
+    for year, (home, following) in enumerate(zip(homes, [*homes[1:], None], strict=True), 2000):
+        ended = following and {"end": f"{year + 1}-01-01", "expired_at": "2025-01-01"}
+        if following and records_what_ended_it:
+            ended["contradicted_by"] = [following]
+        fact(rig, home, ends=("Nora", f"Town {year}"), start=f"{year}-01-01", **ended or {})
+    assert facts(rig, "where does Nora live", limit=5)[0] == "She moved to Aarhus"
+    assert facts(rig, "where does Nora live", as_of="2003-05-05") == ["Nora lives in town 3"]
+
+
+def test_a_fitting_fact_that_has_ended_is_not_crowded_out_by_others_that_hold(rig):
+    for number in range(5):
+        fact(rig, f"Nora likes tea {number}", ends=("Nora",))
+    fact(rig, "Nora chaired the club", ends=("Nora",), end="2020-01-01")
+    assert "Nora chaired the club" in facts(rig, "when did Nora chair the club", limit=2)
+
+
+def test_a_name_leads_to_its_entity_its_facts_and_its_other_spellings(rig):
+    entity(rig, "PostgreSQL", "Elephant DB")
+    fact(rig, "PostgreSQL runs on Atlas", ends=("PostgreSQL", "Atlas"))
+    put(rig, "A.md", "We tuned PostgreSQL.")
+    answer = search(rig, "elephant db")
+    assert [found["name"] for found in answer["entities"]] == ["PostgreSQL"]
+    assert [found["fact"] for found in answer["facts"]] == ["PostgreSQL runs on Atlas"]
+    assert paths(rig, "elephant db") == ["A.md"]
+
+
+def test_a_question_about_someones_brother_takes_one_step(rig):
+    brother = fact(rig, "Tom is the brother of Nora", ends=("Tom", "Nora"))
+    bakery = fact(rig, "Tom opened a bakery", ends=("Tom",))
+    fact(rig, "Nora lives in Graz", ends=("Nora", "Graz"))
+    fact(rig, "Graz has a clock tower", ends=("Graz",))
+    assert facts(rig, "what did Nora's brother do")[:2] == [brother, bakery]
+    assert "Graz has a clock tower" not in facts(rig, "where does Nora live")
+
+
+def test_a_fact_leads_to_the_passage_that_says_it(rig):
+    said = note(rig, "A.md", "## One\n\nRain.\n\n## Two\n\nShe took it over in May.")
+    fact(rig, "Nora chairs the club", said, quote="She took it over in May.")
+    assert [p["heading"] for p in search(rig, "who chairs the club")["passages"]] == ["Two"]
+
+
+def test_facts_are_read_page_by_page(rig):
+    sentences = [fact(rig, f"Pump {number}") for number in range(3)]
+    assert facts(rig, "pump", limit=2) + facts(rig, "pump", limit=2, offset=2) == sentences
+    assert search(rig, "pump", limit=1)["total"] == 3

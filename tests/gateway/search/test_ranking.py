@@ -1,17 +1,51 @@
-from gateway.graph.passages import Hit
-from gateway.search.ranking import fuse
+import pytest
 
-BY_VECTOR = [Hit("near", "near", 0.8), Hit("far", "far", 0.3)]
+from gateway.graph.passages import Hit
+from gateway.search.periods import period_in
+from gateway.search.ranking import Evidence, closeness_without_words, fuse
+
+BY_MEANING = [Hit("near", "near", 0.8), Hit("far", "far", 0.3)]
 
 
 def by_words(*scores):
     return [Hit(f"word {n}", f"word {n}", score) for n, score in enumerate(scores)]
 
 
-def test_words_win_where_they_single_out_a_note_and_vectors_where_they_do_not():
-    assert fuse(by_words(9, 1, 1, 1, 1), BY_VECTOR)[0].id == "word 0"
-    assert fuse(by_words(9, 8, 8, 8, 8), BY_VECTOR)[0].id == "near"
+def ranked(*evidence, **more):
+    return [hit.id for hit in fuse(Evidence(*evidence, **more))]
+
+
+def test_words_win_where_they_single_out_a_note_and_meaning_where_they_do_not():
+    assert ranked(by_words(9, 1, 1, 1, 1), BY_MEANING)[0] == "word 0"
+    assert ranked(by_words(9, 8, 8, 8, 8), BY_MEANING)[0] == "near"
 
 
 def test_a_distant_vector_is_no_hit():
-    assert fuse([], [Hit("a", "a", 0.1)]) == []
+    assert ranked([], [Hit("a", "a", 0.1)]) == []
+
+
+def test_a_name_gets_no_text_that_is_only_somewhat_near():
+    def found(query):
+        least = closeness_without_words(query, has_word_hits=True)
+        return ranked(by_words(9), [Hit("licence", "licence", 0.45)], closeness_without_words=least)
+
+    assert found("Nora Feld") == ["word 0"]
+    assert found("may I copy and sell this program") == ["word 0", "licence"]
+
+
+@pytest.mark.parametrize(
+    ("query", "days"),
+    [
+        ("what happened on 3 July, 2023?", ("2023-07-03", "2023-07-03")),
+        ("after October 28th, 2023", ("2023-10-28", "2023-10-28")),
+        ("was war am 3. März 2024", ("2024-03-03", "2024-03-03")),
+        ("Arzt 3.5.2024", ("2024-05-03", "2024-05-03")),
+        ("taxes 2023 paid in February 2024", ("2024-02-01", "2024-02-29")),
+        ("2024-02", ("2024-02-01", "2024-02-29")),
+        ("2024-02-30", None),
+        ("may I use Office 2021", None),
+    ],
+)
+def test_the_period_that_a_query_names(query, days):
+    period = period_in(query)
+    assert (period and period[:2]) == days

@@ -64,6 +64,52 @@ def test_a_passage_with_text_comes_before_a_bare_title(rig):
     assert search(rig, "rivers")["passages"][0]["heading"] == "Mosel"
 
 
+def test_the_very_string_comes_before_its_pieces(rig):
+    notes = {
+        "192.168.1.10": "The box has the address 192.168.1.10, and holds all the scanned letters.",
+        "192.168.1.1": "The router is 192.168.1.1. It gives 192.168.1.100 for 10 days.",
+        "2.4.10": "Upgraded to 2.4.10 on Sunday, after which all the subtitles came back again.",
+        "2.10.4": "Upgraded to 2.10.4. Step 2 took 10 minutes, and 4 themes survived.",
+        '"party wall agreement"': "The surveyor called it a **party wall**\nagreement, to be signed.",
+        "dry-run": "My mail set-up: a dry-run first, and then the real sync of the whole folder.",
+        "C": "I spent the whole of a long winter learning C.",
+        "what is in C++?": "The engine is in C++, since C++ is fast.",
+        "c#": "The billing service at work is written in C# and runs on two machines.",
+        ".NET": "The billing service at work runs on .NET and on two small machines.",
+        "net": "A net, a net! A party wall, a wall party: agreement. Run dry, dry run, dry run.",
+    }
+    for number, text in enumerate(notes.values()):
+        put(rig, f"n{chr(97 + number)}.md", text)
+    for number, query in enumerate(notes):
+        assert paths(rig, query)[0] == f"n{chr(97 + number)}.md", query
+
+
+def test_words_that_stand_together_and_a_date_that_is_named_count(rig):
+    put(rig, "A.md", "Garden " + "filler " * 30 + "pump", date="2024-05-02")
+    put(rig, "B.md", "Garden pump " + "filler " * 31, date="2024-03-02")
+    assert paths(rig, "garden pump") == ["B.md", "A.md"]
+    assert paths(rig, "pump im Mai 2024") == ["A.md", "B.md"]
+    assert paths(rig, "pump in March 2024") == ["B.md", "A.md"]
+    assert paths(rig, "what happened on 2 May 2024") == ["A.md"]
+
+
+def test_a_filter_alone_lists_the_newest_notes_and_one_that_fits_none_says_so(rig):
+    put(rig, "Reisen/Old.md", "## One\nText\n## Two\nText", date="2023-01-01")
+    put(rig, "Reisen/New.md", "Text", date="2024-01-01")
+    put(rig, "Other.md", "Text")
+    for folder in ("reisen", "/Reisen", "Reisen "):
+        assert paths(rig, "", path=folder) == ["Reisen/New.md", "Reisen/Old.md"]
+    assert "No note passes these filters." in search(rig, "text", tag="none")["warnings"]
+
+
+def test_a_snippet_shows_no_markup(rig):
+    text = (
+        "> [!tip] **Oil** the [[Parts|pump]]\n- [ ] see *[this](http://a.b)*\n- `a_b_ * 2`, x_y_z"
+    )
+    put(rig, "A.md", text)
+    assert search(rig, "pump")["passages"][0]["snippet"] == "Oil the pump see this a_b_ * 2, x_y_z"
+
+
 def test_one_note_does_not_fill_the_list(rig, monkeypatch):
     monkeypatch.setattr(passages, "WORD_HITS", 10)
     put(rig, "Big.md", "\n".join(f"## Pump {n}\n\nPump, pump, pump." for n in range(15)))

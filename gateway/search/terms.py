@@ -1,0 +1,137 @@
+"""The terms of a query, and which of them a text has. Passages and facts share these rules."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from gateway.documents.words import (
+    COMPOUND_LETTERS,
+    GRAM_LETTERS,
+    UNSPACED_RUN,
+    WORD,
+    fold,
+    plain,
+    stems,
+    words_of,
+)
+
+# Lucene refuses more than 1,024 clauses, and one misspelt word may become 100 of them.
+MAX_TERMS = 32
+MAX_MISSPELT = 4
+_LOOSE_WORDS = 8
+_MAX_SPLITS = 8
+_TYPO_LETTERS = 5
+
+# They are left out of a query that has other words. Those that are also names ("IT", "Will") stay.
+_FUNCTION_WORDS = """
+a about an and any are as at be been by can could did do does for from had has have he her his how
+i in into is it its many me much my of on or our s she should some t that the their there they this
+to was we were what when where which who whom whose why with would you your
+am an auf aus bei bin das dass dem den der des die ein eine einem einen einer eines er es fur gibt
+habe haben hat hatte ich ihr ihre im ist kann man mein meine meinem meinen meiner mich mir mit nach
+oder sein seine sich sie sind uber um und unser unsere viel viele vom von wann war waren warum welche
+welchem welchen welcher welches wem wen wer werden wie wir wird wo wurde wurden zu zum zur
+"""
+_IS_FUNCTION_WORD = frozenset(_FUNCTION_WORDS.split()).__contains__
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    term: str
+
+
+def search_terms(text: str) -> list[str]:
+    """The words that count, and each two neighbours of an unspaced script."""
+    composed = unicodedata.normalize("NFKC", text)
+    words = [word for word in words_of(UNSPACED_RUN.sub(" ", composed)) if stems(word)]
+    pairs = [pair for run in UNSPACED_RUN.findall(composed) for pair in _pairs(run)]
+    telling = [w for w in words if not _IS_FUNCTION_WORD(fold(w)) or (len(w) > 1 and w.isupper())]
+    return list(dict.fromkeys(telling + pairs or words))[:MAX_TERMS]
+
+
+def _pairs(run: str) -> list[str]:
+    letters = "".join(filter(fold, run))
+    return [first + second for first, second in pairwise(letters)] or list(letters)
+
+
+def loose_words(terms: Collection[str]) -> list[str]:
+    """Those that are also looked for as compounds, parts of compounds and misspellings."""
+    words = (term for term in terms if term.isalpha() and not UNSPACED_RUN.match(term))
+    return sorted(words, key=len, reverse=True)[:_LOOSE_WORDS]
+
+
+def may_be_misspelt(word: str) -> bool:
+    return len(part_of_compounds(word)) >= _TYPO_LETTERS
+
+
+def part_of_compounds(word: str) -> str:
+    """The letters that stand for this word inside a longer one."""
+    long_enough = [stem for stem in stems(word) if len(stem) >= GRAM_LETTERS]
+    stem = min(long_enough, key=len, default=plain(word))
+    # German stems drop "-er", but a "Lüfter" has nothing to do with "Luftdruck".
+    return f"{stem}er" if plain(word).startswith(f"{stem}er") else stem
+
+
+def splits(word: str) -> list[tuple[str, str]]:
+    """The stems of two words that this one may be made of. Cuts in the middle go first."""
+    word = fold(word)
+    cuts = range(GRAM_LETTERS, len(word) - GRAM_LETTERS + 1)
+    halves = (
+        (stems(word[:cut]), stems(word[cut:]))
+        for cut in sorted(cuts, key=lambda cut: abs(2 * cut - len(word)))
+    )
+    pairs = ((min(first, key=len), second[0]) for first, second in halves if first and second)
+    return list(islice(dict.fromkeys(pairs), _MAX_SPLITS))
+
+
+class Matcher:
+    """Finds a query's terms in texts, as the word index does in passages."""
+
+    def __init__(self, terms: Sequence[str], misspelt: Collection[str] = ()) -> None:
+        self._unspaced = list(filter(UNSPACED_RUN.match, terms))
+        self._spaced = [term for term in terms if term not in self._unspaced]
+        self._parts = {term: part_of_compounds(term) for term in self._spaced}
+        self._splits = {term: splits(term) for term in loose_words(terms)}
+        self._misspelt = misspelt
+        self._of_word: dict[str, list[str]] = {}
+
+    def places(self, text: str) -> Iterator[Match]:
+        for term in self._unspaced:
+            yield from (Match(*found.span(), term) for found in re.finditer(re.escape(term), text))
+        for found in WORD.finditer(text):
+            yield from (Match(*found.span(), term) for term in self._terms_of(found[0])[:1])
+
+    def terms_in(self, text: str) -> set[str]:
+        words = set(words_of(text))
+        found = {term for word in words for term in self._terms_of(word)}
+        if self._unspaced:
+            letters = "".join(filter(fold, text))
+            found.update(term for term in self._unspaced if term in letters)
+        its_stems = {stem for word in words for stem in stems(word)}
+        in_two = (t for t, pairs in self._splits.items() if any(map(its_stems.issuperset, pairs)))
+        return found.union(in_two)
+
+    def _terms_of(self, word: str) -> list[str]:
+        if word not in self._of_word:
+            its_stems, letters = set(stems(word)), plain(word)
+            self._of_word[word] = [
+                term
+                for term, part in self._parts.items()
+                if not its_stems.isdisjoint(stems(term))
+                or _is_part(part, letters)
+                or (term in self._misspelt and any(OSA.distance(part, s) < 2 for s in its_stems))
+            ]
+        return self._of_word[word]
+
+
+def _is_part(part: str, word: str) -> bool:
+    if len(word) < COMPOUND_LETTERS:
+        return False
+    if len(part) >= GRAM_LETTERS:
+        return part in word
+    return len(part) == GRAM_LETTERS - 1 and (word.startswith(part) or word.endswith(part))
