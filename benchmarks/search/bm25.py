@@ -1,4 +1,4 @@
-"""The baseline: BM25 over lower-case words or their English stems, with no names or limit for one note."""
+"""The baseline: BM25 over lower-case words or their English stems, and nothing else."""
 
 import math
 import re

@@ -30,7 +30,8 @@ CREATE (e:Episodic {name: 'Note', group_id: $group, entity_edges: []}) SET e += 
 _WITHOUT_VECTOR = "MATCH (c:GatewayChunk) WHERE c.embedder = '' RETURN elementId(c)"
 _PASSAGE_VECTORS = """
 UNWIND $rows AS row
-MATCH (c:GatewayChunk) WHERE elementId(c) = row.id SET c.embedder = $embedder
+MATCH (c:GatewayChunk) WHERE elementId(c) = row.id
+SET c.embedder = $embedder, c.windows = row.windows
 WITH c, row CALL db.create.setNodeVectorProperty(c, 'vector', [x IN row.vector | x / 127.0])
 """
 _ENTITIES = """
@@ -43,8 +44,8 @@ UNWIND $rows AS row
 MATCH (a:Entity {uuid: row.source}) MATCH (b:Entity {uuid: row.target})
 MATCH (e:Episodic {uuid: row.fact.episodes[0]})
 CREATE (a)-[r:RELATES_TO {group_id: $group, name: 'HAS'}]->(b)
-CREATE (e)-[:STATES]->(:GatewayStatement {fact: row.fact.uuid, episode: e.uuid, quote: row.fact.fact})
-SET r += row.fact, e.entity_edges = e.entity_edges + row.fact.uuid
+CREATE (e)-[:STATES]->(s:GatewayStatement {fact: row.fact.uuid, episode: e.uuid})
+SET r += row.fact, s.quote = row.fact.fact, e.entity_edges = e.entity_edges + row.fact.uuid
 MERGE (e)-[:MENTIONS]->(a) MERGE (e)-[:MENTIONS]->(b)
 WITH r, row
 CALL db.create.setRelationshipVectorProperty(r, 'fact_embedding', [x IN row.vector | x / 127.0])
@@ -87,7 +88,8 @@ class Generator:
         for number in range(self._notes):
             gateway.post("/documents", json=self._note(number)).raise_for_status()
         ids = [record[0] for record in neo4j.execute_query(_WITHOUT_VECTOR).records]
-        rows = [{"id": id_, "vector": self._vector()} for id_ in ids]
+        vectors = ((id_, self._vector()) for id_ in ids)
+        rows = [{"id": id_, "vector": vector, "windows": 3 * vector} for id_, vector in vectors]
         _write(neo4j, _PASSAGE_VECTORS, rows, embedder=self._embedder)
 
     def add_facts(self, neo4j: Driver, numbers: range) -> None:

@@ -7,16 +7,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from gateway.common.logs import log
 from gateway.common.tasks import wait_at_most
-from gateway.documents.embedder import Embedded, Purpose, embed
-from gateway.documents.windows import direction, windows
+from gateway.documents.embedder import Embedded, Purpose, Vector, embed
+from gateway.documents.windows import direction, packed, windows
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
 from gateway.graph import vectors
-from gateway.graph.connection import Graph, Rows
+from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
+from gateway.providers.batches import in_batches
 
 # Few, so that an episode or a query never waits long for the embedder.
 PASSAGES_A_REQUEST = 8
@@ -29,6 +31,7 @@ _LOOK_AGAIN_SECONDS = 300
 _COUNT_AT_MOST_EVERY_SECONDS = 1
 _COUNT_AT_LEAST_EVERY_SECONDS = 60
 _PROBE = "probe"
+Row = dict[str, Any]
 
 
 @dataclass
@@ -96,35 +99,35 @@ class Vectors:
             if not await vectors.count_passages(self._graph.query):
                 return
             await self._embed([_PROBE])  # no note goes to a service before it has shown an embedder
-        singly = 0  # how many more passages go one at a time, to find the one that is refused
         while True:
             # Forgetting waits for this lock, so no passage leaves once its note is forgotten.
             async with self._graphiti.embedding:
-                started, limit = time.monotonic(), 1 if singly else PASSAGES_A_REQUEST
-                batch = await vectors.owed(self._graph.query, self.progress.embedder or "", limit)
-                if not batch:
+                started, embedder = time.monotonic(), self.progress.embedder or ""
+                if not (
+                    owed := await vectors.owed(self._graph.query, embedder, PASSAGES_A_REQUEST)
+                ):
                     return
-                singly = max(singly - 1, 0) if await self._add(batch) else len(batch)
+                async for batch, outcome in in_batches(owed, self._add):
+                    if isinstance(outcome, Failure):
+                        probed = await self._embed([_PROBE])  # raises if it refuses every text
+                        await self._save(probed.embedder, batch, [[]])
             self.progress.problem = None
             self._count_is_stale.set()
             await asyncio.sleep(REST_SHARE * (time.monotonic() - started))
 
-    async def _add(self, batch: Rows) -> bool:
-        """False if the embedder refuses one of several texts, and it is not known which."""
-        texts = [windows(row.pop("title"), row.pop("heading"), row.pop("body")) for row in batch]
-        try:
-            embedded = await self._embed([window for own in texts for window in own])
-            answers = iter(embedded.vectors)
-            for row, own in zip(batch, texts, strict=True):
-                row["vector"] = direction(list(islice(answers, len(own))))
-        except Failure as failure:
-            if failure.is_global:
-                raise
-            embedded = await self._embed([_PROBE])  # raises if it refuses every text
-            if len(batch) > 1:
-                return False
-        await vectors.save(self._graph.query, embedded.embedder, batch)
-        return True
+    async def _add(self, batch: Sequence[Row]) -> None:
+        texts = [windows(row["title"], row["heading"], row["body"]) for row in batch]
+        embedded = await self._embed([window for own in texts for window in own])
+        answers = iter(embedded.vectors)
+        await self._save(embedded.embedder, batch, [list(islice(answers, len(t))) for t in texts])
+
+    async def _save(self, embedder: str, batch: Sequence[Row], each: list[list[Vector]]) -> None:
+        rows = [
+            {"id": row["id"], "vector_key": row["vector_key"]}
+            | {"vector": direction(own), "windows": packed(own)}
+            for row, own in zip(batch, each, strict=True)
+        ]
+        await vectors.save(self._graph.query, embedder, rows)
 
     async def _embed(
         self, texts: Sequence[str], purpose: Purpose = "passage", seconds: float = _REQUEST_SECONDS

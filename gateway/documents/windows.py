@@ -1,7 +1,11 @@
-"""A passage is embedded in windows that a small model reads whole, and gets their mean."""
+"""A passage is embedded in windows that a small model reads whole.
+
+The index finds it by their mean, and the windows themselves refine its rank.
+"""
 
 import math
 import re
+from array import array
 from collections.abc import Sequence
 
 from gateway.documents.embedder import Vector
@@ -32,3 +36,10 @@ def direction(vectors: Sequence[Vector]) -> Vector | None:
     total = [sum(column) for column in zip(*vectors, strict=True)]
     length = math.hypot(*total)
     return [value / length for value in total] if 0 < length < math.inf else None
+
+
+def packed(vectors: Sequence[Vector]) -> bytes | None:
+    """One after the other, with a signed byte for each number. None if the mean says as much."""
+    peaks = ((vector, max(map(abs, vector))) for vector in vectors)
+    numbers = (round(value / peak * 127) for vector, peak in peaks if peak for value in vector)
+    return array("b", numbers).tobytes() if len(vectors) > 1 else None

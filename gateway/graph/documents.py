@@ -41,7 +41,8 @@ CALL (d) {
     UNWIND $chunks AS chunk
     OPTIONAL MATCH (twin:GatewayChunk) WHERE elementId(twin) = chunk.twin
     CREATE (d)-[:HAS_CHUNK]->(c:GatewayChunk)
-    SET c = chunk.properties, c.vector = twin.vector, c.embedder = coalesce(twin.embedder, '')
+    SET c = chunk.properties, c.vector = twin.vector, c.windows = twin.windows,
+        c.embedder = coalesce(twin.embedder, '')
     WITH c ORDER BY c.chunk_index
     RETURN collect(c) AS chunks
 }

@@ -90,7 +90,8 @@ CALL (a, b, old) {{
         UNWIND old.contradicted_by AS next
         MATCH ()-[r:RELATES_TO {{uuid: next}}]->() RETURN r
         UNION
-        UNWIND CASE WHEN old.contradicted_by IS NULL AND old.expired_at IS NOT NULL THEN [a, b] END AS n
+        WITH old WHERE old.contradicted_by IS NULL AND old.expired_at IS NOT NULL
+        UNWIND [a, b] AS n
         CALL (n) {{ MATCH (n)-[r:RELATES_TO]-() RETURN r LIMIT {_READ_OF_AN_ENTITY} }}
         WITH r WHERE r.valid_at = old.invalid_at AND r <> old
         RETURN r ORDER BY r.name = old.name DESC LIMIT 1

@@ -10,6 +10,7 @@ MOST_WORD_HITS = 25_000  # more than the longest note has passages
 NEAREST = 200
 CANDIDATE_NOTES = 100
 PASSAGES_OF_A_NOTE = 5
+_READ_BY_WINDOW = 100
 _READ_FOR_A_PATTERN = 2000
 _NOTES_OF_A_FACT = 3
 _QUOTE_CHARS = 60
@@ -85,21 +86,30 @@ WITH word WHERE NOT EXISTS {
 }
 RETURN word ORDER BY word
 """
-# Neo4j maps a cosine to the range from 0 to 1.
+# A passage is as near as all of it and its nearest window are on average. Neo4j gives
+# (1 + cosine) / 2 for each.
+_WITH_ITS_NEAREST_WINDOW = f"""
+WITH d, c, score, c.windows AS windows, size($vector) AS size LIMIT {_READ_BY_WINDOW}
+CALL (windows, size) {{
+    UNWIND range(0, coalesce(size(windows), 0) - size, size) AS start
+    RETURN max(vector.similarity.cosine(windows[start..start + size], $vector)) AS nearest
+}}
+WITH d, c, score + coalesce(nearest, score) - 1 AS score ORDER BY score DESC
+{_BEST_OF_EACH_NOTE}
+"""
 _BY_VECTOR_INDEX = f"""
 CALL db.index.vector.queryNodes('gateway_chunk_vector', $nearest, $vector) YIELD node AS c, score
 MATCH (d)-[:HAS_CHUNK]->(c) WHERE c.embedder = $embedder AND {_IN_SCOPE}
-WITH d, c, 2 * score - 1 AS score
-{_BEST_OF_EACH_NOTE}
+{_WITH_ITS_NEAREST_WINDOW}
 """
 _BY_VECTOR_SCAN = f"""
 MATCH (d:GatewayDocument) WHERE {_IN_SCOPE}
 CALL (d) {{
     MATCH (d)-[:HAS_CHUNK]->(c) WHERE c.embedder = $embedder AND c.vector IS NOT NULL
-    RETURN c, 2 * vector.similarity.cosine(c.vector, $vector) - 1 AS score
+    RETURN c, vector.similarity.cosine(c.vector, $vector) AS score
 }}
 WITH d, c, score ORDER BY score DESC LIMIT $nearest
-{_BEST_OF_EACH_NOTE}
+{_WITH_ITS_NEAREST_WINDOW}
 """
 # The scope is checked again, since Neo4j gives the id of a removed node to a new one.
 _FETCH = f"""
@@ -169,7 +179,11 @@ async def by_vector(
     asked = {"vector": vector, "embedder": embedder, "nearest": NEAREST, **_scope(filters, limit)}
     hits = _hits(await query(_BY_VECTOR_INDEX, **asked))
     # The index picks its nearest before the filters, which may then leave too few of them.
-    return hits if len(hits) >= limit else _hits(await query(_BY_VECTOR_SCAN, **asked))
+    return (
+        hits
+        if len(hits) >= min(limit, _READ_BY_WINDOW // 2)
+        else _hits(await query(_BY_VECTOR_SCAN, **asked))
+    )
 
 
 async def fetch(query: Query, ids: list[str], filters: Filters) -> Rows:

@@ -17,7 +17,7 @@ _COUNT_DONE = "MATCH (c:GatewayChunk) WHERE c.embedder = $embedder RETURN count(
 _SAVE = """
 UNWIND $rows AS row
 MATCH (c:GatewayChunk) WHERE elementId(c) = row.id AND c.vector_key = row.vector_key
-SET c.embedder = $embedder REMOVE c.vector
+SET c.embedder = $embedder, c.windows = row.windows REMOVE c.vector
 WITH c, row WHERE row.vector IS NOT NULL
 CALL db.create.setNodeVectorProperty(c, 'vector', row.vector)
 """

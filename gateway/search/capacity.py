@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from gateway.failure import Failure, Kind
 
 MOST_AT_ONCE = 16  # each takes up to six connections, of which the imports need some too
-SECONDS = 15
+SECONDS = 30
 
 
 class Capacity:

@@ -6,7 +6,6 @@ That index holds words and no stems. So patterns find more than is wanted, and `
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from os.path import commonprefix
 
 from gateway.documents.words import GRAM_LETTERS, UNSPACED_RUN, fold, plain, stems
 from gateway.search.literals import Literal
@@ -41,7 +40,7 @@ def fact_query(counts: Mapping[str, int], among: int, literals: Sequence[Literal
     for word in loose_words(rare):
         forms[word] += _as_compound(word)
     for word in misspelt(counts):
-        forms[word].append(f"{_root(word)}~2^0.2")
+        forms[word].append(f"({_root(word)}~2 {plain(word)}~1)^0.2")
     for pair in list(filter(UNSPACED_RUN.match, rare))[:_MOST_UNSPACED]:
         forms[pair].append(f"/.*{'.{0,2}'.join(map(fold, pair))}.*/")
     clauses = [f"({' '.join(forms[t])})^{rarity(n, among):.3f}" for t, n in counts.items()]
@@ -50,7 +49,9 @@ def fact_query(counts: Mapping[str, int], among: int, literals: Sequence[Literal
 
 def _root(term: str) -> str:
     """The letters that all its forms begin with: "batter" for battery and batteries."""
-    root = commonprefix([plain(term), *stems(term)])
+    root = plain(term)
+    while not all(stem.startswith(root) for stem in stems(term)):
+        root = root[:-1]
     return root[:-1] if len(root) > GRAM_LETTERS - 1 and root[-1] in "iy" else root
 
 

@@ -35,9 +35,9 @@ WEIGHTS = {
     "inside_a_word": 0.5,
     "in_two_words": 0.4,
     "misspelt": 0.7,
-    "near_each_other": 1.0,
+    "near_each_other": 0.5,
     "other_spelling": 0.8,
-    "whole_name": 10.0,
+    "whole_name": 15.0,
 }
 
 

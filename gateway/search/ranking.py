@@ -1,5 +1,6 @@
 """One ranking of passages, from all that speaks for each."""
 
+import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,7 +15,8 @@ LEAST_CLOSENESS = 0.2  # every query has nearest vectors, even one that nothing 
 CLOSE_BY_ITSELF, CLOSE_BESIDE_A_NAME = 0.25, 0.55
 BARE_HEADING_WORTH = 0.6  # it matches well because it is short, and shows the reader nothing
 FACT_WORTH = 0.3
-DATE_WORTH = 0.4
+DATE_WORTH = 0.6
+_NEAREST_THAT_COUNT = 60
 _WORDS_OF_A_NAME = 3
 _NOTES_TO_SHARE_A_LIST = 5
 
@@ -38,7 +40,8 @@ def closeness_without_words(query: str, has_word_hits: bool) -> float:
 def fuse(evidence: Evidence) -> list[Hit]:
     """Best first. Words and meaning are each scaled so that their best is 1 and no hit is 0."""
     by_words, by_meaning = evidence.by_words, evidence.by_meaning or ()
-    floor = max(min((hit.score for hit in by_meaning), default=0) - 0.01, LEAST_CLOSENESS)
+    nearest = heapq.nlargest(_NEAREST_THAT_COUNT, (hit.score for hit in by_meaning))
+    floor = max(min(nearest, default=0) - 0.01, LEAST_CLOSENESS)
     supported = {hit.note for hit in (*by_words, *evidence.spelled_out, *evidence.by_facts)}
     near = [
         hit._replace(score=hit.score - floor)

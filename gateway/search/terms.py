@@ -33,8 +33,8 @@ i in into is it its many me much my of on or our s she should some t that the th
 to was we were what when where which who whom whose why with would you your
 am an auf aus bei bin das dass dem den der des die ein eine einem einen einer eines er es fur gibt
 habe haben hat hatte ich ihr ihre im ist kann man mein meine meinem meinen meiner mich mir mit nach
-oder sein seine sich sie sind uber um und unser unsere viel viele vom von wann war waren warum welche
-welchem welchen welcher welches wem wen wer werden wie wir wird wo wurde wurden zu zum zur
+oder sein seine sich sie sind uber um und unser unsere viel viele vom von wann war waren warum
+welche welchem welchen welcher welches wem wen wer werden wie wir wird wo wurde wurden zu zum zur
 """
 _IS_FUNCTION_WORD = frozenset(_FUNCTION_WORDS.split()).__contains__
 
@@ -124,7 +124,10 @@ class Matcher:
                 for term, part in self._parts.items()
                 if not its_stems.isdisjoint(stems(term))
                 or _is_part(part, letters)
-                or (term in self._misspelt and any(OSA.distance(part, s) < 2 for s in its_stems))
+                or (
+                    term in self._misspelt
+                    and _is_a_typo((part, plain(term)), (letters, *its_stems))
+                )
             ]
         return self._of_word[word]
 
@@ -135,3 +138,7 @@ def _is_part(part: str, word: str) -> bool:
     if len(part) >= GRAM_LETTERS:
         return part in word
     return len(part) == GRAM_LETTERS - 1 and (word.startswith(part) or word.endswith(part))
+
+
+def _is_a_typo(typed: Sequence[str], written: Sequence[str]) -> bool:
+    return any(OSA.distance(one, other) <= 1 for one in typed for other in written)

@@ -30,4 +30,3 @@ def tell_of_a_move(rig, service):
     fact(rig, AFTER, diary, ends=("Atlas", "Cellar"), start="2025-06-01", quote=MOVED)
     period = {"start": "2025-01-01", "end": "2025-06-01", "contradicted_by": [AFTER]}
     fact(rig, BEFORE, servers, ends=("Atlas", "Hetzner"), quote=RENTED, **period)
-    service.facts = [{"uuid": BEFORE}, {"uuid": AFTER}]

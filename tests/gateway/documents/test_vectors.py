@@ -33,6 +33,16 @@ def test_a_passage_is_found_by_the_meaning_of_its_end_and_words_still_come_first
     assert rig.provider.calls == []
 
 
+def test_of_two_passages_that_are_as_near_in_all_the_one_with_a_near_window_wins(rig, service):
+    filler = "filler " * 50
+    put(rig, "Blend.md", f"automobile hound {filler} automobile hound {filler}")
+    put(rig, "Window.md", f"automobile {filler} {filler} hound")
+    filled(rig)
+    first, second = search(rig, "car")["passages"]
+    assert first["relative_path"] == "Window.md"
+    assert first["score"] > 2 * second["score"]
+
+
 def test_nearer_vectors_of_another_group_hide_nothing(rig, service, monkeypatch):
     monkeypatch.setattr(passages, "NEAREST", 3)
     put(rig, "Theirs.md", "\n".join(f"## {n}\nautomobile" for n in range(9)), group_id="other")

@@ -101,7 +101,7 @@ def test_markup_in_notes_stays_text_and_no_page_breaks_its_own_policy(rig, servi
     markup = '"><img src=x onerror=alert(1)><script>alert(2)</script>'
     text = f"{markup} pump {'x' * 120} [a](javascript:alert(3)) ![b](https://b.example/b.png)"
     episode = note(rig, "A.md", f"{text}\n\n|a|\n|-:|\n|b|", title=markup)
-    service.facts = [{"uuid": fact(rig, markup, episode, ends=("Pump", markup), quote=text)}]
+    fact(rig, markup, episode, ends=("Pump", markup), quote=text)
     complaints = []
     page.on("console", lambda message: complaints.append(message.text))
 

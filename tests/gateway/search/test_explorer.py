@@ -5,6 +5,7 @@ import pytest
 from gateway.documents.messages import NoteAddress
 from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
+from gateway.search.capacity import Capacity
 from gateway.search.explorer import Explorer
 from gateway.settings import Neo4jSettings
 from tests.support.documents import put, remove
@@ -93,7 +94,7 @@ def test_what_a_lost_note_said_is_neither_shown_nor_counted(rig, atlas):
 
 async def test_a_notes_facts_cite_it_first(rig, atlas):
     graph = Graph(Neo4jSettings(_env_file=None, neo4j_uri=rig.settings["neo4j_uri"]))
-    explorer = Explorer(graph, Indexes(graph), rig.clock)
+    explorer = Explorer(graph, Indexes(graph), Capacity(), rig.clock)
     found = await explorer.note_facts(NoteAddress(relative_path="New.md"))
     await graph.close()
     assert (column(found["facts"]), found["total"]) == (["64 GB", "bills", "at Hetzner"], 3)

@@ -70,7 +70,7 @@ def test_the_very_string_comes_before_its_pieces(rig):
         "192.168.1.1": "The router is 192.168.1.1. It gives 192.168.1.100 for 10 days.",
         "2.4.10": "Upgraded to 2.4.10 on Sunday, after which all the subtitles came back again.",
         "2.10.4": "Upgraded to 2.10.4. Step 2 took 10 minutes, and 4 themes survived.",
-        '"party wall agreement"': "The surveyor called it a **party wall**\nagreement, to be signed.",
+        '"party wall agreement"': "The surveyor called it a **party wall**\nagreement, to sign.",
         "dry-run": "My mail set-up: a dry-run first, and then the real sync of the whole folder.",
         "C": "I spent the whole of a long winter learning C.",
         "what is in C++?": "The engine is in C++, since C++ is fast.",
