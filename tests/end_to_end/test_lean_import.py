@@ -11,6 +11,7 @@ from gateway.graph.episode_markers import read_markers
 from gateway.local.demo import stay_up, steps
 from gateway.local.demo.stage import Stage
 from gateway.local.simulator.behaviour import Behaviour, Fault
+from gateway.local.simulator.flaws import Flaw
 from gateway.local.stack import SimulatedStack
 
 PROVIDER = Behaviour(window_seconds=0.5, log_prompts=True)
@@ -19,6 +20,11 @@ MATCH (e:Episodic)
 RETURN e.source_description AS description,
        COUNT { ()-[fact:RELATES_TO]->() WHERE e.uuid IN fact.episodes } AS facts
 """
+FACTS = "MATCH ()-[f:RELATES_TO]->() RETURN f.fact AS fact, f.invalid_at IS NULL AS holds"
+PROSE = (
+    "Pump{0} fills Cistern{0} in the early spring. Cistern{0} stands right behind Barn{0} today. "
+    "Barn{0} was built by Mason{0} long ago."
+)
 # No text comes twice, or a test would be answered from the extractions of an earlier one.
 NUMBERS = count(100)
 
@@ -39,7 +45,7 @@ class Vault:
         folder.mkdir()
         config = {"vault": str(folder), "allow_roots": ["*"], "group_id": f"g{next(NUMBERS)}"}
         self._config = folder.with_suffix(".json")
-        self._config.write_text(json.dumps(config))
+        self._config.write_text(json.dumps(config | {"min_chars": 0}))
 
     def add(self, notes, chars=150, saying=""):
         """Returns the names of the new notes."""
@@ -50,9 +56,23 @@ class Vault:
             (self.folder / names[-1]).write_text((text + " It runs well." * chars)[:chars])
         return names
 
+    def write(self, *texts):
+        """Returns the names of the new notes. `{0}` in a text is its number."""
+        notes = {f"{n}.md": text.format(n) for text, n in zip(texts, NUMBERS, strict=False)}
+        for name, text in notes.items():
+            (self.folder / name).write_text(text)
+        return list(notes)
+
     def run(self, *options):
+        return self.importer("run", *options)
+
+    def importer(self, *arguments):
         place = ("--config", str(self._config), "--db", str(self.folder.with_suffix(".db")))
-        return self._stack.run_importer(*place, "run", *options)
+        return self._stack.run_importer(*place, *arguments)
+
+    def facts(self):
+        """Whether each fact holds."""
+        return {row["fact"]: row["holds"] for row in self._cypher(FACTS)}
 
     def calls(self):
         return self._stack.provider_calls()[self._earlier_calls :]
@@ -63,11 +83,15 @@ class Vault:
         return sorted(read_markers(episode["description"])["path"] for episode in episodes)
 
 
-@pytest.fixture
-def vault(tmp_path, stack, cypher):
+def mend_the_provider(stack):
     stack.change_provider(**PROVIDER.model_dump(mode="json"))
     httpx.post(f"{stack.gateway_url}/admin/resume", json={}, trust_env=False).raise_for_status()
     stack.wait_until_ready()
+
+
+@pytest.fixture
+def vault(tmp_path, stack, cypher):
+    mend_the_provider(stack)
     return Vault(tmp_path / "vault", stack, cypher)
 
 
@@ -98,6 +122,48 @@ def test_a_model_that_only_writes_prose_is_set_aside_after_a_few_calls(stack, va
     assert "The model simulated is set aside" in run.stdout
     assert len(vault.calls()) <= 10
     assert vault.landed() == []
+
+
+@pytest.mark.parametrize("flaw", [Flaw.FINDS_NOTHING, Flaw.INVENTS, Flaw.LOOPS])
+def test_a_model_that_extracts_nothing_true_is_set_aside_and_leaves_no_trace(stack, vault, flaw):
+    notes = vault.write(*[PROSE] * 12)
+    stack.change_provider(flaw=flaw)
+
+    run = vault.run()
+
+    assert (run.returncode, vault.facts()) == (1, {})
+    assert "The model simulated is set aside" in run.stdout
+    assert len(vault.calls()) <= 10
+    mend_the_provider(stack)
+    assert (vault.run("--wait").returncode, vault.landed()) == (0, notes)
+
+
+@pytest.mark.parametrize("flaw", [Flaw.ALL_THE_SAME, Flaw.ALL_CONTRADICT, Flaw.NO_VERDICTS])
+def test_a_judge_that_cannot_judge_is_set_aside_and_leaves_no_trace(stack, vault, flaw):
+    server = f"Server{next(NUMBERS)}"
+    old, new = f"{server} has 16 GB since 2020.", f"{server} has 64 GB since 2024."
+    place = f"{server} runs at Hetzner."
+    vault.write(f"{old} {place}", new)
+    stack.change_provider(flaw=flaw)
+
+    run = vault.run()
+
+    assert (run.returncode, vault.facts()) == (1, {})
+    assert "The model simulated is set aside" in run.stdout
+    assert len(vault.calls()) <= 10
+    mend_the_provider(stack)
+    assert vault.run("--wait").returncode == 0
+    assert vault.facts() == {old: False, new: True, place: True}
+
+
+def test_prose_that_yields_nothing_is_degraded_and_a_shopping_list_is_not(stack, vault):
+    prose, _ = vault.write(PROSE, "- milk\n- eggs\n- {0} g of flour")
+    stack.change_provider(flaw=Flaw.FINDS_NOTHING)
+
+    run = vault.run()
+    status = json.loads(vault.importer("status", "--json").stdout)
+
+    assert (run.returncode, status["degraded"]) == (0, [prose])
 
 
 def test_notes_land_whole_where_the_output_budget_counts_against_a_token_limit(stack, vault):

@@ -1,8 +1,12 @@
 import re
 
+from gateway.graphiti_service.extraction import sample
+from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS
+from gateway.local.simulator.flaws import Flaw
 from importer.queue.records import State
 from importer.queue.runs import Run
 from tests.importer.desk import OTHER_VIDEO, VIDEO, note, prose
+from tests.support.scripted_provider import simulated
 
 
 def test_status_works_during_a_run_and_without_the_gateway(desk):
@@ -41,6 +45,22 @@ def test_videos_rows_and_ids_are_counted_apart(online):
         "successful_ids": 1,
         "never_queued": 1,
     }
+
+
+def test_status_counts_the_statements_kept_and_dropped(online, rig):
+    online.write("a.md", note("A"))
+    online.run()
+    rig.provider.script.extend([simulated(), simulated(), simulated(Flaw.INVENTS)])
+    for budget in (1000, 2000, 3000):
+        request = NOTE_GRAPHS.request(sample.NOTES, "simulated", budget, "json_schema")
+        rig.http.post(
+            "/v1/chat/completions", json=request, headers={"x-gateway-standalone": "true"}
+        )
+
+    counted = online.ask("status")["statements"]
+
+    assert counted["kept"] == 2 * counted["dropped"] > 0
+    assert "{kept} kept, {dropped} dropped".format(**counted) in online.cli("status").stdout
 
 
 def test_a_long_backlog_gets_a_finish_date_from_measured_calls_and_a_hint(online, rig):

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from benchmarks.imports.documents import write_pieces
 from gateway.local.simulator.answers import answer
 
 NOTE_GRAPHS = {"properties": {"notes": {"description": "quote"}}}
@@ -71,3 +72,13 @@ def test_a_sentence_is_read_alike_wherever_it_stands(seed):
 )
 def test_the_judge_merges_and_contradicts(kind, new, known, expected):
     assert verdict(kind, new, known) == verdict(kind, known, new) == expected
+
+
+def test_it_is_as_wordy_as_a_real_model(tmp_path):
+    """A real answer is 2 to 2.5 times as long as prose, and 8 times as long as a dense note."""
+
+    def ratio(*texts):
+        return sum(len(json.dumps(facts(text))) for text in texts) / sum(map(len, texts))
+
+    assert 1.8 < ratio(*(file.read_text() for file in write_pieces(tmp_path / "v", 20, 3500))) < 3
+    assert 5 < ratio("The server has 16 GB. Atlas runs at Hetzner.") < 10
