@@ -25,8 +25,6 @@ def is_known(name: str, schema: Json) -> bool:
 def answer(prompt: str, schema: Json, definitions: Json) -> Any:
     schema = _resolved(schema, definitions)
     if respond := _QUESTIONS.get(frozenset(schema.get("properties", ()))):
-        if respond is _note_graphs and '"quote"' not in json.dumps(schema):
-            respond = _unquoted_note_graphs
         try:
             return respond(prompt)
         except (ValueError, SyntaxError, LookupError, TypeError):
@@ -141,31 +139,6 @@ def _note_graph(note: Json) -> Json:
     ]
     ends = dict.fromkeys(fact[end] for fact in facts for end in ("source", "target") if fact[end])
     entities = [{"name": name, "summary": KIND} for name in ends]
-    return {"id": note["id"], "entities": entities, "facts": facts}
-
-
-def _unquoted_note_graphs(prompt: str) -> Json:
-    return {"notes": [_unquoted_note_graph(note) for note in _input(prompt, "notes")]}
-
-
-def _unquoted_note_graph(note: Json) -> Json:
-    links = _links(note["text"])
-    summaries: dict[str, str] = {}
-    for sentence, found in links:
-        for name in found[:3]:
-            summaries.setdefault(name, sentence)
-    facts = [
-        {
-            "source": found[0],
-            "relation": "MENTIONED_WITH",
-            "target": found[1],
-            "fact": sentence,
-            "valid_at": first_date(sentence),
-            "invalid_at": None,
-        }
-        for sentence, found in links
-    ]
-    entities = [{"name": name, "summary": summary} for name, summary in summaries.items()]
     return {"id": note["id"], "entities": entities, "facts": facts}
 
 

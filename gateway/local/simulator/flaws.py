@@ -31,7 +31,7 @@ def _flawed(answer: Json, flaw: Flaw) -> Json:
         case Flaw.FINDS_NOTHING, {"notes": notes}:
             return {"notes": [note | {"entities": [], "facts": []} for note in notes]}
         case Flaw.INVENTS, {"notes": notes}:
-            return {"notes": [n | {"facts": list(map(_made_up, n["facts"]))} for n in notes]}
+            return {"notes": [n | {"facts": [f | _MADE_UP for f in n["facts"]]} for n in notes]}
         case Flaw.ALL_THE_SAME, {"verdicts": verdicts}:
             return {"verdicts": [verdict | {"same_as": "a"} for verdict in verdicts]}
         case Flaw.ALL_CONTRADICT, {"verdicts": verdicts}:
@@ -39,7 +39,3 @@ def _flawed(answer: Json, flaw: Flaw) -> Json:
         case Flaw.NO_VERDICTS, {"verdicts": _}:
             return {"verdicts": []}
     return answer
-
-
-def _made_up(fact: Json) -> Json:
-    return {field: _MADE_UP.get(field, value) for field, value in fact.items()}

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.imports.documents import write_pieces
 from gateway.local.simulator.answers import answer
 
-NOTE_GRAPHS = {"properties": {"notes": {"description": "quote"}}}
+NOTE_GRAPHS = {"properties": {"notes": {}}}
 VERDICTS = {"properties": {"verdicts": {}}}
 SENTENCES = [
     "The server has 16 GB.",

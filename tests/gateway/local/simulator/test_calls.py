@@ -64,7 +64,7 @@ def test_entities_come_from_the_notes_text(text, names):
 def test_the_sample_note_gets_what_can_be_read_without_resolving_pronouns(output):
     score = sample.score(answer(NOTE_GRAPHS.request(sample.NOTES, "simulated", 1000, output)))
 
-    assert (score.entities, score.facts) == (3, 2)
+    assert (score.entities, score.facts) == (6, 2)
 
 
 def test_a_named_schema_that_is_unknown_is_an_error():
