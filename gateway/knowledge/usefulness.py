@@ -1,11 +1,11 @@
 """Whether a model's answer is of any use, however well it follows the schema.
 
 Each request holds something whose answer is known: prose says something, a statement stands in its
-note, and the texts of a control question have nothing to do with each other.
+note, and a control question has an obvious verdict.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from gateway.common.json_values import dig, items, objects
 from gateway.knowledge.answers import read_notes
@@ -15,11 +15,27 @@ Json = dict[str, Any]
 
 # What is grounded does no harm, so an answer is given up only when nearly all of it is made up.
 LEAST_GROUNDED_SHARE = 0.2
-# For each kind of question, a new and a known text that are neither the same nor contradict.
-CONTROLS = {
-    "entity": ("Quillback: a freshwater fish", "Oboe: a woodwind instrument"),
-    "fact": ("A quillback feeds on insect larvae.", "An oboe is played with a double reed."),
-}
+
+
+class Control(NamedTuple):
+    kind: str
+    new: str
+    known: str
+    wrong: tuple[str, ...]
+    """The fields of the verdict that must not name the known text."""
+
+
+# To say that two entities of different names contradict is true enough, and changes nothing.
+CONTROLS = (
+    Control("entity", "Quillback: freshwater fish", "Oboe: woodwind instrument", ("same_as",)),
+    Control("entity", "Oboe: woodwind instrument", "Oboe: woodwind instrument", ("contradicts",)),
+    Control(
+        "fact",
+        "A quillback feeds on insect larvae.",
+        "An oboe is played with a double reed.",
+        ("same_as", "contradicts"),
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -47,32 +63,34 @@ def assess_extraction(given: object, answer: object) -> Assessment:
 
 
 def controls_for(questions: list[Json]) -> list[Json]:
-    """One for each kind among the questions, numbered on from theirs."""
-    kinds = dict.fromkeys(question["kind"] for question in questions)
+    """Those of the kinds among the questions, numbered on from theirs."""
+    kinds = {question["kind"] for question in questions}
+    fitting = (control for control in CONTROLS if control.kind in kinds)
     return [
-        {"id": str(number), "kind": kind, "new": new, "known": [{"id": "a", "text": known}]}
-        for number, kind in enumerate(kinds, start=len(questions) + 1)
-        for new, known in [CONTROLS[kind]]
+        {"id": str(number), "kind": c.kind, "new": c.new, "known": [{"id": "a", "text": c.known}]}
+        for number, c in enumerate(fitting, start=len(questions) + 1)
     ]
+
+
+def control_in(question: Json) -> Control | None:
+    texts = question.get("new"), dig(question, "known", 0, "text")
+    return next((control for control in CONTROLS if (control.new, control.known) == texts), None)
+
+
+def fields_naming(known_id: object, verdict: Json) -> list[str]:
+    named = {"same_as": [verdict.get("same_as")], "contradicts": items(verdict.get("contradicts"))}
+    return [field for field, ids in named.items() if known_id in ids]
 
 
 def assess_verdicts(given: object, answer: object) -> Assessment:
     verdicts = {str(verdict.get("id")): verdict for verdict in objects(dig(answer, "verdicts"))}
     asked = {str(question.get("id")): question for question in objects(dig(given, "questions"))}
-    controls = {key for key, question in asked.items() if _is_control(question)}
+    controls = {key: found for key, question in asked.items() if (found := control_in(question))}
     real = asked.keys() - controls
-    if controls - verdicts.keys() or (real and real.isdisjoint(verdicts)):
+    if controls.keys() - verdicts or (real and real.isdisjoint(verdicts)):
         return Assessment("it leaves questions without a verdict", blames_the_model=not real)
-    if any(_finds_a_match(asked[key], verdicts[key]) for key in controls):
-        fault = "it takes unrelated texts for the same, or for contradicting"
-        return Assessment(fault, blames_the_model=not real)
+    for key, control in controls.items():
+        if set(fields_naming(dig(asked[key], "known", 0, "id"), verdicts[key])) & {*control.wrong}:
+            fault = "it sees sameness or contradiction where there is none"
+            return Assessment(fault, blames_the_model=not real)
     return Assessment(is_telling=bool(real))
-
-
-def _is_control(question: Json) -> bool:
-    return (question.get("new"), dig(question, "known", 0, "text")) in CONTROLS.values()
-
-
-def _finds_a_match(question: Json, verdict: Json) -> bool:
-    named = [verdict.get("same_as"), *items(verdict.get("contradicts"))]
-    return dig(question, "known", 0, "id") in named

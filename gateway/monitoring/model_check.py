@@ -85,7 +85,7 @@ def _judging(response: httpx.Response, label: str) -> Finding:
         return _failed("judge", response, label)
     right, asked = sample.right_verdicts(_content(response)), len(sample.PAIRS)
     found = (
-        f"{label} keeps unrelated texts apart, and judges {right} of {asked} related ones right."
+        f"{label} passes the control questions, and judges {right} of {asked} harder ones right."
     )
     if right < asked:
         return Finding("note", "judge", f"{found} Expect duplicates, and facts that never end.")

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from gateway.failure import Cause, Failure, Kind
-from gateway.knowledge.usefulness import CONTROLS
+from gateway.knowledge.usefulness import control_in
 from gateway.local.simulator.reading import embedding
 from gateway.web.messages import failure_response
 from tests.support.episodes import episode
@@ -75,11 +75,7 @@ class Asked:
 
     @property
     def questions(self):
-        return [
-            q
-            for q in self.with_controls
-            if (q["new"], q["known"][0]["text"]) not in CONTROLS.values()
-        ]
+        return [q for q in self.with_controls if not control_in(q)]
 
     @property
     def with_controls(self):

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from gateway.common.json_values import dig, items, objects
+from gateway.common.json_values import dig, objects
 from gateway.graphiti_service.extraction.prompts import Json
 from gateway.knowledge.answers import read_notes
 from gateway.knowledge.likeness import plain
-from gateway.knowledge.usefulness import controls_for
+from gateway.knowledge.usefulness import controls_for, fields_naming
 
 NOTE = (
     "Marie Curie was born in Warsaw. She studied physics at the Sorbonne. "
@@ -58,15 +58,9 @@ def score(answer: object) -> Score | None:
 
 def right_verdicts(answer: object) -> int:
     """Of `PAIRS`. The gateway checks the control questions."""
-    found = {
-        str(verdict.get("id")): _naming(verdict) for verdict in objects(dig(answer, "verdicts"))
-    }
+    verdicts = objects(dig(answer, "verdicts"))
+    found = {str(verdict.get("id")): fields_naming("a", verdict) for verdict in verdicts}
     return sum(found.get(str(n)) == [field] for n, (*_, field) in enumerate(PAIRS, start=1))
-
-
-def _naming(verdict: Json) -> list[str]:
-    named = {"same_as": [verdict.get("same_as")], "contradicts": items(verdict.get("contradicts"))}
-    return [field for field, ids in named.items() if "a" in ids]
 
 
 def _known(name: str) -> str | None:

@@ -55,7 +55,7 @@ def test_an_answer_that_is_nearly_all_made_up_is_dropped_whole():
 def test_a_judge_that_passes_the_controls_is_believed():
     asked = QUESTIONS + CONTROLS
 
-    assert [question["id"] for question in asked] == ["1", "2", "3", "4"]
+    assert [question["id"] for question in asked] == ["1", "2", "3", "4", "5"]
     assert judging(asked, asked).fault is None
 
 
@@ -64,8 +64,15 @@ def test_a_judge_that_agrees_to_everything_is_blamed_only_where_no_note_misled_i
     with_notes = judging(QUESTIONS + CONTROLS, QUESTIONS + CONTROLS, **verdict)
     alone = judging(CONTROLS, CONTROLS, **verdict)
 
-    assert "unrelated" in with_notes.fault
+    assert "where there is none" in with_notes.fault
     assert (with_notes.blames_the_model, alone.blames_the_model) == (False, True)
+
+
+def test_entities_may_contradict_unless_they_are_alike():
+    unrelated, alike = controls_for(QUESTIONS[1:])
+
+    assert judging([unrelated], [unrelated], contradicts=["a"]).fault is None
+    assert judging([alike], [alike], contradicts=["a"]).fault
 
 
 @pytest.mark.parametrize("answered", [[], QUESTIONS, CONTROLS], ids=["none", "real", "controls"])

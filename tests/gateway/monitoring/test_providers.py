@@ -128,4 +128,4 @@ def test_doctor_live_says_how_much_is_grounded_and_how_well_it_judges(rig):
     report = "\n".join(doctor(rig, "--live", "--model", "simulated", verdict=""))
 
     assert re.search(r"([1-9]) of its \1 statements are grounded", report)
-    assert "note judge     simulated keeps unrelated texts apart, and judges 1 of 3" in report
+    assert "note judge     simulated passes the control questions, and judges 1 of 3" in report

@@ -49,6 +49,14 @@ async def test_a_useless_extraction_is_refused_in_either_mode(tmp_path, flaw, ou
 
 
 @in_virtual_time
+async def test_an_answer_is_assessed_as_mended(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.otherwise = JSONResponse(completion('Here:\n```json\n{"verdicts": [],}\n```'))
+
+        assert outcome(await ask(door, VERDICTS, sample.QUESTIONS)) == ("bad_output", "useless")
+
+
+@in_virtual_time
 async def test_the_next_provider_makes_up_for_one_that_is_then_set_aside(tmp_path):
     async with open_pool(tmp_path, {"a": 'model = "empty"', "b": ""}) as door:
         door.always = {"a": simulated(Flaw.FINDS_NOTHING), "b": simulated()}
