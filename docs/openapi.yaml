@@ -246,6 +246,71 @@ paths:
             application/json:
               schema: {type: object, required: [episodes, facts, entities, blank_summaries, cache_pending]}
         default: *failure
+  /episodes/revise:
+    post:
+      summary: Bring a note's statements in line with its present text, with no LLM call. It can be repeated
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [episode_uuids]
+              properties:
+                episode_uuids: {<<: *texts, description: The episodes that the note was stored as}
+                texts: {type: [array, "null"], items: {type: string}, description: Its parts as they read now}
+                removed:
+                  enum: [erase, keep, end]
+                  default: erase
+                  description: What it no longer says is erased, kept as outdated, or ended
+                at: {type: [string, "null"], format: date-time, description: "When it was edited. Default: now"}
+                dormant: {type: [boolean, "null"], description: "True lets the note count for nothing, false revives it"}
+      responses:
+        "200":
+          description: What changed
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [statements, outdated, unjudged, cache_pending]
+                properties:
+                  statements: {type: integer, description: How many were erased or marked}
+                  outdated: {<<: *texts, description: "Episodes without quotes, which have to be sent again"}
+                  unjudged: {type: boolean, description: "Others landed while it was dormant, so send it again to be judged"}
+        default: *failure
+  /corrections:
+    post:
+      summary: Replace a group's corrections, and apply its documents' aliases, with no LLM call
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [group_id]
+              properties:
+                group_id: {type: string}
+                same: &lines-of-names
+                  type: array
+                  maxItems: 10000
+                  items: {type: array, minItems: 2, maxItems: 100, items: {type: string, minLength: 1, maxLength: 500}}
+                different: *lines-of-names
+                wrong: {type: array, maxItems: 10000, items: {type: string, maxLength: 4000}}
+      responses:
+        "200":
+          description: The lines that match nothing so far. They are kept like the others
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [unmatched]
+                properties:
+                  unmatched:
+                    type: object
+                    properties: {same: *lines-of-names, different: *lines-of-names, wrong: *texts}
+        default: *failure
   /inventory:
     get:
       summary: List episodes' markers or documents' addresses, 2,000 to a page

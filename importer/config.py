@@ -60,6 +60,12 @@ def _group_id(name: str) -> str:
     return name
 
 
+def _several(names: tuple[str, ...]) -> tuple[str, ...]:
+    if len(names) < 2:
+        raise ValueError("must hold two names or more")
+    return names
+
+
 def http_url(url: str) -> str:
     parts = urlsplit(url.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
@@ -71,6 +77,7 @@ def http_url(url: str) -> str:
 
 Location = Annotated[Path, BeforeValidator(_locate)]
 Text = Annotated[str, Field(min_length=1), AfterValidator(_nfc)]
+Names = Annotated[tuple[Text, ...], AfterValidator(_several)]
 
 
 class _Section(BaseModel):
@@ -87,6 +94,12 @@ class YouTubeConfig(_Section):
     downloads: Location | None = None
     database: DatabaseConfig | None = None
     languages: tuple[Text, ...] = ()
+
+
+class Corrections(_Section):
+    same: tuple[Names, ...] = ()
+    different: tuple[Names, ...] = ()
+    wrong: tuple[Text, ...] = ()
 
 
 class Config(_Section):
@@ -107,6 +120,7 @@ class Config(_Section):
     on_change: Literal["keep", "reconcile"] = "keep"
     episode_fields: dict[RenamableField, Text] = {}
     youtube: YouTubeConfig = YouTubeConfig()
+    corrections: Corrections = Corrections()
 
     @model_validator(mode="after")
     def _field_names_differ(self) -> Self:

@@ -29,6 +29,7 @@ class ChunkGraph:
         self._group_id = group_id
         self._vault = vault_name(scanner.vault.root)
         self._only_paths = only_paths
+        self.changes = 0
         self._set_aside: set[DocumentKey] = set()
 
     def owed(self) -> Backlog:
@@ -48,6 +49,7 @@ class ChunkGraph:
                     return
                 if len(steps) > PROGRESS_EVERY and done % PROGRESS_EVERY == 0:
                     say(f"writing passages: {done:,} of {len(steps):,} notes")
+                self.changes += 1
                 try:
                     step(key)
                 except (Unreadable, GatewayError) as error:

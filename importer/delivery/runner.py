@@ -84,6 +84,7 @@ class Runner:
         obstacle = announced = None
         while not (halt := self._halt()):
             obstacle = self._turn()
+            self._sync.name_faulty_corrections()
             pending = self._is_anything_pending()
             if pending and (halt := self._halt()):
                 break

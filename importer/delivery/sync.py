@@ -8,6 +8,7 @@ from importer.client.replies import Health
 from importer.clock import Clock
 from importer.config import Config
 from importer.delivery.chunk_graph import ChunkGraph
+from importer.delivery.corrections import Corrector
 from importer.errors import Failure, GatewayError
 from importer.queue.runs import Run
 from importer.queue.scanner import Scanner
@@ -65,6 +66,7 @@ class GraphSync:
         self._say = say
         self._chunks = ChunkGraph(store, scanner, gateway, config.group_id, only_paths)
         self._repairer = Repairer(config, store, scanner, gateway, clock, say)
+        self._corrector = Corrector(config, gateway)
         self._is_check_due = True
         self._said: dict[str, list[str]] = {}
         self._scans = Periodic(clock)
@@ -114,15 +116,24 @@ class GraphSync:
                 self._say(line)
 
     def write_passages(self) -> Failure | None:
+        """And the corrections, which have to know the aliases in the documents."""
+
         def between_notes() -> object:
             self.report_if_due()
             return self._should_stop()
 
         try:
             self._chunks.settle(between_notes, self._say)
+            if not self._should_stop():
+                self._corrector.apply_after(self._chunks.changes)
         except GatewayError as error:
             return error.failure
         return None
+
+    def name_faulty_corrections(self) -> None:
+        """After the sending, which may bring what a line is about."""
+        self._run.needs_person |= self._corrector.was_refused
+        self._say_news("corrections", self._corrector.notices)
 
     def report_if_due(self) -> None:
         """During a long run, or the gateway would take the timer for dead."""
