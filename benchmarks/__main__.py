@@ -24,6 +24,8 @@ from benchmarks.imports import run as imports
 from benchmarks.imports.contenders import CONTENDERS
 from benchmarks.imports.documents import DOCUMENTS
 from benchmarks.imports.scenarios import SCENARIOS
+from benchmarks.quality import run as graph_quality
+from benchmarks.quality.trial import PIPELINES
 from benchmarks.results import Target, load_average, machine, print_targets
 from benchmarks.search import latency, quality
 from gateway.local.processes import run_as_script
@@ -42,6 +44,7 @@ PARTS: dict[str, tuple[Callable[..., list[Target]], list[str]]] = {
     "pool": (pool.run, []),
     "pace": (pace.run, []),
     "matching": (matching.run, []),
+    "quality": (graph_quality.run, ["pipelines", "live", "recording"]),
     "overhead": (overhead.run, []),
     "lookup": (lookup.run, []),
     "search": (latency.run, ["vault"]),
@@ -65,6 +68,9 @@ def _options() -> Namespace:
     add("--chart", type=Path, help="write the chart of the imports to this SVG file")
     add("--vault", type=Path, help="a folder of notes for search and ranking")
     add("--questions", type=Path, default=quality.QUESTIONS, help="about that folder, for ranking")
+    add("--pipelines", nargs="+", choices=PIPELINES, default=list(PIPELINES), help="for quality")
+    add("--live", action="store_true", help="let quality ask the model that .env names")
+    add("--recording", type=Path, help="the folder that quality replays, and --live adds to")
     add("--keep", type=Path, help="work in this new folder, and keep its logs")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
@@ -80,7 +86,7 @@ def main() -> int:
     options = _options()
     if options.litellm and not litellm_proxy.is_installed():
         litellm_proxy.install()
-    print(f"{machine()}; {load_average()}. The provider is simulated.")
+    print(f"{machine()}; {load_average()}. The provider is simulated, except in quality.")
     if not litellm_proxy.is_installed():
         print("LiteLLM is left out. `--litellm` installs it, apart from this project's packages.")
     targets = []

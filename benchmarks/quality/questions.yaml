@@ -28,7 +28,7 @@ de:
   - ask: Läuft Jellyfin noch auf Atlas?
     answer: [Jellyfin & nicht mehr|bis |lief|no longer]
     past: true
-    stale: {2024-01-14: Jellyfin & Atlas & ^(?!.*8096)}
+    stale: {2024-01-14: 'Jellyfin & Atlas & ^(?!.*8096)'}
   - ask: Welche Dienste benutzen PostgreSQL?
     answer: [Nextcloud & Postgres, Paperless & Postgres]
   - ask: Wie ist Atlas von außen erreichbar?
@@ -86,7 +86,7 @@ de:
     answer: [10 mg]
     stale: {2024-04-22: 5 mg}
   - ask: Will Gerold sein Haus verkaufen?
-    answer: [Haus & nicht( mehr)? (zu )?verkaufen|gegen]
+    answer: ['Haus & nicht( mehr)? (zu )?verkaufen|gegen']
     stale: {2024-04-22: überlegt|erwägt|entschieden}
   - ask: Was frisst Atlas nicht?
     answer: [Fisch & kein|nicht]
@@ -293,7 +293,7 @@ en:
   - ask: How long does Mercury take to orbit the sun?
     answer: [88 days]
   - ask: Does the planet Mercury have moons?
-    answer: [no moons|not have (any )?moons]
+    answer: ['no moons|not have (any )?moons']
   - ask: Which telescope does Delia Thornquist use?
     answer: [Delia & Dobsonian]
   - ask: Where does Delia want to travel?
