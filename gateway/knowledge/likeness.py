@@ -65,11 +65,19 @@ class Spelling:
             letters.lower() if is_acronym and 1 < len(letters) <= MAX_INITIALS else None,
         )
 
+    def is_numbered_unlike(self, other: "Spelling") -> bool:
+        """As "Pump 1" and "Pump 2" are."""
+        return bool(self.numbers and other.numbers) and self.numbers != other.numbers
+
+    def shares_a_word_with(self, other: "Spelling") -> bool:
+        shared = " ".join(set(self.words).intersection(other.words))
+        return bool(shared and telling_words(shared)) and not self.is_numbered_unlike(other)
+
 
 def likeness(one: Spelling, other: Spelling, cosine: float) -> float:
     """Above 0 if the two may name one thing, and the higher the likelier."""
-    if one.numbers and other.numbers and one.numbers != other.numbers:
-        return 0  # "Pump 1" and "Pump 2"
+    if one.is_numbered_unlike(other):
+        return 0
     spelling = Indel.normalized_similarity(one.plain, other.plain)
     fewer, more = sorted((set(one.words), set(other.words)), key=len)
     shortened = bool(fewer) and fewer <= more

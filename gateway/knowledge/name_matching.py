@@ -44,11 +44,22 @@ class Known:
         own, theirs = self.kind_stems, other.kind_stems
         return bool(own and theirs) and own.isdisjoint(theirs)
 
+    def is_ruled_out_by_kind(self, other: "Known") -> bool:
+        """A word in common is a hint only within a kind: "Mr Weber" and "Karl Weber", landlords."""
+        one, two = self.spelling, other.spelling
+        is_a_mere_word = one.shares_a_word_with(two) and not likeness(one, two, cosine=0)
+        return is_a_mere_word and self.is_far_from(other)
+
 
 def alike(new: Spelling, cosines: Mapping[str, float]) -> list[str]:
     """Those of the names that may be another spelling, the likeliest first."""
-    scores = {text: likeness(new, Spelling.of(text), cosine) for text, cosine in cosines.items()}
-    return sorted(filter(scores.get, scores), key=lambda text: (-round(scores[text], 3), text))
+    spellings = {text: Spelling.of(text) for text in cosines}
+    scores = {text: likeness(new, spellings[text], cosine) for text, cosine in cosines.items()}
+    sharing = (t for t in cosines if not scores[t] and new.shares_a_word_with(spellings[t]))
+    return [
+        *sorted(filter(scores.get, scores), key=lambda text: (-round(scores[text], 3), text)),
+        *sorted(sharing, key=lambda text: (-round(cosines[text], 3), text))[:MAX_CANDIDATES],
+    ]
 
 
 def candidates_for(
@@ -62,7 +73,7 @@ def candidates_for(
 
     `beside` are the plain names of the same note: the model saw both, and meant two things.
     """
-    others = [known for known in similar if known.plains.isdisjoint(beside)]
+    others = [k for k in similar if k.plains.isdisjoint(beside) and not new.is_ruled_out_by_kind(k)]
     if equal and since:
         return [k for k in others if k.created_at and k.created_at > since][:MAX_CANDIDATES]
     if equal:

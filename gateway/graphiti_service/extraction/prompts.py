@@ -41,20 +41,24 @@ FACTS are all that the note states: links between two entities, and also the val
 events, habits, feelings, plans and reasons that concern one entity alone.
 - quote: the words of the text that say it, at most 12, copied exactly.
 - source: the entity that it is about. target: the other entity, or null if there is none. Copy \
-both exactly from that note's entity names.
-- relation: a short English phrase in UPPER_SNAKE_CASE, in the present tense also for what is \
-over. Prefer plain, reusable ones: WORKS_AT, LIVES_IN, PART_OF, USES, HAS_PRICE, HAS_PORT.
+both exactly from that note's entity names. Give a value to the thing that has it, not to its owner.
+- relation: the property that it gives, in English UPPER_SNAKE_CASE, so that a later note's new \
+value gets the same one. Use the plainest words and the present tense, also for what is over: \
+WORKS_AT, LIVES_IN, LEADS, PART_OF, USES, HAS_PRICE, HAS_PORT.
 - fact: one sentence that is clear to someone who has never seen the note. Name its entities. \
-Keep numbers, units, versions, reasons and conditions. Keep a negation, plan, doubt or opinion as \
-such, and say whose it is. Turn relative times into dates, counting from the note's date, and \
-leave them as vague as they are: "last week" is "in the week before 2025-06-11".
-- A value that can change by itself (a price, a port, an address, a job) is a fact of its own.
+Keep numbers, units, versions and conditions. Keep a negation, plan, doubt or opinion as such, \
+and say whose it is. Turn relative times into dates, counting from the note's date, and leave \
+them as vague as they are: "last week" is "in the week before 2025-06-11".
+- What can change by itself (a price, a port, an address, a job) is a fact of its own, so that it \
+can end alone. A reason is one too.
+- Write a change as the states before and after it, as far as the note gives them: "moved to \
+Basel" is "lives in Basel" with a valid_at, and "quit the choir" is "sang in the choir until" with \
+an invalid_at.
 - valid_at: when it began or happened. invalid_at: when it stopped or will stop being true. Write \
 YYYY-MM-DD, with the first day of the week, month or year if no more is known. Use null unless \
-the note says when. A plan holds from the note's date, so its valid_at is null. If the note \
-reports something as over without saying since when, invalid_at is the note's date.
-- If the note reports a change, record the old state with its invalid_at, and the new state as \
-a fact of its own.
+the note says when. An event has no invalid_at. A plan holds from the note's date, so its \
+valid_at is null. If the note reports something as over without saying since when, invalid_at \
+is the note's date.
 
 Cover each note from its beginning to its end, each claim once. Skip navigation, badges, \
 greetings, advertising and the details of code samples. Give at most 60 facts for one note; if it \
