@@ -11,7 +11,7 @@ from neo4j.exceptions import DriverError, TransientError
 
 from chaos.checker.snapshots import Snapshot, take_snapshot
 from gateway.local import programs
-from gateway.local.neo4j_server import QUICK_START
+from gateway.local.neo4j_server import KEEP_PLANS, QUICK_START
 from gateway.local.ports import LOOPBACK, free_ports
 from gateway.local.processes import ProcessGroup
 
@@ -54,7 +54,7 @@ def scratch_database(folder: Path) -> Iterator[Database]:
     [port] = free_ports(1)
     folder.mkdir(parents=True)
     with ProcessGroup(folder) as processes:
-        processes.start(programs.neo4j(folder, port, QUICK_START))
+        processes.start(programs.neo4j(folder, port, QUICK_START | KEEP_PLANS))
         try:
             processes.wait_until_listening()
             yield Database(f"bolt://{LOOPBACK}:{port}", folder, processes)

@@ -31,6 +31,8 @@ _JAVA_OPTIONS = (
 )
 # For a Neo4j that lives for minutes: it starts sooner, and searches a large graph more slowly.
 QUICK_START = {"JDK_JAVA_OPTIONS": "-XX:TieredStopAtLevel=1"}
+# A tiny graph doubles or empties all the time, and planning its queries anew would take longest.
+KEEP_PLANS = {"SCRATCH_REPLAN_INTERVAL": "1h"}
 
 
 def run(data: Path, port: int) -> NoReturn:
@@ -68,6 +70,8 @@ def configuration(port: int, *, with_password: bool) -> str:
         "db.tx_log.rotation.retention_policy": "256M size",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # or a stop takes 10 s
     }
+    if interval := os.environ.get("SCRATCH_REPLAN_INTERVAL"):
+        settings["dbms.cypher.min_replan_interval"] = interval
     lines = (f"{name}={value}\n" for name, value in settings.items())
     return "# Written by graphiti-gateway at every start.\n" + "".join(lines)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gateway.graphiti_service.settings import ServiceSettings
-from gateway.local.neo4j_server import QUICK_START
+from gateway.local.neo4j_server import KEEP_PLANS, QUICK_START
 from gateway.local.ports import LOOPBACK
 from gateway.local.processes import Program
 from gateway.local.simulator.behaviour import Behaviour
@@ -28,7 +28,11 @@ def provider(folder: Path, port: int, behaviour: Behaviour, log: Path) -> Progra
 
 def neo4j(folder: Path, port: int, settings: Variables) -> Program:
     arguments = ["gateway", "neo4j", "--data", str(folder / "neo4j"), "--port", str(port)]
-    own = {name: settings[name] for name in ("NEO4J_PASSWORD", *QUICK_START) if name in settings}
+    own = {
+        name: settings[name]
+        for name in ("NEO4J_PASSWORD", *QUICK_START, *KEEP_PLANS)
+        if name in settings
+    }
     environment = {**neutral_environment(), "NEO4J_PASSWORD": "", **own}
     return Program("neo4j", arguments, environment, folder, (LOOPBACK, port))
 

@@ -12,7 +12,7 @@ from neo4j import GraphDatabase
 from neo4j.exceptions import DriverError, TransientError
 
 from gateway.local.neo4j_jars import fetch_jars
-from gateway.local.neo4j_server import QUICK_START
+from gateway.local.neo4j_server import KEEP_PLANS, QUICK_START
 from gateway.local.ports import free_ports
 
 START_SECONDS = 180
@@ -34,7 +34,7 @@ def running_neo4j(data_dir: Path, password: str = "") -> Iterator[str]:
         server = subprocess.Popen(
             [sys.executable, "-m", "gateway", "neo4j", "--data", ".", "--port", str(port)],
             cwd=data_dir,
-            env={**environment, **QUICK_START, "NEO4J_PASSWORD": password},
+            env={**environment, **QUICK_START, **KEEP_PLANS, "NEO4J_PASSWORD": password},
             stdout=output,
             stderr=output,
         )

@@ -6,12 +6,13 @@ from typing import Any
 from gateway.graph import demo as graph
 from gateway.local.demo.stage import Stage, console, require
 from gateway.local.health import gateway_health
+from gateway.local.neo4j_server import KEEP_PLANS
 from gateway.local.simulator import record
 from gateway.local.simulator.behaviour import Behaviour, Fault
 from gateway.settings import SetupError
 
 LIMIT_CALLS = 12
-SETTINGS = {"LIMIT_CALLS": str(LIMIT_CALLS)}
+SETTINGS = {"LIMIT_CALLS": str(LIMIT_CALLS), **KEEP_PLANS}
 PROVIDER = Behaviour(window_seconds=1, script=(Fault.WINDOW_FULL,))
 MOST_REQUESTS_AN_EPISODE = 2
 
