@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,7 @@ from gateway.common.json_values import dig, items, parse_json
 from gateway.common.logs import log
 from gateway.failure import Failure, Kind
 from gateway.providers import lessons
+from gateway.providers.batches import TooMany, in_batches
 from gateway.providers.choice import Offer
 from gateway.providers.classify.outcomes import Success
 from gateway.providers.classify.output import Wanted
@@ -36,28 +38,35 @@ class Embeddings:
     async def answer(self, request: ProviderRequest) -> Result:
         """Sends the texts in batches that the provider takes, and joins the replies."""
         name, history = self._provider.name, resend.History()
-        texts, replies, done = _texts(request), list[Reply](), 0
-        while not replies or done < len(texts):
-            history, refusal = await self._until_its_turn(history)
-            if refusal:
-                return Result(refusal, name, history.sends)
-            size = self._provider.profiles.of(request.model).dialect.max_embedding_batch
-            batch = texts[done : done + (size or len(texts))]
-            started, history = loop_time(), replace(history, sends=history.sends + 1)
-            exchange = await self._send(request if batch == texts else _only(batch, request))
-            if isinstance(outcome := exchange.outcome, Success):
-                self._gate.note_success()
-                replies.append(outcome.reply)
-                done, history = done + len(batch), replace(history, misses=())
-            elif history.lessons < resend.MAX_LESSONS and self._learn(
-                request, exchange, len(batch)
-            ):
-                history = replace(history, lessons=history.lessons + 1)
-            else:
+
+        async def send(batch: Sequence[Any]) -> Reply | Failure:
+            nonlocal history
+            part = request if len(batch) == len(texts) else _only(batch, request)
+            while True:
+                history, refusal = await self._until_its_turn(history)
+                if refusal:
+                    return refusal
+                started, history = loop_time(), replace(history, sends=history.sends + 1)
+                exchange = await self._send(part)
+                if isinstance(outcome := exchange.outcome, Success):
+                    self._gate.note_success()
+                    history = replace(history, misses=())
+                    return outcome.reply
+                may_learn = history.lessons < resend.MAX_LESSONS
+                if may_learn and (too_many := self._learn(request, exchange, len(batch))):
+                    history = replace(history, lessons=history.lessons + 1)
+                    raise too_many
                 now, failure = loop_time(), self._gate.note_failure(outcome)
                 history = resend.after_failure(
                     history, name, failure, took=now - started, now=now, max_hold=self._max_hold
                 )
+
+        texts, replies = _texts(request), list[Reply]()
+        most = self._provider.profiles.of(request.model).dialect.max_embedding_batch
+        async for _, reply in in_batches(texts, send, most):
+            if isinstance(reply, Failure):
+                return Result(reply, name, history.sends)
+            replies.append(reply)
         answer = replies[0] if len(replies) == 1 else _joined(replies, len(texts))
         return Result(answer, name, history.sends)
 
@@ -80,24 +89,26 @@ class Embeddings:
         self._counters.count_send(self._provider.name, request.path, exchange)
         return exchange
 
-    def _learn(self, request: ProviderRequest, exchange: Exchange, sent_texts: int) -> bool:
+    def _learn(
+        self, request: ProviderRequest, exchange: Exchange, sent_texts: int
+    ) -> TooMany | None:
         error, profiles = exchange.refusal_of_form, self._provider.profiles
         if not error or not (size := lessons.embedding_batch(error, sent_texts)):
-            return False
+            return None
         lesson = {"max_embedding_batch": size}
         dialect = profiles.of(request.model).dialect.model_copy(update=lesson)
         profiles.update(request.model, dialect=dialect)
         log("dialect learned", provider=self._provider.name, max_embedding_batch=size)
-        return True
+        return TooMany(Kind.REJECTED, "The provider takes fewer texts at once.", size)
 
 
 def _texts(request: ProviderRequest) -> list[Any]:
-    """The inputs, if there are several. A list of numbers is one input, given as tokens."""
+    """The inputs. A list of numbers is one input, given as tokens."""
     given = items(request.fields.get("input"))
-    return given if all(isinstance(text, str | list) for text in given) else []
+    return given if given and all(isinstance(text, str | list) for text in given) else [given]
 
 
-def _only(texts: list[Any], request: ProviderRequest) -> ProviderRequest:
+def _only(texts: Sequence[Any], request: ProviderRequest) -> ProviderRequest:
     return request.with_fields({**request.fields, "input": texts})
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from gateway.graph import adoption, statements
+from gateway.graph import adoption, fact_search, statements
 from gateway.graph.connection import Graph
 from gateway.graph.values import moment, texts
 from gateway.knowledge.fact_matching import Comparable
@@ -20,9 +20,7 @@ _LOOKUPS_IN_A_QUERY = 25
 
 _INDEXES = (
     "CREATE VECTOR INDEX gateway_entity_vectors IF NOT EXISTS FOR (n:Entity) ON n.name_embedding",
-    "CREATE VECTOR INDEX gateway_fact_vectors IF NOT EXISTS"
-    " FOR ()-[r:RELATES_TO]-() ON r.fact_embedding",
-    "DROP INDEX gateway_fact_relation IF EXISTS",  # of format 1
+    fact_search.VECTOR_INDEX,
     "CREATE INDEX gateway_fact_timeline IF NOT EXISTS"
     " FOR ()-[r:RELATES_TO]-() ON (r.source_node_uuid, r.name, r.valid_at)",
     "CREATE INDEX gateway_fact_ends IF NOT EXISTS"
@@ -32,16 +30,6 @@ _INDEXES = (
 _INDEX_NAMES = """
 SHOW VECTOR INDEXES YIELD name, labelsOrTypes, properties
 RETURN name, labelsOrTypes[0] + '.' + properties[0] AS place
-"""
-_DIMENSIONS = """
-MATCH (n:Entity {group_id: $group}) WHERE n.name_embedding IS NOT NULL
-RETURN size(n.name_embedding) AS dimensions LIMIT 1
-"""
-# Entities that still have the name which lean extraction embedded when it created them.
-_EMBEDDED_NAMES = """
-MATCH ()-[m:MENTIONS {group_id: $group}]->(n:Entity) WITH m, n LIMIT 20
-WITH m, n WHERE m.name = n.name AND m.created_at = n.created_at AND n.name_embedding IS NOT NULL
-RETURN DISTINCT n.name AS name, n.name_embedding AS vector LIMIT 3
 """
 
 
@@ -171,14 +159,6 @@ class Candidates:
         for statement in _INDEXES:
             await self._graph.query(statement)
         self._indexes = {row["place"]: row["name"] for row in await self._graph.query(_INDEX_NAMES)}
-
-    async def dimensions(self, group: str) -> int | None:
-        rows = await self._graph.query(_DIMENSIONS, group=group)
-        return rows[0]["dimensions"] if rows else None
-
-    async def embedded_names(self, group: str) -> dict[str, Vector]:
-        rows = await self._graph.query(_EMBEDDED_NAMES, group=group)
-        return {row["name"]: row["vector"] for row in rows}
 
     async def entities(
         self, group: str, names: Mapping[str, Vector]

@@ -15,7 +15,7 @@ from gateway.graphiti_service.openai_client import calls_of_episode
 from gateway.graphiti_service.service import Json, Landed, Service
 from gateway.web.client import EPISODE_HEADER
 from gateway.web.guards import Guard
-from gateway.web.messages import ERROR_HANDLERS, read_model, validate
+from gateway.web.messages import ERROR_HANDLERS, read_model, unless_caller_leaves, validate
 
 
 def _read_episode(fields: Any) -> Episode | Failure:
@@ -55,13 +55,14 @@ def create_app(service: Service, token: str | None) -> Starlette:
         return JSONResponse(await service.remove(uuid, request.is_disconnected))
 
     async def search(request: Request) -> Response:
-        return JSONResponse({"facts": await service.search(await read_model(request, Search))})
+        facts = service.search(await read_model(request, Search))
+        return JSONResponse({"facts": await unless_caller_leaves(request, facts)})
 
     async def forget(request: Request) -> Response:
         return JSONResponse(await service.forget(await read_model(request, Forget)))
 
     async def embed(request: Request) -> Response:
-        return JSONResponse(await service.embed((await read_model(request, Embed)).texts))
+        return JSONResponse(await service.embed(await read_model(request, Embed)))
 
     return Starlette(
         routes=[

@@ -4,7 +4,7 @@ import asyncio
 import math
 import re
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import openai
@@ -13,9 +13,12 @@ from graphiti_core.embedder import EmbedderClient
 from gateway.common.folders import cache_dir
 from gateway.common.logs import log
 from gateway.common.redaction import excerpt
+from gateway.documents.embedder import Purpose
 from gateway.failure import Failure, Kind
 from gateway.graphiti_service.openai_client import gateway_failure, openai_client
+from gateway.graphiti_service.prefixes import prefixes_of
 from gateway.graphiti_service.settings import ServiceSettings
+from gateway.providers.batches import TooMany, in_batches
 from gateway.settings import SetupError
 
 REMOTE_SECONDS = 300
@@ -28,10 +31,21 @@ _UNLISTED_MODELS = {"Xenova/all-MiniLM-L6-v2": 384}
 
 
 class Embedder(EmbedderClient):
-    model: str
+    def __init__(self, model: str) -> None:
+        self.model = model
+        self._prefixes = prefixes_of(model)
+        # What is recorded with its vectors. Without their prefix, they were others.
+        self.name = f"{model} with prefixes" if self._prefixes.passage else model
 
     @abstractmethod
-    async def create_batch(self, input_data_list: list[str]) -> list[list[float]]: ...
+    async def _embed(self, texts: list[str]) -> list[list[float]]: ...
+
+    async def embed(self, texts: Sequence[str], purpose: Purpose) -> list[list[float]]:
+        return await self._embed([getattr(self._prefixes, purpose) + text for text in texts])
+
+    async def create_batch(self, input_data_list: list[str]) -> list[list[float]]:
+        """Names and facts count as passages, also where they are compared with each other."""
+        return await self.embed(input_data_list, "passage")
 
     async def create(self, input_data: str | Iterable[Any]) -> list[float]:
         texts = [input_data] if isinstance(input_data, str) else list(input_data)
@@ -44,7 +58,7 @@ class LocalEmbedder(Embedder):
         from fastembed import TextEmbedding
         from fastembed.common.model_description import ModelSource, PoolingType
 
-        self.model = name
+        super().__init__(name)
         listed = {model["model"].lower() for model in TextEmbedding.list_supported_models()}
         if name in _UNLISTED_MODELS and name.lower() not in listed:
             source, size = ModelSource(hf=name), _UNLISTED_MODELS[name]
@@ -59,49 +73,41 @@ class LocalEmbedder(Embedder):
                 "the first start. EMBED_BASE_URL uses an OpenAI-compatible endpoint instead."
             ) from None
 
-    async def create_batch(self, input_data_list: list[str]) -> list[list[float]]:
+    async def _embed(self, texts: list[str]) -> list[list[float]]:
         return await asyncio.to_thread(
-            lambda: [vector.tolist() for vector in self._model.embed(input_data_list)]
+            lambda: [vector.tolist() for vector in self._model.embed(texts)]
         )
-
-
-class _InputRefused(Failure):
-    """One of the texts is refused, or their number. `numbers` are those that the refusal names."""
-
-    numbers: Iterable[int] = ()
 
 
 class RemoteEmbedder(Embedder):
     def __init__(self, base_url: str, key: str | None, model: str) -> None:
-        self.model = model
+        super().__init__(model)
         self._client = openai_client(base_url, key, REMOTE_SECONDS)
         self._batch = REMOTE_BATCH
 
-    async def create_batch(self, input_data_list: list[str]) -> list[list[float]]:
+    async def _embed(self, texts: list[str]) -> list[list[float]]:
         vectors: list[list[float]] = []
-        size = self._batch
-        while texts := input_data_list[len(vectors) : len(vectors) + size]:
-            try:
-                vectors += await self._request(texts)
-            except _InputRefused as refusal:
-                if len(texts) == 1:
-                    raise
-                named = (number for number in refusal.numbers if 0 < number < len(texts))
-                size = max(named, default=len(texts) // 2)
+        largest = 0
+        async for batch, outcome in in_batches(texts, self._request, self._batch):
+            if isinstance(outcome, Failure):
+                raise outcome
+            vectors += outcome
+            largest = max(largest, len(batch))
         # Only now is it certain that the number of texts was refused, and not one of them.
-        self._batch = min(self._batch, size)
+        if largest < min(len(texts), self._batch):
+            self._batch = largest
         return vectors
 
-    async def _request(self, texts: list[str], sends: int = 1) -> list[list[float]]:
+    async def _request(self, texts: Sequence[str], sends: int = 1) -> list[list[float]]:
         try:
             reply = await self._client.embeddings.create(
-                input=texts, model=self.model, encoding_format="float"
+                input=list(texts), model=self.model, encoding_format="float"
             )
             return [_checked(item.embedding) for item, _ in zip(reply.data, texts, strict=True)]
         except openai.APIStatusError as error:
             if failure := gateway_failure(error):  # which has held the call already
                 raise failure from None
-            failure = _status_failure(error)
+            failure = _status_failure(error, len(texts))
             wait = sends if failure.retry_after is None else failure.retry_after
             if error.status_code != 429 or sends == MAX_SENDS or wait > MAX_HOLD_SECONDS:
                 raise failure from None
@@ -124,12 +130,12 @@ def _unavailable(problem: str) -> Failure:
     return Failure(Kind.GRAPHITI_UNAVAILABLE, f"EMBED_BASE_URL {problem}. {advice}")
 
 
-def _status_failure(error: openai.APIStatusError) -> Failure:
+def _status_failure(error: openai.APIStatusError, texts: int) -> Failure:
     failure = _unavailable(f"answers with status {error.status_code}")
     if error.status_code in _BLAMES_THE_INPUT:
-        refusal = _InputRefused(Kind.GRAPHITI_ERROR, failure.message)
-        refusal.numbers = [int(n) for n in re.findall(r"\b\d{1,3}\b", error.response.text[:500])]
-        return refusal
+        named = map(int, re.findall(r"\b\d{1,3}\b", error.response.text[:500]))
+        most = max((number for number in named if number < texts), default=None)
+        return TooMany(Kind.GRAPHITI_ERROR, failure.message, most)
     wait = re.fullmatch(r"\d{1,9}(\.\d+)?", error.response.headers.get("retry-after", ""))
     return failure.lasting(float(wait[0]) if wait else None)
 

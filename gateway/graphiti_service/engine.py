@@ -9,9 +9,7 @@ from typing import Any, LiteralString
 from graphiti_core import Graphiti
 from graphiti_core.cross_encoder import CrossEncoderClient
 from graphiti_core.driver.neo4j_driver import Neo4jDriver
-from graphiti_core.edges import EntityEdge
 from graphiti_core.nodes import EpisodeType
-from graphiti_core.search.search_config import EdgeSearchConfig, EdgeSearchMethod, SearchConfig
 from neo4j import EagerResult
 from neo4j.exceptions import AuthError, DatabaseError, DriverError, Neo4jError, TransientError
 
@@ -21,7 +19,7 @@ from gateway.graphiti_service.attempt import Attempt
 from gateway.graphiti_service.embedders import Embedder
 from gateway.graphiti_service.fulltext import mended
 from gateway.graphiti_service.llm import GatewayLLM
-from gateway.graphiti_service.messages import Episode, Search
+from gateway.graphiti_service.messages import Episode
 from gateway.graphiti_service.settings import ServiceSettings
 
 
@@ -78,16 +76,6 @@ class Engine:
                 )
             )
         return results.episode.uuid
-
-    async def search(self, search: Search) -> list[EntityEdge]:
-        # Not `Graphiti.search`: it writes its limit into a recipe that extraction shares, which
-        # would change the prompts of every later episode.
-        methods = [EdgeSearchMethod.bm25, EdgeSearchMethod.cosine_similarity]
-        recipe = SearchConfig(
-            edge_config=EdgeSearchConfig(search_methods=methods), limit=search.limit
-        )
-        with translated_errors():
-            return (await self._graphiti.search_(search.query, recipe, search.groups)).edges
 
     async def close(self) -> None:
         await self._driver.close()

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, Field
 
+from gateway.documents.embedder import Purpose
 from gateway.graph.episode_markers import part_identity, read_markers
 from gateway.graph.episodes import MAX_NAME_CHARS
 from gateway.knowledge.dates import in_utc
@@ -95,6 +96,7 @@ class Search(BaseModel, frozen=True):
 
 class Embed(BaseModel, frozen=True):
     texts: list[str] = Field(max_length=MAX_TEXTS)
+    purpose: Purpose = "passage"
 
 
 class Forget(BaseModel, frozen=True):

@@ -15,8 +15,9 @@ from gateway.common.logs import log
 from gateway.common.tasks import in_background
 from gateway.derivation import changes
 from gateway.failure import Failure, Kind
-from gateway.graph import derived, episodes, extraction, statements
+from gateway.graph import episodes, extraction, statements
 from gateway.graph.connection import Graph
+from gateway.graph.indexes import Indexes
 from gateway.graphiti_service.attempt import Attempt
 from gateway.graphiti_service.embedders import create_embedder
 from gateway.graphiti_service.engine import Engine, translated_errors
@@ -25,8 +26,10 @@ from gateway.graphiti_service.extraction.lean import LeanPipeline
 from gateway.graphiti_service.extraction.model import Model
 from gateway.graphiti_service.extraction.pipeline import Pipeline
 from gateway.graphiti_service.extraction.stock import StockPipeline
+from gateway.graphiti_service.fact_search import FactSearch
+from gateway.graphiti_service.graph_vectors import GraphVectors
 from gateway.graphiti_service.identity import identity, stored_uuid
-from gateway.graphiti_service.messages import Episode, Forget, Search
+from gateway.graphiti_service.messages import Embed, Episode, Forget, Search
 from gateway.graphiti_service.settings import ServiceSettings
 
 HEALTH_SECONDS = 3
@@ -54,6 +57,9 @@ class Service:
         self._embedder = create_embedder(settings)
         self._engine = Engine(settings, self._embedder)
         self._pipeline = self._chosen_pipeline(settings, clock)
+        self._indexes = Indexes(self._graph)
+        self._vectors = GraphVectors(self._graph, self._embedder)
+        self._search = FactSearch(self._graph, self._indexes, self._embedder, clock)
         self._turn = asyncio.Lock()
         self._attempt = Attempt()
         self._unprepared: Failure | None = Failure(Kind.GRAPHITI_UNAVAILABLE, "Starting.")
@@ -70,7 +76,7 @@ class Service:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         try:
-            async with in_background(self._keep_prepared, self._keep_expiring):
+            async with in_background(self._keep_prepared, self._keep_expiring, self._keep_embedded):
                 yield
         finally:
             await self._engine.close()
@@ -131,7 +137,11 @@ class Service:
                 results[key] = await self._landed(uuid, is_new=False)
         if not (new := {key: episode for key, episode in batch.items() if key not in results}):
             return
-        for key, outcome in zip(new, await self._pipeline.add(list(new.values())), strict=True):
+        for group in dict.fromkeys(episode.group for episode in new.values()):
+            await self._vectors.make_ready(group)
+        outcomes = await self._pipeline.add(list(new.values()))
+        await self._vectors.record([uuid for uuid in outcomes if isinstance(uuid, str)])
+        for key, outcome in zip(new, outcomes, strict=True):
             if isinstance(outcome, Failure):
                 log("episode_failed", logging.WARNING, reason=outcome.message)
                 self._note_lost_neo4j(outcome)
@@ -162,25 +172,13 @@ class Service:
         owners = [*wanted.import_keys, *wanted.episode_uuids]
         return {"forgotten": await asyncio.to_thread(self._cache.forget, owners)}
 
-    async def embed(self, texts: list[str]) -> Json:
-        return {"model": self._embedder.model, "vectors": await self._embedder.create_batch(texts)}
+    async def embed(self, asked: Embed) -> Json:
+        vectors = await self._embedder.embed(asked.texts, asked.purpose)
+        return {"model": self._embedder.name, "vectors": vectors}
 
     async def search(self, search: Search) -> list[Json]:
         async with self._ready():
-            await episodes.count(self._graph)  # fails at once where Graphiti would retry for 30 s
-            facts = await self._engine.search(search)
-            uuids = [uuid for fact in facts for uuid in fact.episodes]
-            sources = await extraction.by_uuid(self._graph, uuids)
-        return [
-            {
-                **fact.model_dump(mode="json", include={"uuid", "fact", "valid_at", "invalid_at"}),
-                "notes": [
-                    {"name": note.name, "path": note.markers.get("path"), "episode_uuid": note.uuid}
-                    for note in filter(None, map(sources.get, fact.episodes))
-                ],
-            }
-            for fact in facts
-        ]
+            return await self._search.facts(search)
 
     @asynccontextmanager
     async def _my_turn(self, caller_left: CallerLeft) -> AsyncIterator[Attempt]:
@@ -212,6 +210,11 @@ class Service:
             await asyncio.sleep(EXPIRE_EVERY_SECONDS)
             self._cache.expire()
 
+    async def _keep_embedded(self) -> None:
+        while not self._stopping:
+            rest = PREPARE_EVERY_SECONDS if self._unprepared else await self._vectors.fill_once()
+            await asyncio.sleep(rest)
+
     async def _keep_prepared(self) -> None:
         while True:
             if self._unprepared:
@@ -222,13 +225,14 @@ class Service:
         try:
             await episodes.count(self._graph)
             await self._engine.build_indexes()
-            for index in (*statements.INDEXES, *derived.INDEXES):
-                await self._graph.query(index)
+            self._indexes.exist = False
+            await self._indexes.ensure()
             await self._pipeline.prepare()
             await extraction.await_indexes(self._graph)
         except Failure as failure:
             self._not_prepared(Failure(Kind.NEO4J_UNAVAILABLE, failure.message))
         else:
+            self._vectors.check_again()
             self._unprepared = None
             log("ready")
 

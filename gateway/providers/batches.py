@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from gateway.failure import Failure
+from gateway.failure import Failure, Kind
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -12,7 +12,9 @@ Result = TypeVar("Result")
 class TooMany(Failure):
     """A refusal that may name how many items would do."""
 
-    most: int | None = None
+    def __init__(self, kind: Kind, message: str, most: int | None) -> None:
+        super().__init__(kind, message)
+        self.most = most
 
 
 async def in_batches(

@@ -22,7 +22,7 @@ _MOST_SUCCESSIONS = 30
 
 
 @dataclass(frozen=True)
-class FactSearch:
+class FactQuestion:
     text: str
     filters: Filters
     moment: Moment
@@ -31,7 +31,7 @@ class FactSearch:
     at_least: int  # candidates of each kind
 
 
-async def find_facts(query: Query, indexes: Indexes, search: FactSearch) -> list[Scored]:
+async def find_facts(query: Query, indexes: Indexes, search: FactQuestion) -> list[Scored]:
     """Best first. All of them pass the filters."""
     if not (terms := search_terms(search.text)):
         return []

@@ -13,7 +13,7 @@ from gateway.graph.passages import Hit
 from gateway.search import names
 from gateway.search.capacity import Capacity
 from gateway.search.fact_ranking import Scored, spellings
-from gateway.search.facts import FactSearch, find_facts
+from gateway.search.facts import FactQuestion, find_facts
 from gateway.search.meaning import Meaning, Meanings
 from gateway.search.messages import Search
 from gateway.search.passages import PassageSearch
@@ -46,7 +46,7 @@ class Searcher:
                 self._meaning(search.q), names.named_in(self._query, search.q, search.group_id)
             )
             entities, moment = entities[:MOST_ENTITIES], Moment.of(self._clock(), search.as_of)
-            asked = FactSearch(
+            asked = FactQuestion(
                 search.q, search.filters, moment, meaning, entities, search.page.stop
             )
             evidence, (facts, errors) = await asyncio.gather(
@@ -87,7 +87,7 @@ class Searcher:
             return meaning, [f"{owed:,} of {progress.passages:,} passages have no vector yet."]
         return meaning, []
 
-    async def _facts(self, asked: FactSearch) -> tuple[list[Scored], dict[str, str]]:
+    async def _facts(self, asked: FactQuestion) -> tuple[list[Scored], dict[str, str]]:
         try:
             return await find_facts(self._query, self._indexes, asked), {}
         except Failure as failure:

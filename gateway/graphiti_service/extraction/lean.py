@@ -18,7 +18,7 @@ from gateway.graphiti_service.extraction.judge import LEFT_OPEN, Judge
 from gateway.graphiti_service.extraction.matching import Matches, match
 from gateway.graphiti_service.extraction.model import Model
 from gateway.graphiti_service.extraction.questions import Question, pairs
-from gateway.graphiti_service.extraction.vectors import Vectors
+from gateway.graphiti_service.extraction.vectors import embed_episodes
 from gateway.graphiti_service.identity import replaced_by
 from gateway.graphiti_service.messages import Episode
 from gateway.knowledge.doubts import verdicts_on
@@ -46,7 +46,7 @@ class LeanPipeline:
         self._cache = cache
         self._clock = clock
         self._candidates = Candidates(graph)
-        self._vectors = Vectors(embedder, self._candidates)
+        self._embedder = embedder
         self._extractor = Extractor(model, cache, pack_chars)
         self._judge = Judge(model, cache)
 
@@ -54,14 +54,13 @@ class LeanPipeline:
         await self._candidates.prepare()
 
     async def add(self, episodes: Sequence[Episode]) -> list[str | Failure]:
-        for group in dict.fromkeys(episode.group for episode in episodes):
-            await self._vectors.require_fit(group)
         now = now_by(self._clock)
         given = [Arrival.of(e, await replaced_by(self._graph, e), self._cache) for e in episodes]
         self._cache.open_notes(use for arrival in given for use in arrival.uses)
 
         arrivals, failures = await self._read(given)
-        vectors, refused = await self._vectors.embed({a.uuid: a.texts for a in arrivals})
+        texts = {arrival.uuid: arrival.texts for arrival in arrivals}
+        vectors, refused = await embed_episodes(self._embedder, texts)
         failures |= refused
         additions = await self._resolve(arrivals, vectors, failures, now)
 

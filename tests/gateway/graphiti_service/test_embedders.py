@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 from starlette.responses import JSONResponse
 
-from gateway.graphiti_service.embedders import LocalEmbedder
+from gateway.graphiti_service.embedders import LocalEmbedder, RemoteEmbedder
 from gateway.settings import SetupError
 from tests.support.episodes import episode
 from tests.support.fetch import SMALL_EMBED_MODEL
@@ -28,14 +28,19 @@ async def test_the_local_model_finds_a_fact_by_meaning(start_local):
     assert [fact["fact"] for fact in reply.json()["facts"]] == ["Mozart wrote operas in Vienna."]
 
 
-async def test_a_change_of_model_is_named_and_blames_no_episode(service, start_local):
-    await service.post("/episodes", json=episode())
-    local_service = await start_local(extraction="graphiti")
-
-    reply = await local_service.post("/episodes", json=episode(name="Again"))
-
-    assert reply.status_code == 503
-    assert "EMBED_MODEL" in reply.json()["error"]["message"]
+@pytest.mark.parametrize(
+    ("model", "query", "passage"),
+    [
+        ("intfloat/multilingual-e5-large", "query: x", "passage: x"),
+        ("nomic-embed-text:latest", "search_query: x", "search_document: x"),
+        ("text-embedding-3-small", "x", "x"),
+    ],
+)
+async def test_a_model_gets_the_prefixes_that_it_needs(door, model, query, passage):
+    embedder = RemoteEmbedder(f"{door.url}/v1", None, model)
+    await embedder.embed(["x"], "query")
+    await embedder.create("x")
+    assert door.embedded == [[query], [passage]]
 
 
 async def test_an_endpoint_that_is_down_blames_no_episode(start_service):

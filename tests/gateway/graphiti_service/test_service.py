@@ -182,3 +182,18 @@ async def test_stopping_gives_up_the_running_episode_with_a_503(either_service, 
 
     assert (await posting).status_code == 503
     assert cypher(EPISODES) == []
+
+
+async def test_search_never_shows_what_only_a_deleted_note_says(service, cypher):
+    await service.post("/episodes", json=episode(description="import_key=a part=1/1 path=A.md"))
+    cypher(
+        "MATCH (e:Episodic) CREATE (:GatewayDocument {relative_path: 'B.md'})-[:HAS_EPISODE]->(e)"
+    )
+
+    async def cited():
+        facts = (await service.post("/search", json={"query": "Basel"})).json()["facts"]
+        return {note["path"] for fact in facts for note in fact["notes"]}, bool(facts)
+
+    assert await cited() == ({"B.md"}, True)
+    cypher("MATCH (d:GatewayDocument) DETACH DELETE d")
+    assert await cited() == (set(), False)

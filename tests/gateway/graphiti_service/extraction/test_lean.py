@@ -190,22 +190,6 @@ async def test_names_are_never_query_syntax(lean, cypher):
     assert names(cypher) == sorted([*odd, "Tom"])
 
 
-@pytest.mark.parametrize(
-    "other", [lambda text: embedding(text)[::-1], lambda text: [*embedding(text), 0.0]]
-)
-async def test_another_embedder_is_refused_before_anything_is_bought(
-    lean, start_lean, door, cypher, other
-):
-    await add(lean, note(BERLIN))
-    door.embed = other
-
-    reply = await (await start_lean(embed_model="another")).post("/episodes", json=note(HAMBURG))
-
-    assert (reply.status_code, reply.json()["error"]["scope"]) == (503, "global")
-    assert "EMBED_MODEL another" in reply.json()["error"]["message"]
-    assert (len(door.asked), names(cypher)) == (1, ["Anna", "Berlin"])
-
-
 @pytest.mark.parametrize("failure", [QUOTA, BAD_OUTPUT])
 async def test_while_the_judge_fails_nothing_is_stored_and_the_retry_is_the_same(
     lean, start_lean, door, cypher, failure
