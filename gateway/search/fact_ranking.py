@@ -1,5 +1,6 @@
 """How well a fact answers a query: by its words, its meaning, and its place in the graph."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,11 +10,11 @@ from typing import Any, NamedTuple
 from gateway.graph.fact_search import Candidate
 from gateway.search.literals import Literal
 from gateway.search.meaning import Meaning
-from gateway.search.terms import Matcher
+from gateway.search.terms import Matcher, looks_like_a_name
 
 # All scores run from 0 to 1. A fact is related if it reaches one of the first three.
 ENOUGH_BY_WORDS = 0.55
-ENOUGH_BY_MEANING = 0.45
+ENOUGH_BY_MEANING = (0.3, 0.55)  # in a tiny graph and in a large one
 ENOUGH_TOGETHER = 0.33
 LEAST_SHARE_OF_THE_BEST = 0.4
 WORTH_IF_IT_DOES_NOT_HOLD = 0.9
@@ -35,6 +36,7 @@ class Judge:
     literals: Sequence[Literal]
     entities: Sequence[Mapping[str, Any]]  # that the query names
     meaning: Meaning | None
+    among: int  # facts
 
     def related(self, candidates: Iterable[Candidate]) -> list[Scored]:
         found = []
@@ -43,7 +45,7 @@ class Judge:
             if (
                 scored.score >= ENOUGH_TOGETHER
                 or self._share(scored.terms) >= ENOUGH_BY_WORDS
-                or (self._closeness(fact) or 0) >= ENOUGH_BY_MEANING
+                or (self._closeness(fact) or 0) >= self._enough_by_meaning
                 or self._named.keys() & {fact.source, fact.target}
             ):
                 found.append(scored)
@@ -55,8 +57,8 @@ class Judge:
         """
         found: dict[str, Scored] = {}
         for scored in ranked[:_MOST_BRIDGES]:
-            ends = {scored.fact.source, scored.fact.target}
-            if len(ends) == 2 and len(others := ends - self._named.keys()) == 1:
+            others = {scored.fact.source, scored.fact.target} - self._named.keys()
+            if len(others) == 1 and any(name & scored.terms for name in self._named.values()):
                 found.setdefault(others.pop(), scored)
         return found
 
@@ -93,6 +95,14 @@ class Judge:
         if self.meaning and fact.cosine is not None:
             return self.meaning.closeness(fact.cosine)
         return None
+
+    @cached_property
+    def _enough_by_meaning(self) -> float:
+        """The more facts there are, the closer the nearest comes by chance."""
+        least, most = ENOUGH_BY_MEANING
+        return (
+            most if looks_like_a_name(self.text) else min(least + 0.03 * math.log(self.among), most)
+        )
 
     @cached_property
     def _named(self) -> dict[str, set[str]]:

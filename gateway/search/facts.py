@@ -45,7 +45,7 @@ async def find_facts(query: Query, indexes: Indexes, search: FactQuestion) -> li
     counts, literals = dict(zip(terms, numbers, strict=True)), literals_in(search.text)
     weights = {term: fact_words.rarity(count, among) for term, count in counts.items()}
     matcher = Matcher(terms, fact_words.misspelt(counts))
-    judge = Judge(search.text, weights, matcher, literals, search.entities, meaning)
+    judge = Judge(search.text, weights, matcher, literals, search.entities, meaning, among)
     vector, moment = meaning.vector if meaning else None, search.moment.parameters
     lookup = Lookup(query, filters.group_id, hidden, filters.narrow_the_group, moment, vector)
 

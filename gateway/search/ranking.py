@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from gateway.graph.passages import PASSAGES_OF_A_NOTE, Hit
 from gateway.search.periods import Period
-from gateway.search.terms import search_terms
+from gateway.search.terms import looks_like_a_name, search_terms
 
 LEAST_WORD_SHARE, MOST_WORD_SHARE = 0.3, 0.7
 LEAST_CLOSENESS = 0.2  # every query has nearest vectors, even one that nothing is about
-CLOSE_BY_ITSELF, CLOSE_BESIDE_A_NAME = 0.25, 0.55
+CLOSE_BY_ITSELF, CLOSE_FOR_A_LOOKUP = 0.25, 0.55
 BARE_HEADING_WORTH = 0.6  # it matches well because it is short, and shows the reader nothing
 FACT_WORTH = 0.3
 DATE_WORTH = 0.6
 _NEAREST_THAT_COUNT = 60
-_WORDS_OF_A_NAME = 3
+_WORDS_OF_A_LOOKUP = 2
 _NOTES_TO_SHARE_A_LIST = 5
 
 
@@ -32,9 +32,9 @@ class Evidence(NamedTuple):
 
 
 def closeness_without_words(query: str, has_word_hits: bool) -> float:
-    """A small model finds a name close to any text that is dense with names, such as a licence."""
-    is_looked_up = has_word_hits and len(search_terms(query)) <= _WORDS_OF_A_NAME
-    return CLOSE_BESIDE_A_NAME if is_looked_up else CLOSE_BY_ITSELF
+    """Whoever looks up a word or a name wants the notes that have it."""
+    is_a_known_word = has_word_hits and len(search_terms(query)) <= _WORDS_OF_A_LOOKUP
+    return CLOSE_FOR_A_LOOKUP if is_a_known_word or looks_like_a_name(query) else CLOSE_BY_ITSELF
 
 
 def fuse(evidence: Evidence) -> list[Hit]:

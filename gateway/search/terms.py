@@ -37,6 +37,10 @@ oder sein seine sich sie sind uber um und unser unsere viel viele vom von wann w
 welche welchem welchen welcher welches wem wen wer werden wie wir wird wo wurde wurden zu zum zur
 """
 _IS_FUNCTION_WORD = frozenset(_FUNCTION_WORDS.split()).__contains__
+# These ask for a figure, and the answer rarely repeats them.
+_HOW_MUCH = re.compile(
+    r"\b(wie|how) (?:hoch|groß|lange?|oft|teuer|weit|big|far|high|long|often)\b", re.IGNORECASE
+)
 
 
 class Match(NamedTuple):
@@ -47,11 +51,16 @@ class Match(NamedTuple):
 
 def search_terms(text: str) -> list[str]:
     """The words that count, and each two neighbours of an unspaced script."""
-    composed = unicodedata.normalize("NFKC", text)
+    composed = _HOW_MUCH.sub(r"\1", unicodedata.normalize("NFKC", text))
     words = [word for word in words_of(UNSPACED_RUN.sub(" ", composed)) if stems(word)]
     pairs = [pair for run in UNSPACED_RUN.findall(composed) for pair in _pairs(run)]
     telling = [w for w in words if not _IS_FUNCTION_WORD(fold(w)) or (len(w) > 1 and w.isupper())]
     return list(dict.fromkeys(telling + pairs or words))[:MAX_TERMS]
+
+
+def looks_like_a_name(text: str) -> bool:
+    """A small model finds a name close to any text with names in it, such as a licence."""
+    return 1 < len(text.split()) <= 3 and text.istitle()
 
 
 def _pairs(run: str) -> list[str]:
