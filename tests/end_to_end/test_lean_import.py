@@ -210,7 +210,7 @@ def test_the_demo_goes_through_with_another_vault_and_leaves_it_as_it_was(stack,
     stack.change_provider(script=steps.PROVIDER.script)
     stage = Stage(stack, vault.folder)
 
-    steps.tour(stage, steps.scan(stage), question=None)
+    steps.tour(stage, steps.scan(stage))
 
     assert f"obsidian://open?vault=vault&file={kept}" in capsys.readouterr().out
     assert vault.landed() == [kept]

@@ -8,14 +8,12 @@ from tempfile import TemporaryDirectory
 import httpx
 
 from gateway.local.demo import steps
-from gateway.local.demo.stage import Stage, console
+from gateway.local.demo.stage import SAMPLE_VAULT, Stage, console
 from gateway.local.neo4j_server import java_command
 from gateway.local.processes import POLL_SECONDS, stop_signals_interrupt
 from gateway.local.stack import SimulatedStack
 from gateway.settings import SetupError
 
-SAMPLE_VAULT = Path(__file__).parents[1] / "sample_vault"
-SAMPLE_QUESTION = "When was OpenStreetMap founded?"
 INTERRUPTED = 130
 _INTRODUCTION = """\
 The gateway, Graphiti and Neo4j are real, and run in a scratch folder. The vault is only read.
@@ -33,7 +31,7 @@ def run(vault: Path | None, *, stay: bool = False) -> int:
             episodes = steps.scan(stage)
             console.print("Starting Neo4j, Graphiti, the gateway and the simulated provider ...")
             with stack.running():
-                steps.tour(stage, episodes, None if vault else SAMPLE_QUESTION)
+                steps.tour(stage, episodes)
                 if stay:
                     stay_up(stack)
                 else:

@@ -19,6 +19,7 @@ from gateway.graph.connection import Graph
 from gateway.local.stack import SimulatedStack
 from gateway.settings import Neo4jSettings, SetupError
 
+SAMPLE_VAULT = Path(__file__).absolute().parents[1] / "sample_vault"
 PROGRESS_SECONDS = 0.5
 Result = TypeVar("Result")
 
@@ -39,6 +40,17 @@ class Stage:
     stack: SimulatedStack
     vault: Path
 
+    @property
+    def is_sample(self) -> bool:
+        return self.vault == SAMPLE_VAULT
+
+    @property
+    def _source(self) -> tuple[str, str]:
+        """The sample has a configuration, for its video and its correction."""
+        if self.is_sample:
+            return "--config", str(SAMPLE_VAULT.with_name("sample.toml"))
+        return "--vault", str(self.vault)
+
     def command(self, *arguments: str, exit_code: int = 0) -> subprocess.CompletedProcess[str]:
         """Run a command of the importer, and show it as a user would type it."""
         _show_command(*arguments)
@@ -51,7 +63,7 @@ class Stage:
     def _importer(
         self, arguments: tuple[str, ...], exit_code: int
     ) -> subprocess.CompletedProcess[str]:
-        result = self.stack.run_importer("--vault", str(self.vault), *arguments)
+        result = self.stack.run_importer(*self._source, *arguments)
         require(
             result.returncode == exit_code,
             f"`{arguments[0]}` ended with {result.returncode}.\n{result.stderr.strip()}",
@@ -62,7 +74,7 @@ class Stage:
         """`run --wait`, with a progress bar."""
         _show_command("run", "--wait")
         processes = self.stack.processes
-        processes.start(self.stack.importer("--vault", str(self.vault), "run", "--wait"))
+        processes.start(self.stack.importer(*self._source, "run", "--wait"))
         columns = (BarColumn(), MofNCompleteColumn(), TextColumn("episodes"))
         with (
             Progress(

@@ -1,9 +1,9 @@
 """What the demo shows. Each step checks its claim, in Neo4j or in the provider's own log."""
 
 from pathlib import PurePosixPath
-from typing import Any
 
 from gateway.graph import demo as graph
+from gateway.local.demo import questions
 from gateway.local.demo.stage import Stage, console, require
 from gateway.local.health import gateway_health
 from gateway.local.neo4j_server import KEEP_PLANS
@@ -28,8 +28,7 @@ def scan(stage: Stage) -> int:
     return int(episodes)
 
 
-def tour(stage: Stage, episodes: int, question: str | None) -> None:
-    """Without a question, it asks about the entity with the most facts."""
+def tour(stage: Stage, episodes: int) -> None:
     _heading("1. Import the vault")
     notes = _import(stage, episodes)
     _heading("2. Take a note back")
@@ -39,9 +38,8 @@ def tour(stage: Stage, episodes: int, question: str | None) -> None:
         console.print("Left out: the next steps need the vault's only note.")
     _heading("3. Lose the graph, and get it back")
     _lose_and_restore(stage)
-    _heading("4. Ask a question")
-    entity = stage.in_neo4j(graph.best_known_entity)
-    _ask(stage, question or f"What about {entity or PurePosixPath(notes[0]).stem}?", notes)
+    _heading("4. Ask questions")
+    _ask(stage, notes)
 
 
 def _import(stage: Stage, episodes: int) -> list[str]:
@@ -76,7 +74,8 @@ def _import(stage: Stage, episodes: int) -> list[str]:
 
 def _forget(stage: Stage, path: str) -> None:
     def is_found(*filters: str) -> bool:
-        return path in _cited(stage.report("search", *filters, "--", PurePosixPath(path).stem))
+        answer = stage.report("search", *filters, "--", PurePosixPath(path).stem)
+        return path in questions.cited(answer)
 
     episodes, requests = stage.in_neo4j(graph.episodes_of, path), _requests(stage)
     require(episodes and is_found("--path", path), "the note is not in the graph to begin with.")
@@ -105,19 +104,13 @@ def _lose_and_restore(stage: Stage) -> None:
     console.print(f"All is back. The service keeps what it extracted, so that took {spent}.")
 
 
-def _ask(stage: Stage, question: str, notes: list[str]) -> None:
-    answer = stage.report("search", "--limit", "2", question)
-    require(answer["passages"] and not answer["errors"], f"no answer: {answer['errors']}")
-    require(all(passage["url"] for passage in answer["passages"]), "a source has no link.")
-    require(_cited(answer) <= set(notes), "a source is not among the imported notes.")
-    has_facts = stage.in_neo4j(graph.totals)["facts"] > 0
-    require(bool(answer["facts"]) == has_facts, "the answer has no facts.")
-    console.print(stage.command("search", "--limit", "2", question).stdout, end="")
-
-
-def _cited(answer: dict[str, Any]) -> set[str]:
-    by_facts = {note["path"] for fact in answer["facts"] for note in fact["notes"]}
-    return by_facts | {passage["relative_path"] for passage in answer["passages"]}
+def _ask(stage: Stage, notes: list[str]) -> None:
+    requests = _requests(stage)
+    asked = questions.SAMPLE if stage.is_sample else questions.for_any_vault(stage, notes[0])
+    for question in asked:
+        questions.ask(stage, question, notes)
+    require(_requests(stage) == requests, "asking called the provider.")
+    console.print("\nNo question took a request.")
 
 
 def _requests(stage: Stage) -> int:

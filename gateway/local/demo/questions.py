@@ -1,0 +1,66 @@
+"""The demo's last step: one question of each kind."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+from gateway.graph import demo as graph
+from gateway.local.demo.stage import Stage, console, require
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Question:
+    words: str
+    command: tuple[str, ...]
+    finds: str = "facts"
+    """The list in the answer that must not be empty."""
+
+
+SAMPLE = (
+    Question("Where is it written?", ("search", "--limit", "2", "When was OpenStreetMap founded?")),
+    Question("What do we know of it, and what is true now?", ("entity", "Heimserver")),
+    Question("What was true in March?", ("entity", "--as-of", "2025-03-15", "Heimserver")),
+    Question("How are they connected?", ("path", "--limit", "1", "Heimserver", "Rhein"), "paths"),
+    Question("Which videos discuss it?", ("entity", "--source", "youtube", "Rhein"), "notes"),
+    Question("What changed this week?", ("changes", "--limit", "2"), "notes"),
+)
+
+
+def for_any_vault(stage: Stage, note: str) -> list[Question]:
+    """About the entity with the most facts, or else about this note."""
+    name = stage.in_neo4j(graph.best_known_entity)
+    words = f"What about {name or PurePosixPath(note).stem}?"
+    questions = [Question("Where is it written?", ("search", "--limit", "2", words), "passages")]
+    if name:
+        entity = ("entity", "--limit", "3")
+        questions.append(Question("What do we know of it?", (*entity, "--", name)))
+        known = stage.report("entity", "--", name)
+        for day in [fact["valid_at"][:10] for fact in known["facts"] if fact["valid_at"]][-1:]:
+            questions.append(Question("What was true then?", (*entity, "--as-of", day, "--", name)))
+        for other in known["neighbours"][-1:]:
+            command = ("path", "--limit", "1", "--", name, other["name"])
+            questions.append(Question("How are they connected?", command, "paths"))
+    return [*questions, SAMPLE[-1]]
+
+
+def ask(stage: Stage, question: Question, notes: list[str]) -> None:
+    answer = stage.report(*question.command)
+    require(answer[question.finds] and not answer.get("errors"), f"no answer: {question.words}")
+    require(all(passage["url"] for passage in answer.get("passages", ())), "a source has no link.")
+    require(cited(answer) <= set(notes), "a source is not among the imported notes.")
+    quotes = (note["quote"] for fact in _facts(answer) for note in fact["notes"])
+    require(all(quotes), "a fact has no quote.")
+    console.print(f"\n{question.words}")
+    console.print(stage.command(*question.command).stdout, end="")
+
+
+def cited(answer: Json) -> set[str]:
+    by_facts = {note["path"] for fact in _facts(answer) for note in fact["notes"]}
+    mentioning = {note["path"] for note in answer.get("notes", ())}
+    return by_facts | mentioning | {hit["relative_path"] for hit in answer.get("passages", ())}
+
+
+def _facts(answer: Json) -> list[Json]:
+    return [fact for part in answer.get("paths", [answer]) for fact in part["facts"]]
