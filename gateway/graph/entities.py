@@ -35,6 +35,11 @@ RETURN uuid, coalesce(toStringOrNull(n.name), '') AS name,
         ELSE COUNT {{ (n)-[r:RELATES_TO]-() WHERE {IS_CITED} }} END AS fact_count,
     toStringOrNull(n.group_id) AS group_id
 """
+_CORRECTED_GROUPS = "MATCH (c:GatewayCorrections) RETURN c.group_id AS group_id"
+
+
+async def corrected_groups(query: Query) -> list[str]:
+    return [row["group_id"] for row in await query(_CORRECTED_GROUPS)]
 
 
 async def names_with(query: Query, words: str, group_id: str | None) -> list[tuple[str, str]]:

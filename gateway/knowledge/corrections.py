@@ -37,6 +37,11 @@ class Corrections(BaseModel, frozen=True):
         """The plain names that it may be joined with."""
         return self._related.get(plain_name, set())
 
+    def shown_as(self, name: str) -> list[str]:
+        """The first name of each line that has this one."""
+        wanted = plain(name)
+        return [line[0] for line in (*self.same, *self.aliases) if wanted in map(plain, line)]
+
     def kept_apart(self) -> Iterator[tuple[str, ...]]:
         """Pairs of plain names, each in both orders."""
         return (pair for line in self.different for pair in permutations(set(map(plain, line)), 2))

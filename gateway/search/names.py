@@ -8,7 +8,7 @@ from typing import Any
 from rapidfuzz.distance import OSA
 
 from gateway.documents.words import plain, words_of
-from gateway.graph import entities
+from gateway.graph import entities, statements
 from gateway.graph.connection import Query
 from gateway.graph.passages import Filters
 from gateway.search import origins
@@ -20,6 +20,7 @@ Words = tuple[str, ...]
 _MOST_WORDS = 60
 _MOST_LOOSE_WORDS = 4
 _TYPO_LETTERS = 5
+_EXACT = 0  # of `_distance`
 _UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü", "ss": "ß", "ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"}
 _SYMBOL_AFTER_A_WORD = re.compile(r"(?<=\w)[+#]+(?!\w)")
 
@@ -37,10 +38,9 @@ async def named_in(query: Query, text: str, group_id: str | None) -> list[Json]:
 
 async def called(query: Query, name: str, group_id: str | None) -> list[list[Json]]:
     """The entities that may be meant, in ranks of those that fit equally well, the best first."""
-    distances: dict[str, int] = {}
-    for uuid, known in await entities.names_with(query, _all_words(name), group_id):
-        if (distance := _distance(name, known)) is not None:
-            distances[uuid] = min(distance, distances.get(uuid, distance))
+    distances = await _distances(query, name, group_id)
+    if _EXACT not in distances.values():
+        distances |= dict.fromkeys(await _called_so_by_the_user(query, name, group_id), _EXACT)
     found = await shown_entities(query, list(distances), group_id)
     found.sort(key=lambda entity: (-entity["fact_count"], entity["name"], entity["uuid"]))
     levels = sorted({distances[entity["uuid"]] for entity in found})
@@ -57,6 +57,24 @@ async def shown_entities(
         hidden = await origins.hidden_episodes(query, Filters(group_id))
     rows = await entities.by_uuid(query, list(dict.fromkeys(uuids)), group_id, hidden)
     return [row | {"aliases": _other_names(row["name"], row["aliases"])} for row in rows]
+
+
+async def _distances(query: Query, name: str, group_id: str | None) -> dict[str, int]:
+    distances: dict[str, int] = {}
+    for uuid, known in await entities.names_with(query, _all_words(name), group_id):
+        if (distance := _distance(name, known)) is not None:
+            distances[uuid] = min(distance, distances.get(uuid, distance))
+    return distances
+
+
+async def _called_so_by_the_user(query: Query, name: str, group_id: str | None) -> list[str]:
+    """An alias or a correction may give an entity a name that no statement uses."""
+    uuids = []
+    for group in [group_id] if group_id else await entities.corrected_groups(query):
+        for shown in (await statements.corrections(query, group)).shown_as(name):
+            distances = await _distances(query, shown, group)
+            uuids += [uuid for uuid, distance in distances.items() if distance == _EXACT]
+    return uuids
 
 
 def _other_names(name: str, spellings: list[str]) -> list[str]:

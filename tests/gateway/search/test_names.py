@@ -1,7 +1,7 @@
 from itertools import chain
 
 from gateway.search.names import called, named_in
-from tests.support.documents import remove
+from tests.support.documents import put, remove
 from tests.support.knowledge import entity, fact, note
 
 NAMES = (
@@ -58,3 +58,17 @@ async def test_an_entity_goes_with_the_last_note_that_mentions_it(rig, query):
     assert [e["fact_count"] for e in await named_in(query, "Nora, Clinic", None)] == [2, 1]
     remove(rig, "Diary.md")
     assert [e["fact_count"] for e in await named_in(query, "Nora, Clinic", None)] == [1]
+
+
+async def test_a_name_that_only_an_alias_or_a_correction_gives_finds_its_entity(rig, query):
+    fact(rig, "It restarts the database.", note(rig, "Ops.md"), ends=["Kubernetes", "Postgres"])
+    entity(rig, "Kube proxy")
+    put(rig, "Kubernetes.md", "Text", title="Kubernetes", aliases=["Kube"], group_id="notes")
+    lines = {"group_id": "notes", "same": [["PostgreSQL", "Postgres", "PG"]]}
+    assert rig.http.post("/corrections", json=lines).is_success
+
+    for group in ("notes", None):
+        ranks = await called(query, "kube", group)
+        assert list(map(names, ranks)) == [["Kubernetes"], ["Kube proxy"]]
+        assert list(map(names, await called(query, "pg", group))) == [["PostgreSQL"]]
+    assert await called(query, "pg", "other") == []
