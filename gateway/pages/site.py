@@ -47,7 +47,8 @@ class Site:
             try:
                 return self._render(request, template, await _in_time(view(_form(request))))
             except Failure as failure:
-                return self._render(request, template, {"problem": failure.message}, failure.status)
+                problem = {"problem": failure.message, "is_gone": failure.kind is Kind.NOT_FOUND}
+                return self._render(request, template, problem, failure.status)
 
         return Route(path, show, methods=["GET"])
 
