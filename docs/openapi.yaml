@@ -780,6 +780,10 @@ components:
               text_hash: {type: string}
               gap: {<<: *text-or-null, description: The white space before it}
               second: {type: [integer, "null"], minimum: 0}
+              captions:
+                description: The offset after the overlap, and the second, of each later caption
+                type: array
+                items: {type: array, items: {type: integer, minimum: 0}, minItems: 2, maxItems: 2}
               is_properties: {type: [boolean, "null"], description: Front matter. No embedder gets it}
     Passages:
       type: object

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from gateway.common.hashes import sha256
 from gateway.common.logs import log
 from gateway.common.tasks import wait_at_most
 from gateway.documents import passages
+from gateway.documents.captions import Timeline, timeline_of
 from gateway.documents.messages import Document, NoteAddress, Passages
 from gateway.documents.urls import url_of
 from gateway.failure import Failure, Kind
@@ -87,13 +88,12 @@ class Library:
             raise Failure(Kind.INVALID_REQUEST, message)
         [row] = found
         note = row["document"]
-        chunks = [chunk for chunk in row["chunks"] if not chunk["is_properties"]]
-        gaps = ("\n\n" if chunk["gap"] is None else chunk["gap"] for chunk in chunks)
-        bodies = passages.bodies(chunk["text"] for chunk in chunks)
+        text, timeline = _joined([chunk for chunk in row["chunks"] if not chunk["is_properties"]])
         return {
             **{name: value for name, value in note.items() if name != "vault"},
             "url": url_of(note),
-            "text": "".join(gap + body for gap, body in zip(gaps, bodies, strict=True)).strip(),
+            "text": text,
+            **({"timeline": timeline} if timeline else {}),
             "properties": "\n".join(c["text"] for c in row["chunks"] if c["is_properties"]),
             "links": row["links"],
             "backlinks": row["backlinks"],
@@ -125,6 +125,17 @@ class Library:
         self._on_change()
 
 
+def _joined(chunks: Rows) -> tuple[str, Timeline]:
+    pieces: list[str] = []
+    timeline, length = [], 0
+    for chunk, body in zip(chunks, passages.bodies(c["text"] for c in chunks), strict=True):
+        gap = "" if not pieces else "\n\n" if chunk["gap"] is None else chunk["gap"]
+        timeline += timeline_of(chunk, length + len(gap))
+        pieces += [gap, body]
+        length += len(gap) + len(body)
+    return "".join(pieces).rstrip(), timeline
+
+
 def _chunks(document: Document) -> Iterator[dict[str, Any]]:
     names = passages.Names(document.relative_path, document.title, document.aliases).terms()
     chunks = sorted(document.chunks, key=lambda chunk: chunk.chunk_index)
@@ -132,6 +143,7 @@ def _chunks(document: Document) -> Iterator[dict[str, Any]]:
     for position, (chunk, body) in enumerate(zip(chunks, bodies, strict=True)):
         yield {
             **chunk.model_dump(),
+            "captions": list(chain(*chunk.captions)) or None,
             **_placed(document.title, chunk.heading, chunk.text, body),
             **(passages.terms(names, chunk.heading, body) if position < TERMS_A_WRITE else {}),
         }

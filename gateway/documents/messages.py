@@ -46,6 +46,7 @@ class Chunk(BaseModel):
 class PlacedChunk(Chunk):
     gap: str | None = None  # the white space that parts it from the chunk before
     second: Int64 | None = None  # where it begins in a video
+    captions: list[tuple[Int64, Int64]] = Field(default=[])  # offset after the overlap, second
     is_properties: bool | None = None  # front matter, whose text no embedder is given
 
 

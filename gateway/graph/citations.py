@@ -30,6 +30,14 @@ _NOTES_AT = f"""
 MATCH (d:GatewayDocument) WHERE d.relative_path IN $paths
 RETURN {_NOTE} AS note
 """
+_CHUNKS_WITH_WORDS = """
+UNWIND range(0, size($wanted) - 1) AS index
+MATCH (d:GatewayDocument {key: $wanted[index].key})-[:HAS_CHUNK]->(c)
+WHERE c.second IS NOT NULL AND all(word IN $wanted[index].words WHERE c.text CONTAINS word)
+RETURN index, d {.source, .relative_path, .title, .vault, .youtube_id} AS note,
+       c {.text, .overlap, .second, .captions} AS chunk
+ORDER BY index, c.chunk_index
+"""
 _OTHER_GROUPS = """
 WITH EXISTS {{ MATCH (n:{label}) WHERE n.group_id = $group_id }} AS holds_some WHERE NOT holds_some
 MATCH (n:{label}) WHERE n.group_id IS :: STRING NOT NULL
@@ -55,6 +63,11 @@ async def episodes_of_unwanted_notes(query: Query, filters: Filters) -> list[str
 async def notes_at(query: Query, paths: list[str], filters: Filters) -> Rows:
     rows = await query(_NOTES_AT, paths=paths, **asdict(filters)) if paths else []
     return [row["note"] for row in rows]
+
+
+async def timed_chunks_with(query: Query, wanted: Rows) -> Rows:
+    """The chunks of each document `key` that have all its `words`, with its `index` in the list."""
+    return await query(_CHUNKS_WITH_WORDS, wanted=wanted) if wanted else []
 
 
 async def groups_with_notes_instead(query: Query, group_id: str) -> list[str]:

@@ -67,7 +67,7 @@ RETURN d {.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id
           tags: coalesce(d.tags, []), aliases: coalesce(d.aliases, [])} AS document,
     COLLECT {
         MATCH (d)-[:HAS_CHUNK]->(c)
-        RETURN c {.text, .gap, .is_properties} AS chunk ORDER BY c.chunk_index
+        RETURN c {.text, .gap, .second, .captions, .is_properties} AS chunk ORDER BY c.chunk_index
     } AS chunks,
     COLLECT { MATCH (d)-[:LINKS_TO]->(t) RETURN t.relative_path AS path ORDER BY path } AS links,
     COLLECT { MATCH (d)<-[:LINKS_TO]-(t) RETURN t.relative_path AS path ORDER BY path } AS backlinks

@@ -116,7 +116,7 @@ _FETCH = f"""
 UNWIND $ids AS id
 MATCH (d)-[:HAS_CHUNK]->(c) WHERE elementId(c) = id AND {_IN_SCOPE}
 RETURN id, d {{.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id}} AS note,
-       c {{.heading, .chunk_index, .text, .overlap, .second}} AS chunk
+       c {{.heading, .chunk_index, .text, .overlap, .second, .captions}} AS chunk
 """
 
 

@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from gateway.documents.captions import opening_words, second_in_chunk
 from gateway.documents.urls import url_of
 from gateway.graph import citations
 from gateway.graph.connection import Query, Rows
+from gateway.graph.documents import Address
 from gateway.graph.episode_markers import read_markers
 from gateway.graph.passages import Filters
 
@@ -58,6 +60,21 @@ def identity(note: Json) -> tuple[str | None, str]:
 async def notes_of(query: Query, uuids: Iterable[str], filters: Filters) -> dict[str, list[Json]]:
     """For each episode that exists, the notes to cite for it."""
     return await _cited(query, await citations.episodes(query, list(set(uuids)), filters), filters)
+
+
+async def open_videos_at_their_quotes(query: Query, cited: Iterable[Json]) -> None:
+    videos = [note for note in cited if note["source"] == "youtube" and note["quote"]]
+    wanted = [
+        {
+            "key": Address(source="youtube", group_id=v["group_id"], relative_path=v["path"]).key,
+            "words": opening_words(v["quote"]),
+        }
+        for v in videos
+    ]
+    for row in reversed(await citations.timed_chunks_with(query, wanted)):  # the first one wins
+        video = videos[row["index"]]
+        if (second := second_in_chunk(video["quote"], row["chunk"])) is not None:
+            video["url"] = url_of(row["note"], second=second)
 
 
 async def hidden_episodes(query: Query, filters: Filters) -> list[str]:

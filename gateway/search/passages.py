@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from gateway.documents.captions import second_in_chunk
 from gateway.documents.urls import url_of
 from gateway.graph import passages
 from gateway.graph.connection import Query
@@ -73,14 +74,17 @@ class PassageSearch:
 
     def _passage(self, note: Json, chunk: Json, score: float) -> Json:
         shown = snippet(chunk["text"][chunk["overlap"] or 0 :], self._terms)
+        if (second := second_in_chunk(shown.from_its_sentence, chunk)) is None:
+            second = chunk["second"]
         return {
             **{
                 name: note[name]
                 for name in ("source", "group_id", "relative_path", "title", "date")
             },
-            **{name: chunk[name] for name in ("heading", "chunk_index", "text", "second")},
+            **{name: chunk[name] for name in ("heading", "chunk_index", "text")},
+            "second": second,
             "score": score,
-            "url": url_of(note, chunk["heading"], chunk["second"]),
+            "url": url_of(note, chunk["heading"], second),
             "snippet": shown.text,
             "marks": shown.marks,
         }

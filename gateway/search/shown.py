@@ -1,6 +1,7 @@
 """The one rule for which facts may be shown, in what order, and with what."""
 
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from gateway.graph import facts
@@ -33,6 +34,7 @@ async def facts_by_uuid(
     notes_of = await origins.notes_of(query, episodes, filters)
     cited = {uuid: _citations(fact, notes_of) for uuid, fact in stored.items()}
     allowed = {uuid for uuid, fact in stored.items() if _may_be_shown(fact, cited[uuid], filters)}
+    await origins.open_videos_at_their_quotes(query, chain(*cited.values()))
 
     shown = {}
     for uuid, fact in asked.items():

@@ -8,6 +8,7 @@ from gateway.search.terms import Match, Matcher
 SNIPPET_CHARS = 240
 _LEAD_CHARS = 60
 _SEARCHED_CHARS = 5000
+_SENTENCE_END = re.compile(r"[.!?] ")
 _HEADING_LINE = re.compile(r"#{1,6} [^\n]*+\n(?=\s*+\S)")
 # Markup, of which the groups are what a reader sees. The passage may be cut anywhere in a block.
 _MARKUP = re.compile(
@@ -25,6 +26,14 @@ _MARKUP = re.compile(
 class Snippet(NamedTuple):
     text: str
     marks: list[tuple[int, int]]  # where each match begins and ends, in characters
+
+    @property
+    def from_its_sentence(self) -> str:
+        """From where the sentence with the first match begins, or shortly before the match."""
+        first = self.marks[0][0] if self.marks else 0
+        earliest = self.text.rfind(" ", 0, max(first - _LEAD_CHARS, 0)) + 1
+        ends = [found.end() for found in _SENTENCE_END.finditer(self.text, earliest, first)]
+        return self.text[max(ends, default=earliest) :]
 
 
 def snippet(body: str, terms: list[str]) -> Snippet:

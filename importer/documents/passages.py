@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from importer.documents.document import Document, Timeline
-from importer.text.chunks import chunks_of, placed_chunks, property_chunks
+from importer.text.chunks import Place, chunks_of, placed_chunks, property_chunks
 from importer.text.front_matter import FrontMatter
 from importer.text.links import link_targets
 
@@ -38,7 +38,7 @@ def payload(document: Document, episodes: Sequence[str], vault: str) -> dict[str
     )
     properties = document.metadata.text if isinstance(document.metadata, FrontMatter) else ""
     chunks = [
-        asdict(chunk) | {"gap": place.gap, "second": _second(document.timeline, place.start)}
+        asdict(chunk) | {"gap": place.gap} | _times(document.timeline, place)
         for chunk, place in placed_chunks(document.prose, document.import_key)
     ]
     listed = property_chunks(document.properties, document.import_key, len(chunks))
@@ -59,9 +59,15 @@ def _identity(document: Document) -> dict[str, Any]:
     return {name: getattr(document, name) for name in ("relative_path", "title", "import_key")}
 
 
-def _second(timeline: Timeline, offset: int) -> int | None:
-    """When the caption that holds this offset begins, or the first, if the offset is before it."""
+def _times(timeline: Timeline, place: Place) -> dict[str, Any]:
+    """When the caption begins in which the chunk does, and where and when each later one does."""
     if not timeline:
-        return None
-    after = bisect_right(timeline, offset, key=lambda point: point[0])
-    return max(int(timeline[max(after - 1, 0)][1]), 0)
+        return {"second": None}
+    first, last = (
+        max(bisect_right(timeline, offset, key=lambda point: point[0]) - 1, 0)
+        for offset in (place.start, place.end - 1)
+    )
+    (_, second), *later = (
+        (offset - place.start, max(int(time), 0)) for offset, time in timeline[first : last + 1]
+    )
+    return {"second": second, "captions": later}

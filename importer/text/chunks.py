@@ -23,6 +23,7 @@ class Chunk:
 
 class Place(NamedTuple):
     start: int  # in the prose, of the text that follows the chunk's overlap
+    end: int
     gap: str  # the white space between the chunk before and this one
 
 
@@ -36,8 +37,9 @@ def placed_chunks(prose: str, import_key: str) -> Iterator[tuple[Chunk, Place]]:
         text, start = overlap + body, prose.index(body, end)
         text_hash = keys.sha256(text)
         key = keys.chunk_key(import_key, index, text_hash)
-        yield Chunk(key, index, heading, text, text_hash), Place(start, prose[end:start])
-        overlap, end = body[-OVERLAP_CHARS:] + "\n", start + len(body)
+        place = Place(start, start + len(body), prose[end:start])
+        yield Chunk(key, index, heading, text, text_hash), place
+        overlap, end = body[-OVERLAP_CHARS:] + "\n", place.end
 
 
 def property_chunks(properties: str, import_key: str, first_index: int) -> Iterator[Chunk]:
