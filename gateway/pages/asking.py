@@ -19,7 +19,7 @@ from gateway.search.questions import (
 )
 from gateway.search.searcher import Searcher
 
-FIRST, WHOLE = 12, 50  # entries of a list, in an overview and by itself
+FIRST, WHOLE = 10, 50  # entries of a list, in an overview and by itself
 PATHS = 3
 RECENT_SECONDS = 7 * 86_400
 _STARTS_A_SEARCH = {"q", "source", "path", "tag", "since", "until"}

@@ -85,13 +85,14 @@ def _blocks(state: StateCore) -> None:
         elif token.type in ("th_open", "td_open") and (style := token.attrs.pop("style", None)):
             token.attrs["class"] = str(style).removeprefix("text-align:")
         elif token.type == "inline" and index >= 2:
-            token.content = _opening(token.content, state.tokens[index - 2].type)
+            token.content = _opening(token.content, state.tokens[index - 2])
 
 
-def _opening(text: str, container: str) -> str:
-    if container == "blockquote_open":
+def _opening(text: str, container: Token) -> str:
+    if container.type == "blockquote_open":
         return _CALLOUT.sub(lambda found: f"**{found[2].strip() or found[1].title()}**  ", text)
-    if container == "list_item_open":
+    if container.type == "list_item_open" and _TASK.match(text):
+        container.attrs["class"] = "task"
         return _TASK.sub(lambda found: "☐ " if found[1] == " " else "☑ ", text)
     return text
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 from pydantic import BaseModel
 
+from gateway.documents.captions import Timeline, second_of
 from gateway.documents.library import Library
 from gateway.documents.messages import Int64, NoteAddress
 from gateway.documents.urls import url_of
@@ -38,14 +39,27 @@ async def note_view(library: Library, explorer: Explorer, form: Form) -> Context
     note = await library.read(place)
     facts = await explorer.note_facts(place, limit=FACTS, offset=paging.offset)
     # A long note takes a second, for which no LLM call should wait.
-    blocks = await asyncio.to_thread(_blocks, note, form.get("at", "")[:MARKED_CHARS])
-    here = next((block for block in blocks if '<mark id="here">' in block.html), None)
-    return facts | {"size": FACTS, "note": note, "blocks": blocks, "here": here}
+    return facts | {"size": FACTS} | await asyncio.to_thread(_shown, note, form.get("at", ""))
+
+
+def _shown(note: Note, quote: str) -> Context:
+    blocks = _blocks(note, quote[:MARKED_CHARS])
+    second = second_of(quote, note["text"], _timeline(note))
+    return {
+        "note": note | {"url": url_of(note, second=second)},
+        "blocks": blocks,
+        "second": second,
+        "is_marked": any('<mark id="here">' in block.html for block in blocks),
+    }
+
+
+def _timeline(note: Note) -> Timeline:
+    return list(note.get("timeline", ())) if note["youtube_id"] else []
 
 
 def _blocks(note: Note, quote: str) -> list[Block]:
     resolve, stretches = _resolver(note), list(_stretches(note))
-    is_spoken = bool(note.get("timeline"))
+    is_spoken = bool(_timeline(note))
     rendered = [to_html(text, resolve, is_spoken=is_spoken) for text, _ in stretches]
     rendered[0] = rendered[0].removeprefix(to_html(f"# {note['title']}"))
     return [
@@ -58,11 +72,11 @@ def _blocks(note: Note, quote: str) -> list[Block]:
 def _stretches(note: Note) -> Iterator[tuple[str, int | None]]:
     """A note in one piece; a transcript in paragraphs, each with the second at which it begins."""
     text, start, began = note["text"], 0, None
-    for offset, second in note.get("timeline", []) if note["youtube_id"] else []:
+    for offset, second in _timeline(note):
         is_due = began is None or abs(second - began) >= PARAGRAPH_SECONDS
         if is_due or text.startswith("#", offset):
             yield text[start:offset], began
-            start, began = offset, int(second)
+            start, began = offset, second
     yield text[start:], began
 
 

@@ -13,7 +13,7 @@ from gateway.pages.site import Site
 
 
 def page_routes(sessions: Sessions, asking: Asking, library: Library) -> list[Route]:
-    site = Site(sessions)
+    site = Site(sessions, asking.status.neo4j_answers)
     return [
         site.page("/", "search", asking.search),
         site.page(f"{PREFIX}entities", "entities", asking.entities),

@@ -1,4 +1,4 @@
-"""What every page has in common: signing in, a time limit, and failures in words."""
+"""What every page has in common: signing in, a hung Neo4j, and failures in words."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -18,7 +18,7 @@ from gateway.web.guards import BEARER_CHALLENGE
 from gateway.web.messages import read_body
 from gateway.web.parameters import read_strictly
 
-PAGE_SECONDS = 12
+PATIENCE_SECONDS = 8
 _FORM_BYTES = 2**20
 
 Form = dict[str, str]
@@ -35,8 +35,9 @@ def question(model: type[Question], form: Form, **fixed: object) -> Question:
 
 
 class Site:
-    def __init__(self, sessions: Sessions) -> None:
+    def __init__(self, sessions: Sessions, neo4j_answers: Callable[[], Awaitable[bool]]) -> None:
         self._sessions = sessions
+        self._neo4j_answers = neo4j_answers
 
     def page(self, path: str, template: str, view: View) -> Route:
         async def show(request: Request) -> Response:
@@ -45,7 +46,9 @@ class Site:
             if is_opened_unasked(request.headers):
                 return self._render(request, "unasked", {"target": _own_address(request)})
             try:
-                return self._render(request, template, await _in_time(view(_form(request))))
+                return self._render(
+                    request, template, await self._unless_hung(view(_form(request)))
+                )
             except Failure as failure:
                 problem = {"problem": failure.message, "is_gone": failure.kind is Kind.NOT_FOUND}
                 return self._render(request, template, problem, failure.status)
@@ -57,6 +60,19 @@ class Site:
             Route(address("sign-in"), self._sign_in, methods=["GET", "POST"]),
             Route(address("sign-out"), self._sign_out, methods=["POST"]),
         ]
+
+    async def _unless_hung(self, work: Awaitable[Context]) -> Context:
+        """A slow answer is waited for, as long as Neo4j shows that it is alive."""
+        task = asyncio.ensure_future(work)
+        try:
+            while not task.done():
+                _, pending = await asyncio.wait([task], timeout=PATIENCE_SECONDS)
+                if pending and not await self._neo4j_answers():
+                    message = "Neo4j does not answer. Try again, and if this lasts, see its log."
+                    raise Failure(Kind.NEO4J_UNAVAILABLE, message)
+            return task.result()
+        finally:
+            task.cancel()
 
     async def _sign_in(self, request: Request) -> Response:
         if request.method != "POST":
@@ -104,12 +120,3 @@ def _own_address(request: Request) -> str:
 def _refuse_other_sites(request: Request) -> None:
     if is_posted_by_another_site(request.headers):
         raise Failure(Kind.UNAUTHORIZED, "Forms of other sites are refused.", status=403)
-
-
-async def _in_time(work: Awaitable[Context]) -> Context:
-    try:
-        async with asyncio.timeout(PAGE_SECONDS):
-            return await work
-    except TimeoutError:
-        message = f"Neo4j has not answered in {PAGE_SECONDS} seconds. See its log."
-        raise Failure(Kind.NEO4J_UNAVAILABLE, message) from None

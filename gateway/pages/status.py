@@ -21,6 +21,9 @@ class Status:
     async def outlook(self) -> Outlook:
         return outlook_of(await self.snapshot())
 
+    async def neo4j_answers(self) -> bool:
+        return (await self.snapshot()).health.neo4j
+
     async def view(self, _: Form) -> Context:
         snapshot, calls = await self.snapshot(), self.calls
         return vars(snapshot) | {

@@ -9,4 +9,4 @@ __all__ = ["service"]
 @pytest.fixture(autouse=True)
 def patient_pages(monkeypatch):
     """On a busy machine, Neo4j takes long to plan a query that it has not seen."""
-    monkeypatch.setattr(site, "PAGE_SECONDS", 60)
+    monkeypatch.setattr(site, "PATIENCE_SECONDS", 60)

@@ -5,8 +5,11 @@ import socket
 from html import unescape
 
 from gateway.pages import site
-from tests.support.documents import put, remove
-from tests.support.knowledge import fact, note
+from importer.documents.document import Document
+from importer.documents.passages import payload
+from importer.sources.youtube.captions import transcript
+from tests.support.documents import put, remove, search
+from tests.support.knowledge import episode, fact, note
 from tests.support.pages import AFTER, BEFORE, MOVED, tell_of_a_move, text_of, visit
 
 
@@ -40,10 +43,10 @@ def test_a_bad_filter_is_named_and_the_form_stays(rig):
 
 
 def test_a_hung_neo4j_is_named_in_time(rig, monkeypatch):
-    monkeypatch.setattr(site, "PAGE_SECONDS", 0.2)
+    monkeypatch.setattr(site, "PATIENCE_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         rig.restart(neo4j_uri=f"bolt://127.0.0.1:{silent.getsockname()[1]}")
-        assert "Neo4j has not answered" in visit(rig, "/pages/entities")
+        assert "Neo4j does not answer" in visit(rig, "/pages/entities")
 
 
 def test_an_entity_shows_its_other_names_a_correction_and_another_day(rig, service):
@@ -82,6 +85,35 @@ def test_a_quote_that_the_note_has_lost_is_said_to_be_gone(rig):
     put(rig, "A.md", "The pump is quiet.")
     page = visit(rig, "/pages/note", path="A.md", at="A valve rattles at night.")
     assert "does not have these words now" in page
+
+
+def test_a_video_is_cited_by_its_title_and_opens_at_the_second_of_its_sentence(rig):
+    lines = [f"Caption {n} is about the weather of the day." for n in range(90)]
+    lines[50] = said = "Restic encrypts every snapshot."
+    cues = (
+        f"00:{n // 10:02}:{n % 10 * 6:02}.000 --> 00:10:00.000\n{s}" for n, s in enumerate(lines)
+    )
+    prose, timeline = transcript("WEBVTT\n\n" + "\n\n".join(cues))
+    path, video = "downloads:abcdefghijk", "abcdefghijk"
+    document = Document("youtube", path, "hash", prose, 0, {"title": "Backups"}, video, timeline)
+    uuid = episode(rig, path)
+    put(rig, path, prose, **payload(document, [uuid], ""), source="youtube")
+    fact(rig, "Restic encrypts.", uuid, ends=("Restic",), quote=said)
+    watch = f"https://www.youtube.com/watch?v={video}&t=300s"
+
+    found = search(rig, "Restic")
+    page = rig.http.get(link(rig.http.get("/pages/entity/Restic"), "Backups"))
+
+    assert [found["passages"][0]["url"], found["facts"][0]["notes"][0]["url"]] == [watch, watch]
+    assert link(page, "Watch from 5:00") == watch
+    assert link(page, "8:30").endswith("t=510s") and "8:30 Caption 85 is" in text_of(page)
+
+
+def test_a_folder_or_a_tag_alone_lists_its_notes_without_markdown(rig):
+    put(rig, "Reisen/Rhein.md", "The **Mosel** ends in [[Koblenz]]. #reise")
+    for filters in ({"path": "/reisen "}, {"tag": "reise"}):
+        assert "The Mosel ends in Koblenz." in visit(rig, "/", **filters)
+    assert "No note passes these filters." in visit(rig, "/", q="Mosel", path="Technik")
 
 
 def test_a_path_is_a_chain_of_quoted_facts(rig, service):
