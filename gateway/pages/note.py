@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
+from html import escape
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -43,30 +44,27 @@ async def note_view(library: Library, explorer: Explorer, form: Form) -> Context
 
 
 def _shown(note: Note, quote: str) -> Context:
-    blocks = _blocks(note, quote[:MARKED_CHARS])
-    second = second_of(quote, note["text"], _timeline(note))
+    texts, seconds = zip(*_stretches(note), strict=True)
+    resolve, is_spoken = _resolver(note), bool(_timeline(note))
+    rendered = [to_html(text, resolve, is_spoken=is_spoken) for text in texts]
+    rendered[0] = rendered[0].removeprefix(to_html(f"# {note['title']}"))
+    rendered.append(escape(note["properties"], quote=False))
+    *prose, properties = map(Markup, marked(rendered, to_html(quote[:MARKED_CHARS])))
+    said_at = second_of(quote, note["text"], _timeline(note))
     return {
-        "note": note | {"url": url_of(note, second=second)},
-        "blocks": blocks,
-        "second": second,
-        "is_marked": any('<mark id="here">' in block.html for block in blocks),
+        "note": note if said_at is None else note | {"url": url_of(note, second=said_at)},
+        "second": said_at,
+        "blocks": [
+            Block(html, second, None if second is None else url_of(note, second=second))
+            for html, second in zip(prose, seconds, strict=True)
+        ],
+        "properties": properties,
+        "is_marked": any("<mark" in html for html in (*prose, properties)),
     }
 
 
 def _timeline(note: Note) -> Timeline:
     return list(note.get("timeline", ())) if note["youtube_id"] else []
-
-
-def _blocks(note: Note, quote: str) -> list[Block]:
-    resolve, stretches = _resolver(note), list(_stretches(note))
-    is_spoken = bool(_timeline(note))
-    rendered = [to_html(text, resolve, is_spoken=is_spoken) for text, _ in stretches]
-    rendered[0] = rendered[0].removeprefix(to_html(f"# {note['title']}"))
-    return [
-        Block(Markup(html), second, None if second is None else url_of(note, second=second))
-        for html, (_, second) in zip(marked(rendered, to_html(quote)), stretches, strict=True)
-        if html.strip()
-    ]
 
 
 def _stretches(note: Note) -> Iterator[tuple[str, int | None]]:

@@ -14,6 +14,7 @@ from starlette.responses import HTMLResponse
 from gateway.pages.addresses import address, note_address
 from gateway.pages.markdown import plain
 from gateway.pages.wording import clock, counted, span, utc
+from gateway.search.snippets import Snippet
 
 _STYLE, _SCRIPT = (
     Markup((files("gateway.pages") / "templates" / name).read_text(encoding="utf-8"))
@@ -52,6 +53,10 @@ def _pieces(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, 
     yield text[done:], ""
 
 
+def _sentence(passage: Mapping[str, Any]) -> str:
+    return Snippet(passage["snippet"], passage["marks"]).from_its_sentence
+
+
 def _toml(text: str) -> str:
     return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
 
@@ -65,4 +70,4 @@ _templates = Environment(
 )
 _templates.globals.update(style=_STYLE, script=_SCRIPT, address=address, note_address=note_address)
 _templates.filters.update(counted=counted, utc=utc, span=span, clock=clock, number="{:,}".format)
-_templates.filters.update(plain=plain, pieces=_pieces, toml=_toml)
+_templates.filters.update(plain=plain, pieces=_pieces, sentence=_sentence, toml=_toml)

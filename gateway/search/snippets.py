@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(r"[.!?] ")
 _HEADING_LINE = re.compile(r"#{1,6} [^\n]*+\n(?=\s*+\S)")
 # Markup, of which the groups are what a reader sees. The passage may be cut anywhere in a block.
 _MARKUP = re.compile(
-    r"""^[ \t]*+(?:```\w*+|[-|:= ]{3,}+$|\#{1,6}[ ]
+    r"""^[ \t]*+(?:```\w*+|[-|:= ]{3,}+$|\#{1,6}[ ]|\|[ ]
         |(?:>\ ?)++(?:\[![\w-]++\][+-]?)?|[-*+]\ (?:\[.\]\ )?)
     | !?\[\[(?:[^\[\]\n|]*+\|)?([^\[\]\n]++)\]\]
     | !?\[([^\[\]\n]*+)\]\([^()\n]*+\)

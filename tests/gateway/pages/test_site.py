@@ -81,6 +81,12 @@ def test_a_note_leads_to_its_links_and_backlinks(rig, service):
     assert "Backlinks 1 Move" in text_of(servers)
 
 
+def test_a_much_linked_note_shows_all_its_backlinks(rig):
+    for number in range(10):
+        put(rig, f"Day {number}.md", "See [[Day 0]].")
+    assert "Day 8 1 more Day 9" in visit(rig, "/pages/note", path="Day 0.md")
+
+
 def test_a_quote_that_the_note_has_lost_is_said_to_be_gone(rig):
     put(rig, "A.md", "The pump is quiet.")
     page = visit(rig, "/pages/note", path="A.md", at="A valve rattles at night.")
