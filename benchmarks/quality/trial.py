@@ -113,9 +113,9 @@ def _first_facts(gateway: httpx.Client, question: Question) -> list[Fact]:
     asked = {"q": question.ask, "group_id": question.group, "limit": str(FIRST_FACTS)}
     if question.as_of:
         asked["as_of"] = question.as_of
-    found = gateway.get("/search", params=asked).raise_for_status().json()
-    if found["errors"]:
-        raise SetupError(f"A search failed: {found['errors']}")
+    reply = gateway.get("/search", params=asked)
+    if reply.is_error or (found := reply.json())["errors"]:
+        raise SetupError(f"A search failed: {reply.text}")
     return [
         Fact(
             fact["fact"],
