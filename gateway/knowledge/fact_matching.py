@@ -8,10 +8,14 @@ from gateway.knowledge.doubts import Doubt, Term
 from gateway.knowledge.statements import Outcome
 
 MAX_SIMILAR = 3
+ASKED_SHARE = 0.45
+"""Of a note's facts. It is a share, since no cosine means the same with every embedding model."""
+MANY_VALUES = 3
 # No cosine tells a contradiction from an unrelated fact, but the shape of the two is a hint.
 _SAME_RELATION_BONUS = 0.15
 _SAME_END_BONUS = 0.1
 _HOLDING_BONUS = 0.1
+_LITTLE_KNOWN_BONUS = 0.2  # news of a thing is likely to revise the only fact about it
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,32 +49,73 @@ class Comparable:
         return not at or ((self.start or at) <= at <= (self.end or at))
 
 
-def candidates_for(new: Comparable, cosines: Mapping[Comparable, float]) -> list[Comparable]:
+@dataclass(frozen=True)
+class Suspicion:
+    new: Comparable
+    candidates: list[Comparable]
     """First what holds at its date and what follows it, then the most similar."""
-    others = [known for known in cosines if _is_worth_asking(new, known)]
-    others.sort(key=lambda known: (-round(cosines[known] + _bonus(new, known), 3), known.sentence))
+    is_pressing: bool
+    strength: float
+
+
+def suspicion_about(new: Comparable, cosines: Mapping[Comparable, float]) -> Suspicion | None:
+    """`cosines` are of the known facts that share an entity with it."""
+    scores = {k: c + _bonus(new, k) for k, c in cosines.items() if _may_be_compared(new, k)}
+    if not scores:
+        return None
+    others = sorted(scores, key=lambda known: (-round(scores[known], 3), known.sentence))
     distinct: dict[str, Comparable] = {}
     for known in (*_around(new, others), *others[:MAX_SIMILAR]):
         distinct.setdefault(known.claim, known)
-    return list(distinct.values())
+    of_its_source = sum(bool(known.sources & new.sources) for known in others)
+    strength = scores[others[0]] + (_LITTLE_KNOWN_BONUS / of_its_source if of_its_source else 0)
+    return Suspicion(new, list(distinct.values()), _is_pressing(new, others), round(strength, 3))
 
 
-def doubt_about(episode: str, new: Comparable, candidates: Sequence[Comparable]) -> Doubt:
+def worth_asking(suspicions: Sequence[Suspicion], facts: int) -> list[Suspicion]:
+    """Of a note with that many facts: all pressing ones, then the strongest, and at least one."""
+    rest = sorted((s for s in suspicions if not s.is_pressing), key=lambda s: -s.strength)
+    room = int(facts * ASKED_SHARE) - (len(suspicions) - len(rest))
+    chosen = {suspicion.new for suspicion in rest[: max(room, 1)]}
+    return [s for s in suspicions if s.is_pressing or s.new in chosen]
+
+
+def doubt_about(episode: str, suspicion: Suspicion) -> Doubt:
+    new = suspicion.new
+
     def term(known: Comparable) -> Term:
         # On a timeline, facts of one relation end each other unless they are known to agree.
         agreeing = (Outcome.NEITHER,) if known.relation == new.relation else ()
         telling = (Outcome.SAME, Outcome.CONTRADICTS, *agreeing)
         return Term(known.sentence, known.sentence, (known.claim,), known.uuid, telling)
 
-    return Doubt(episode, "fact", term(new), [term(known) for known in candidates])
+    return Doubt(episode, "fact", term(new), [term(known) for known in suspicion.candidates])
 
 
-def _is_worth_asking(new: Comparable, known: Comparable) -> bool:
+def _may_be_compared(new: Comparable, known: Comparable) -> bool:
     if known.claim == new.claim:
         return False
     if known.episodes == new.episodes:  # the model saw both, but a log may outdate itself
         return new.has_the_shape_of(known) and new.start != known.start
     return True
+
+
+def _is_pressing(new: Comparable, others: Sequence[Comparable]) -> bool:
+    """It reports an end, repeats a link, or gives a value where there may be only one."""
+    related = [known for known in others if known.relation == new.relation]
+    of_its_source = {known for known in related if known.sources & new.sources}
+    of_its_target = {known for known in related if known.targets & new.targets}
+    repeats_a_link = new.sources != new.targets and bool(of_its_source & of_its_target)
+
+    def may_be_single(rivals: set[Comparable]) -> bool:
+        # Only the graph shows what holds side by side: nothing in the batch has been ended yet.
+        holding = sum(bool(known.uuid) and known.holds_at(new.moment) for known in rivals)
+        return bool(rivals) and holding < MANY_VALUES
+
+    reports_an_end = bool(new.end) and not new.start
+    return (
+        reports_an_end or repeats_a_link or any(map(may_be_single, (of_its_source, of_its_target)))
+    )
 
 
 def _bonus(new: Comparable, known: Comparable) -> float:

@@ -1,6 +1,6 @@
 """Compares what a batch says with the graph and with itself, and gathers the doubts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from gateway.graph.candidates import Candidates, FactLookup, FoundEntity, Vector
 from gateway.graphiti_service.extraction.arrivals import Arrival
 from gateway.knowledge import fact_matching, name_matching
 from gateway.knowledge.doubts import Doubt
-from gateway.knowledge.fact_matching import Comparable
+from gateway.knowledge.fact_matching import Comparable, Suspicion
 from gateway.knowledge.likeness import Spelling, plain
 from gateway.knowledge.name_matching import Known
 from gateway.knowledge.statements import Name, Statement
@@ -124,29 +124,37 @@ class _Matcher:
         vectors = [self._vectors[new.sentence] for new in batch]
         closeness = cosines(vectors, vectors)
         about: dict[str, list[int]] = defaultdict(list)
+        suspicions: dict[Arrival, list[Suspicion]] = defaultdict(list)
         for index, ((arrival, statement), new) in enumerate(zip(said, batch, strict=True)):
             earlier = sorted({other for end in new.ends for other in about[end]})
             near = {batch[other]: float(closeness[index, other]) for other in earlier}
-            self._note_fact(arrival, statement, new, in_the_graph.get(new, {}) | near)
+            near = in_the_graph.get(new, {}) | near
+            if suspicion := self._suspicion(arrival, statement, new, near):
+                suspicions[arrival].append(suspicion)
             for end in new.ends:
                 about[end].append(index)
+        facts = Counter(arrival for arrival, _ in said)
+        self.matches.doubts.extend(
+            fact_matching.doubt_about(arrival.uuid, suspicion)
+            for arrival, own in suspicions.items()
+            for suspicion in fact_matching.worth_asking(own, facts[arrival])
+        )
 
-    def _note_fact(
+    def _suspicion(
         self,
         arrival: Arrival,
         statement: Statement,
         new: Comparable,
         near: Mapping[Comparable, float],
-    ) -> None:
+    ) -> Suspicion | None:
         equal = [known for known in near if known.claim == new.claim]
         self.matches.touched.facts.update(known.uuid for known in equal if known.uuid)
         if since := arrival.compared_until(statement):
             near = {k: c for k, c in near.items() if not k.created_at or k.created_at > since}
         elif equal:
-            return  # verdicts are on claims, so this one has had its own
+            return None  # verdicts are on claims, so this one has had its own
         near = {k: c for k, c in near.items() if not arrival.supersedes(k.claim, k.episodes)}
-        if candidates := fact_matching.candidates_for(new, near):
-            self.matches.doubts.append(fact_matching.doubt_about(arrival.uuid, new, candidates))
+        return fact_matching.suspicion_about(new, near)
 
     def _comparable(self, s: Statement) -> Comparable:
         sources, targets = (self._may_be[name] for name in s.ends)

@@ -1,0 +1,59 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from gateway.knowledge.fact_matching import Comparable, suspicion_about, worth_asking
+
+JANUARY, JUNE = datetime(2025, 1, 1, tzinfo=UTC), datetime(2025, 6, 1, tzinfo=UTC)
+
+
+def fact(words, start=JUNE, end=None, uuid=None):
+    source, relation, target = words.split()
+    ends = frozenset([source]), frozenset([target])
+    return Comparable(words, words, relation, *ends, start, end, frozenset([words]), uuid)
+
+
+def stored(*sentences, end=None):
+    return {fact(words, JANUARY, end, uuid=words): 0.5 for words in sentences}
+
+
+def asked(note):
+    suspicions = [suspicion_about(new, cosines) for new, cosines in note.items()]
+    return [suspicion.new.sentence for suspicion in worth_asking(suspicions, len(note))]
+
+
+TOOLS = ("Ada USES Vim", "Ada USES Git", "Ada USES Make")
+
+
+@pytest.mark.parametrize(
+    ("new", "known", "is_pressing"),
+    [
+        (fact("Ada LIVES_IN Bonn"), stored("Ada LIVES_IN Ulm"), True),
+        (fact("Bo LEADS Club"), stored("Ada LEADS Club"), True),
+        (fact("Ada WORKS_AT Club", None, JUNE), stored("Ada LEADS Club"), True),
+        (fact("Ada LIVES_IN Bonn"), stored("Ada LEADS Club"), False),
+        (fact("Ada USES Sed"), stored(*TOOLS), False),
+        (fact("Ada USES  Vim"), stored(*TOOLS), True),
+        (fact("Ada USES Sed"), stored(*TOOLS, end=JANUARY), True),
+        (fact("Ada USES Sed"), {fact(words, JANUARY): 0.5 for words in TOOLS}, True),
+    ],
+    ids=[
+        *("another value", "another holder", "an end", "another property", "one more of many"),
+        *("the same link", "after many former values", "after many values in its batch"),
+    ],
+)
+def test_a_fact_is_pressing_if_it_may_end_another(new, known, is_pressing):
+    assert suspicion_about(new, known).is_pressing is is_pressing
+
+
+@pytest.mark.parametrize("lowest_cosine", [0, 0.8])
+def test_of_the_rest_the_most_similar_are_asked_about_with_any_embedder(lowest_cosine):
+    [known] = stored("Ada LEADS Club")
+    note = {fact(f"Ada DOES_{n} It"): {known: lowest_cosine + n / 100} for n in range(10)}
+    assert asked(note) == [f"Ada DOES_{n} It" for n in (6, 7, 8, 9)]
+
+
+def test_a_note_in_which_everything_changes_is_asked_about_whole():
+    note = {fact(f"Ada HAS_{n} New"): stored(f"Ada HAS_{n} Old") for n in range(10)}
+    note[fact("Ada LIKES Tea")] = stored("Ada LEADS Club")
+    assert len(asked(note)) == 11
