@@ -241,7 +241,7 @@ paths:
                       relative_path: {type: string, minLength: 1}
       responses:
         "200":
-          description: What went. With cache_pending, the service's cache is purged when it is back
+          description: What went. With cache_pending, the service's cache is not yet purged; cache_problem says why, if the service refuses
           content:
             application/json:
               schema: {type: object, required: [episodes, facts, entities, blank_summaries, cache_pending]}

@@ -12,6 +12,8 @@ class EpisodeCalls:
     episode: str
     request_id: str
     named: bool = False  # only calls whose header names this episode belong to it
+    owners: frozenset[str] = frozenset()  # the identities and import keys of its batch
+    own_words: frozenset[str] = frozenset()
     calls_seen: int = 0
     provider_calls: int = 0
     failed_calls: int = 0  # those of `provider_calls` that failed, maybe by the text's own fault

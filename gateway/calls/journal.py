@@ -1,5 +1,8 @@
 """Answers that an unfinished episode has paid for, kept so that its retry gets them free."""
 
+import json
+from collections.abc import Collection, Iterable
+
 from gateway.common.clock import Clock
 from gateway.providers.classify.replies import Reply
 from gateway.providers.upstream import PROVIDER_HEADER
@@ -13,9 +16,15 @@ _CLAIM = """
 UPDATE journal SET episode = ? WHERE request_hash = ? AND stored_at > ?
 RETURNING content_type, provider, body
 """
+# An answer from before there were traces may quote any note.
+_HAS_A_TRACE = """
+traces IS NULL OR EXISTS (
+    SELECT 1 FROM json_each(traces) WHERE value IN (SELECT value FROM json_each(?))
+)
+"""
 _STORE = """
-INSERT INTO journal (request_hash, episode, stored_at, content_type, provider, body)
-VALUES (?, ?, ?, ?, ?, ?)
+INSERT INTO journal (request_hash, episode, stored_at, content_type, provider, body, traces)
+VALUES (?, ?, ?, ?, ?, ?, ?)
 """
 
 
@@ -39,13 +48,19 @@ class Journal:
         return Reply(200, {"content-type": content_type, PROVIDER_HEADER: provider}, body)
 
     def store(
-        self, request_hash: str, episode: str, reply: Reply, provider: str = DEFAULT_PROVIDER
+        self,
+        request_hash: str,
+        episode: str,
+        reply: Reply,
+        provider: str = DEFAULT_PROVIDER,
+        traces: Iterable[str] = (),
     ) -> None:
+        """`traces` are what it is erased by: its batch's episodes, and words of other notes."""
         content_type = reply.headers.get("content-type", "application/json")
         self._delete("request_hash = ?", request_hash)
         with self._state.transaction() as db:
             row = (request_hash, episode, self._clock(), content_type, provider, reply.body)
-            db.execute(_STORE, row)
+            db.execute(_STORE, (*row, json.dumps(sorted(traces))))
         self._bytes += len(reply.body)
         while self._bytes > self._max_bytes:
             if not self._delete("rowid = (SELECT min(rowid) FROM journal)"):
@@ -54,8 +69,9 @@ class Journal:
     def drop(self, episode: str) -> None:
         self._delete("episode = ?", episode)
 
-    def clear(self) -> None:
-        self._delete("true")
+    def erase(self, traces: Collection[str]) -> None:
+        if traces:
+            self._delete(_HAS_A_TRACE, json.dumps(list(traces)))
 
     def expire(self) -> None:
         self._delete("stored_at <= ?", self._clock() - KEEP_SECONDS)

@@ -12,6 +12,7 @@ from gateway.calls.journal import Journal
 from gateway.calls.packing import packs
 from gateway.calls.packing.packer import Packer
 from gateway.calls.send_queue import Send, SendQueue
+from gateway.calls.traces import borrowed_words
 from gateway.failure import Cause, Failure, Kind
 from gateway.providers.classify.outcomes import Success
 from gateway.providers.classify.output import Wanted
@@ -121,10 +122,11 @@ class Sender:
         self._note_spoilers(call, but=provider.name)
         if is_telling:
             provider.watch.note_good(call.call.request.task)
-        if call.episode_calls:
+        if calls := call.episode_calls:
+            borrowed = borrowed_words(call.call.request.fields, reply.body, calls.own_words)
             with suppress(Failure):  # the answer is paid for, so it is still delivered
                 self._journal.store(
-                    call.call.hash, call.episode_calls.episode, reply, provider.name
+                    call.call.hash, calls.episode, reply, provider.name, calls.owners | borrowed
                 )
         call.finish(reply, provider.name)
 

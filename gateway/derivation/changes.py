@@ -1,5 +1,6 @@
 """Everything that changes what the notes say. Each is called inside one transaction."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -11,6 +12,7 @@ from gateway.graph.connection import Query
 from gateway.graph.derived import NewEpisode
 from gateway.knowledge import edits
 from gateway.knowledge.edits import CurrentText, Version
+from gateway.knowledge.likeness import words_of
 from gateway.knowledge.partition import grouped
 from gateway.knowledge.statements import Outcome, Reading, Statement, Verdict
 
@@ -36,6 +38,7 @@ class Revision:
     """Others arrived while it was dormant. Sending it again has the judge compare them."""
     cut: list[str]
     """The episodes that have lost text."""
+    lost_words: set[str]
 
 
 async def add(query: Query, new: Additions, now: datetime, vectors: Vectors) -> None:
@@ -97,7 +100,8 @@ async def revise(
     changed = await _replace_statements(query, pairs, now)
     outdated = [v.uuid for v in after if not v.reading and any(s.outdated for s in v.statements)]
     unjudged = dormant is False and any(v.reading and v.reading.unjudged_since for v in after)
-    return Revision(changed, outdated, unjudged, list(contents))
+    lost = (Counter(words_of(old.content)) - Counter(words_of(new.content)) for old, new in pairs)
+    return Revision(changed, outdated, unjudged, list(contents), set().union(*lost))
 
 
 async def _replace_statements(

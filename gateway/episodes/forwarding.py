@@ -113,7 +113,7 @@ class Forwarder:
         for post, earlier_nodes in posts.items():
             self.ledger.open(post.episode, earlier_nodes)
         episodes = [post.episode for post in posts]
-        calls = self._watch(turn, episodes, request_id)
+        calls = self._watch(turn, episodes, request_id, list(posts))
         answers = await self._ask(turn, [post.body for post in posts])
         self._note_if_degraded(calls, episodes)
         for episode, answer in zip(episodes, answers, strict=True):
@@ -172,10 +172,12 @@ class Forwarder:
             self.journal.drop(episode.identity)
         return Verdict(self.admission.note_failure(episode, failure))
 
-    def _watch(self, turn: Turn, episodes: list[Submission], request_id: str) -> EpisodeCalls:
+    def _watch(
+        self, turn: Turn, episodes: list[Submission], request_id: str, posts: Sequence[Post] = ()
+    ) -> EpisodeCalls:
         """Tell the turn how to settle these episodes, should it end without a clear outcome."""
         # The journal keeps a batch's answers under its first episode.
-        calls = self.turns.open_calls(turn, episodes[0].identity, request_id)
+        calls = self.turns.open_calls(turn, episodes[0].identity, request_id, posts)
 
         async def has_landed() -> bool:
             self._note_if_degraded(calls, episodes)

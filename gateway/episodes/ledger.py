@@ -98,8 +98,9 @@ class Ledger:
         """Count a failure that had no cause outside the episode, and return their number."""
         return int(self._run(_BLAME, identity)[0][0])
 
-    def knows(self, uuids: Iterable[str], import_keys: Iterable[str]) -> bool:
-        return bool(self._run(f"SELECT 1 {_OF_A_NOTE} LIMIT 1", *map(_json, (uuids, import_keys))))
+    def of_a_note(self, uuids: Iterable[str], import_keys: Iterable[str]) -> list[Entry]:
+        rows = self._run(f"SELECT * {_OF_A_NOTE}", _json(uuids), _json(import_keys))
+        return list(map(_entry, rows))
 
     def forget(self, uuids: Iterable[str], import_keys: Iterable[str] = ()) -> None:
         self._run(f"DELETE {_OF_A_NOTE}", *map(_json, (uuids, import_keys)))

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from pydantic import AwareDatetime, BaseModel, Field
 
 from gateway.calls.journal import Journal
+from gateway.calls.traces import words_in
 from gateway.common.clock import Clock, now_by
 from gateway.common.logs import log
 from gateway.derivation import changes
@@ -20,7 +21,7 @@ from gateway.episodes.forwarding import Forwarder
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.ledger import Ledger
 from gateway.episodes.turns import Turns
-from gateway.episodes.verdicts import failure_of, receipt_in
+from gateway.episodes.verdicts import failure_of, failure_stated_in, receipt_in
 from gateway.failure import Failure, Kind
 from gateway.graph import documents, episodes
 from gateway.graph.connection import Graph, Query
@@ -75,9 +76,8 @@ class Remover:
         async with self.turns.take():  # or an episode of the note could land afterwards
             uuids = await self._episodes_of(note)
             import_keys = [version.import_key for version in note.versions]
-            if uuids or self.ledger.knows(uuids, import_keys):
-                self.journal.clear()  # any other episode's answers may quote this note
-            self._owe_purge(import_keys, uuids)
+            texts = await episodes.texts_of(self.graph, uuids)
+            self._erase_answers(uuids, import_keys, words_in(texts))
 
             async def remove_all(query: Query) -> Removed:
                 for address in note.addresses:
@@ -91,9 +91,9 @@ class Remover:
                 pass  # passages that were read before the removal are not sent after this returns
             self.ledger.forget(uuids, import_keys)
             self.state.scrub()
-            is_purged = await self._purge()
+            cache = await self._purge()
         log("note forgotten", request_id=request_id, **asdict(removed))
-        return {**asdict(removed), "cache_pending": not is_purged}
+        return {**asdict(removed), **cache}
 
     async def revise(self, change: NoteChange, request_id: str) -> dict[str, Any]:
         """Like `forget`, it needs neither the provider nor Graphiti, and can be repeated."""
@@ -105,21 +105,20 @@ class Remover:
                 query, uuids, change.texts, change.removed, change.dormant, change.at or now, now
             )
             if revision.cut:  # before the commit, after which a repeat would find nothing to cut
-                self.journal.clear()
-                self._owe_purge([], revision.cut)
+                self._erase_answers(revision.cut, [], revision.lost_words)
+                self.ledger.forget(revision.cut)  # it holds their titles
+                self.state.scrub()
             return revision
 
         async with self.turns.take():
             revision = await self.graph.transact(revise)
-            if revision.cut:
-                self.state.scrub()
-            is_purged = await self._purge()
+            cache = await self._purge()
         log("note revised", request_id=request_id, statements=revision.statements)
         return {
             "statements": revision.statements,
             "outdated": revision.outdated,
             "unjudged": revision.unjudged,
-            "cache_pending": not is_purged,
+            **cache,
         }
 
     async def _episodes_of(self, note: NoteTraces) -> list[str]:
@@ -129,26 +128,41 @@ class Remover:
             uuids.update(episode.uuid for episode in found)
         return sorted(uuids.difference(note.shared_uuids))
 
-    def _owe_purge(self, import_keys: list[str], uuids: list[str]) -> None:
+    def _erase_answers(self, uuids: list[str], import_keys: list[str], words: set[str]) -> None:
+        """Those about these episodes, and those about others that quote them."""
+        entries = self.ledger.of_a_note(uuids, import_keys)
+        owners = {owner for entry in entries for owner in entry.episode.owners}
+        if uuids or entries:
+            self.journal.erase({*owners, *import_keys, *words})
         owed = self.state.get("purge") or {}
         added = {"import_keys": import_keys, "episode_uuids": uuids}
         self.state.put("purge", {k: sorted({*owed.get(k, ()), *v}) for k, v in added.items()})
 
-    async def _purge(self) -> bool:
-        """Have the bundled service drop the forgotten extractions. False: it is still owed."""
-        if not (owed := self.state.get("purge")):
-            return True
-        with suppress(Failure, TimeoutError):
-            async with asyncio.timeout(PURGE_SECONDS):
-                await self.graphiti.check_health()
-                if self.graphiti.is_bundled:
-                    reply = await self.graphiti.ask("POST", "/forget", json.dumps(owed).encode())
-                    if not reply.is_success:
-                        return False
-                if self.state.get("purge") == owed:
+    async def _purge(self) -> dict[str, Any]:
+        """Have the bundled service drop the forgotten extractions. Says whether that is owed."""
+        if owed := self.state.get("purge"):
+            with suppress(Failure, TimeoutError):
+                async with asyncio.timeout(PURGE_SECONDS):
+                    problem = await self._ask_to_purge(owed)
+                self.state.put("purge_problem", problem)
+                if not problem and self.state.get("purge") == owed:
                     self.state.put("purge", None)
-                return True
-        return False
+        return {
+            "cache_pending": bool(self.state.get("purge")),
+            "cache_problem": self.state.get("purge_problem"),
+        }
+
+    async def _ask_to_purge(self, owed: dict[str, list[str]]) -> str | None:
+        """Returns why the service refuses. Raises `Failure` if it does not answer."""
+        await self.graphiti.check_health()
+        if not self.graphiti.is_bundled:
+            return None
+        reply = await self.graphiti.ask("POST", "/forget", json.dumps(owed).encode())
+        if reply.is_success:
+            return None
+        stated = failure_stated_in(reply)
+        cause = stated.message if stated else f"The service answered {reply.status}."
+        return f"Text that was taken back is still in the extraction cache. {cause}"
 
     async def keep_purging(self) -> None:
         while True:

@@ -27,6 +27,11 @@ class Submission:
     group_id: str | None
     part: tuple[str, str] | None  # import key and part, if the importer sent it
 
+    @property
+    def owners(self) -> tuple[str, ...]:
+        """What its stored answers are erased by."""
+        return (self.identity, self.part[0]) if self.part else (self.identity,)
+
     @classmethod
     def of(cls, fields: dict[str, Any], idempotency_key: str | None) -> "Submission":
         name, group_id = fields.get("name"), fields.get("group_id")

@@ -1,15 +1,18 @@
 """One piece of work at Graphiti at a time, so that provider calls belong to the running one."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from gateway.calls.door import ProviderDoor
 from gateway.calls.episode_calls import EpisodeCalls
+from gateway.calls.traces import words_in
+from gateway.common.json_values import parse_json
 from gateway.common.tasks import Tasks
 from gateway.episodes.graphiti import Graphiti, NoAnswer
+from gateway.episodes.submission import Post
 from gateway.episodes.verdicts import Answer, may_still_land
 from gateway.failure import Failure, Kind
 from gateway.web.client import EPISODE_HEADER
@@ -73,9 +76,17 @@ class Turns:
                 self._provider.refuse_calls_of(turn.calls, _ENDED)
                 self.settling.start(self._settle(turn, turn.calls))
 
-    def open_calls(self, turn: Turn, episode: str, request_id: str) -> EpisodeCalls:
+    def open_calls(
+        self, turn: Turn, episode: str, request_id: str, posts: Sequence[Post] = ()
+    ) -> EpisodeCalls:
         """From here on, Graphiti's calls belong to this turn."""
-        turn.calls = EpisodeCalls(episode, request_id, named=self._graphiti.is_bundled)
+        turn.calls = EpisodeCalls(
+            episode,
+            request_id,
+            named=self._graphiti.is_bundled,
+            owners=frozenset(owner for post in posts for owner in post.episode.owners),
+            own_words=frozenset(words_in([parse_json(post.body) for post in posts])),
+        )
         self._provider.attach(turn.calls)
         return turn.calls
 

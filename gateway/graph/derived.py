@@ -26,7 +26,14 @@ _LAST_ARRIVAL = """
 MATCH (e:Episodic) WHERE e.created_at > datetime({epochSeconds: 0})
 RETURN e.created_at AS at ORDER BY at DESC LIMIT 1
 """
-_SET_CONTENTS = "UNWIND $rows AS row MATCH (e:Episodic {uuid: row[0]}) SET e.content = row[1]"
+# An episode is named after its title, so the name goes if that does.
+_SET_CONTENTS = """
+UNWIND $rows AS row MATCH (e:Episodic {uuid: row[0]})
+WITH e, row, rtrim(split(e.content, '\\n')[0]) AS title
+SET e.content = row[1], e.name = CASE
+    WHEN title STARTS WITH '# ' AND NOT row[1] STARTS WITH title THEN 'Untitled' ELSE e.name
+END
+"""
 _DELETE_EPISODES = """
 MATCH (e:Episodic) WHERE e.uuid IN $uuids DETACH DELETE e RETURN count(*) AS count
 """

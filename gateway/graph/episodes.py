@@ -27,6 +27,10 @@ MATCH (e:Episodic) WHERE e.source_description CONTAINS $text {_FIELDS}
 UNION
 MATCH (e:Episodic) WHERE e.name CONTAINS $text {_FIELDS}
 """
+_TEXTS = """
+UNWIND $uuids AS uuid MATCH (e:Episodic {uuid: uuid})
+RETURN coalesce(toStringOrNull(e.content), '') AS text
+"""
 _EXISTS = "MATCH (e:Episodic {uuid: $uuid}) RETURN e.uuid LIMIT 1"
 _CONTENT = """
 MATCH (e:Episodic {uuid: $uuid})
@@ -119,6 +123,10 @@ async def exists(graph: Graph, uuid: str) -> bool:
 async def content_of(graph: Graph, uuid: str) -> dict[str, str | None]:
     """The `content` and `reference_time` that the episode was posted with, as far as stored."""
     return next(iter(await graph.query(_CONTENT, uuid=uuid)), {})
+
+
+async def texts_of(graph: Graph, uuids: list[str]) -> list[str]:
+    return [row["text"] for row in await graph.query(_TEXTS, uuids=uuids)] if uuids else []
 
 
 async def count(graph: Graph, group_id: str | None = None) -> int:

@@ -118,9 +118,10 @@ class Readiness:
         count, graphiti, _ = await asyncio.gather(
             self._neo4j.result(), self._graphiti.result(), self._keys.result()
         )
-        last_landing = None
+        last_landing = purge_problem = None
         with suppress(Failure):
             last_landing = self.state.get("last_landing")
+            purge_problem = self.state.get("purge_problem")
         bypassed = bool(last_landing and last_landing["bypassed"])
         now, pause, refusal = self.clock(), self.pool.pause, self.pool.refusal()
         providers = [status_of(provider, now) for provider in self.pool]
@@ -140,6 +141,7 @@ class Readiness:
         warnings = [
             *(found[1] for found in self._obstacles_of(providers) if found not in obstacles),
             *([BYPASSED] if bypassed else []),
+            *([purge_problem] if purge_problem else []),
             *([_PACKING_OFF] if self.packer.status == "turned_off" else []),
         ]
 

@@ -67,6 +67,7 @@ MIGRATIONS = (
     INSERT INTO usage (provider, sent_at) SELECT 'default', item_timestamp / 1000.0 FROM day_sends;
     DROP TABLE day_sends
     """,
+    "ALTER TABLE journal ADD COLUMN traces TEXT",
 )
 
 
@@ -96,6 +97,9 @@ def _open(path: Path) -> sqlite3.Connection:
         raise sqlite3.DatabaseError("it is damaged")
     # A commit survives kill -9 without waiting for the disk.
     db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+    db.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;")
+    if version < len(MIGRATIONS):
+        db.execute("VACUUM")  # earlier releases left deleted rows in free pages
     _migrate(db, version)
     return db
 
@@ -163,9 +167,18 @@ class State:
             db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
 
     def scrub(self) -> None:
-        """Leave no deleted row in the file's free pages or in its write-ahead log."""
+        """Leave no deleted text in the file or in its write-ahead log.
+
+        Rows that moved between pages leave copies, so the two small tables with text are rewritten.
+        """
         with self.transaction() as db:
-            db.execute("VACUUM")
+            db.execute("BEGIN IMMEDIATE")
+            for table in ("journal", "ledger"):
+                db.execute(f"CREATE TEMP TABLE copy AS SELECT * FROM {table} ORDER BY rowid")
+                db.execute(f"DELETE FROM {table}")
+                db.execute(f"INSERT INTO {table} SELECT * FROM copy ORDER BY rowid")
+                db.execute("DROP TABLE copy")
+        with self.transaction() as db:
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:

@@ -1,11 +1,13 @@
 import asyncio
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from starlette.responses import JSONResponse
 
 from tests.support.rig import held_back
-from tests.support.scripted_provider import error
+from tests.support.scripted_provider import completion, error
 from tests.support.threads import wait_until
 
 MARKERS = "import_key=k1 part=1/1"
@@ -28,7 +30,7 @@ def purges(rig):
 def test_a_note_is_forgotten_in_a_pause_with_no_call_and_no_byte_left_in_the_state(rig):
     post_note(rig)
     rig.provider.script.extend([None, error(429, retry_after=600)])
-    rig.post("Unfinished", content="It quotes Zorbex.")
+    rig.post("Zorbex", source_description="import_key=k1 part=2/2", group_id="g")
     calls = len(rig.provider.calls)
     files = list(rig.settings["gateway_state_dir"].iterdir())
     assert any(b"Zorbex" in file.read_bytes() for file in files)
@@ -48,6 +50,23 @@ def test_forgetting_a_note_that_was_never_sent_keeps_the_answers_of_others(rig):
     forget(rig)
 
     assert rig.post("Unfinished").json()["replayed_calls"] == 1
+
+
+@pytest.mark.parametrize(("answer", "replayed"), [("It is unfinished.", 1), ("See Zorbex.", 0)])
+def test_another_notes_answer_goes_only_if_it_quotes_the_forgotten_one(rig, answer, replayed):
+    async def with_context(body):
+        await rig.service.call_llm(f"The graph says: Text of Zorbex. Read: {body['content']}")
+        return await rig.service.work(body)
+
+    post_note(rig)
+    rig.service.script.extend([with_context] * 2)
+    rig.provider.script.extend([JSONResponse(completion(json.dumps({"echo": answer}))), error(502)])
+    rig.post("Unfinished")
+
+    forget(rig)
+
+    assert not any(b"Zorbex" in f.read_bytes() for f in rig.settings["gateway_state_dir"].iterdir())
+    assert rig.post("Unfinished").json()["replayed_calls"] == replayed
 
 
 def test_an_episode_that_is_under_way_is_forgotten_once_it_has_landed(rig):
