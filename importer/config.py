@@ -117,7 +117,7 @@ class Config(_Section):
     priorities: tuple[Text, ...] = ()
     exclude_tags: tuple[Text, ...] = ("private", "privat")
     on_opt_out: Literal["forget", "keep"] = "forget"
-    on_change: Literal["keep", "reconcile"] = "keep"
+    on_change: Literal["follow", "keep", "reconcile"] = "follow"
     episode_fields: dict[RenamableField, Text] = {}
     youtube: YouTubeConfig = YouTubeConfig()
     corrections: Corrections = Corrections()

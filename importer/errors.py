@@ -5,11 +5,12 @@ from enum import IntEnum
 from typing import Literal
 
 GROUP_TAKEN = "group_taken"  # by another vault
+CACHE_STUCK = "cache_stuck"  # it holds text that was taken back, and cannot be changed
 
 _PROVIDER_LIMITS = ("rate_limited", "quota_exhausted")
 _NEVER_THE_RECORD = (*_PROVIDER_LIMITS, "auth", "maintenance", "busy", "gateway_refused")
 _NO_WAIT_HELPS = ("gateway_refused", GROUP_TAKEN)
-_NEED_A_PERSON = ("auth", "misconfigured", *_NO_WAIT_HELPS)
+_NEED_A_PERSON = ("auth", "misconfigured", CACHE_STUCK, *_NO_WAIT_HELPS)
 # After these, the service has stopped working on the episode, or never began.
 _CONCLUSIVE = (
     *(*_PROVIDER_LIMITS, *_NEED_A_PERSON, "maintenance"),

@@ -110,7 +110,7 @@ def reconcile(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Send the parts that differ, of notes edited since their import."""
+    """Send the edits now, however `on_change` is set."""
     from importer.delivery.runner import RunOptions
 
     session = Session.of(context)

@@ -49,6 +49,29 @@ def retry(
     show([inspection.describe(r, queue.parts(r)) for r in queued], as_json, views.records)
 
 
+def refresh(
+    context: typer.Context,
+    notes: Notes = None,
+    degraded: Annotated[
+        bool, typer.Option("--degraded", help="Every note that `list --degraded` shows.")
+    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Every note in the graph.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Queue notes for a new extraction. Their old facts stay until the new ones land."""
+    if not (notes or degraded or everything):
+        raise UsageError("Name the notes to refresh, or use --degraded or --all.")
+    session = Session.of(context)
+    with session.await_queue() as store:
+        scanner, queue = session.scanner(store), Overview(store)
+        records = [find_record(store, scanner, note) for note in notes or ()]
+        records += queue.degraded() if degraded else []
+        records += [record for record in queue.records if record.is_live and everything]
+        queued = requeue.refresh(store, records, session.clock.now())
+    warn(f"{views.count(len(queued), 'note')} queued; `status` says what that will cost")
+    show([inspection.describe(r, queue.parts(r)) for r in queued], as_json, views.records)
+
+
 def forget(
     context: typer.Context,
     notes: Notes = None,
@@ -67,7 +90,7 @@ def forget(
         records += Overview(repairer.store).left_in_graph() if deleted else []
         found = repairer.traces_of(records)
         for traces in found:
-            warn(f"{traces.path}: {views.count(len(traces.removal.episode_uuids), 'episode')}")
+            warn(f"{traces.note.path}: {views.count(len(traces.removal.episode_uuids), 'episode')}")
         if found and not yes:
             _confirm()
         repairer.forget(found)
@@ -106,7 +129,7 @@ def verify(
 def _repairer(session: Session) -> Iterator["Repairer"]:
     from importer.repair.repairer import Repairer
 
-    with session.own_queue() as store, session.connect() as gateway:
+    with session.await_queue() as store, session.connect() as gateway:
         repairer = Repairer(
             session.config, store, session.scanner(store), gateway, session.clock, warn
         )

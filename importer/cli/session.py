@@ -3,12 +3,13 @@
 import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from importer.cli.output import warn
 from importer.clock import Clock, SystemClock
 from importer.config import Config, load_config
 from importer.errors import UsageError
@@ -47,6 +48,11 @@ class Session:
 
     def own_queue(self, lock: QueueLock | None = None) -> AbstractContextManager[Store]:
         return own_queue(self.config.queue_path, self.clock.now(), lock)
+
+    def await_queue(self) -> AbstractContextManager[Store]:
+        """As `own_queue`, but an active run is waited for, until its batch ends."""
+        waiting = partial(warn, "A run is active. Waiting for its batch to end ...")
+        return self.own_queue(QueueLock(self.config.queue_path, on_wait=waiting))
 
     def scanner(self, store: Store) -> Scanner:
         return Scanner(self.config, store, self.clock)

@@ -1,7 +1,7 @@
-"""Asks the gateway what the graph holds in bulk, whose a group is, and to forget a note."""
+"""Asks the gateway what the graph holds in bulk, whose a group is, and to take text back."""
 
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from pydantic import BaseModel, JsonValue, RootModel
 
@@ -49,11 +49,27 @@ class Removal(BaseModel):
     episode_uuids: list[str]
     versions: list[dict[str, str]]
     shared_uuids: list[str]
-    addresses: list[DocumentKey]
+    addresses: list[DocumentKey] = []
 
 
 class Removed(BaseModel):
-    cache_pending: bool
+    cache_pending: bool = False
+    cache_problem: str | None = None  # the service answers, but cannot change its cache
+
+
+class NoteChange(BaseModel):
+    """How a note stands now. What is None has not changed."""
+
+    episode_uuids: list[str]
+    texts: list[str] | None = None
+    removed: Literal["erase", "keep", "end"] = "erase"
+    at: str | None = None
+    dormant: bool | None = None
+
+
+class Revised(Removed):
+    outdated: list[str] = []  # episodes without quotes that have to be sent again
+    unjudged: bool = False  # others arrived while it was dormant
 
 
 _Item = TypeVar("_Item", GraphEpisode, GraphDocument)
@@ -102,6 +118,10 @@ def store_claim(gateway: Gateway, claim: GroupClaim) -> None:
 
 def forget(gateway: Gateway, removal: Removal) -> Removed:
     return gateway.post(Removed, "/forget", removal)
+
+
+def revise(gateway: Gateway, change: NoteChange) -> Revised:
+    return gateway.post(Revised, "/episodes/revise", change)
 
 
 def _pages(gateway: Gateway, shape: type[_Page[_Item]], kind: str) -> Iterator[_Item]:

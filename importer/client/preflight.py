@@ -20,8 +20,9 @@ def find_imported(
     """
     by_key = gateway.find_episodes(import_key=record.import_key)
     own = [episode for episode in by_key if episode.label and episode.group_id == group_id]
-    if own:
-        return _as_parts(own, record) if _are_whole(own) else []
+    if own:  # if they are claimed, then by a note that had this path and text before
+        is_free = not any(claimants(episode.uuid) for episode in own)
+        return _as_parts(own, record) if is_free and _are_whole(own) else []
 
     by_text = gateway.find_episodes(
         relative_path=record.relative_path, content_hash=record.content_hash
@@ -38,9 +39,13 @@ def find_imported(
 
 def find_part(gateway: Gateway, part: Part) -> str | None:
     """The uuid of the episode that an earlier attempt landed, if one did."""
-    episodes = gateway.find_episodes(import_key=part.import_key, group_id=part.group_id)
-    matches = _at_most_one([episode for episode in episodes if episode.label == part.label])
+    matches = _at_most_one(episodes_of(gateway, part))
     return matches[0].uuid if matches else None
+
+
+def episodes_of(gateway: Gateway, part: Part) -> list[Episode]:
+    episodes = gateway.find_episodes(import_key=part.import_key, group_id=part.group_id)
+    return [episode for episode in episodes if episode.label == part.label]
 
 
 def foreign_among(episodes: Sequence[Episode]) -> list[Episode]:
@@ -53,6 +58,7 @@ def found_part(episode: Episode, import_key: str) -> Part:
         import_key=episode.markers.get("import_key", import_key),
         group_id=episode.group_id or "",
         episode_uuid=episode.uuid,
+        dormant=None,
     )
 
 

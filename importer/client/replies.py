@@ -111,6 +111,7 @@ class Landing(BaseModel):
     provider_calls: int = 0
     provider_tokens: int | None = None
     degraded: bool = False
+    kept: int | None = None  # how many facts have a quote, if the service looks for quotes
 
 
 class Result(BaseModel, extra="allow"):

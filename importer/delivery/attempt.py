@@ -16,6 +16,7 @@ from importer.queue import retry
 from importer.queue.records import PENDING, Change, Phase, Record, State
 from importer.queue.scanner import Scanner
 from importer.queue.store import Store
+from importer.repair.following import Follower
 
 
 @dataclass
@@ -46,6 +47,7 @@ class Attempts:
         self._scanner = scanner
         self._gateway = gateway
         self._clock = clock
+        self._follower = Follower(config, store, scanner, gateway, clock)
 
     def begin(self, record: Record) -> Attempt | None:
         """None if the note was deleted, opted out or superseded just now. Raises `Unreadable`."""
@@ -66,7 +68,14 @@ class Attempts:
         parts = self._store.parts(attempt.record)
         if (revised := revise(parts, attempt.document, self._config.episode_chars)) != parts:
             self._set_parts(attempt, revised, "revised", "the note's text has changed")
-        return (part for part in revised if not self._has_landed(attempt, part))
+        # Once a record is under way, the queue knows which of its parts were never posted.
+        is_begun = any(part.sent for part in revised)
+        return (
+            part
+            for part in revised
+            if (is_begun and part.text and not part.sent and not part.episode_uuid)
+            or not self._has_landed(attempt, part)
+        )
 
     def is_current(self, attempt: Attempt) -> bool:
         """Whether the note is still in scope, and as it was read. Raises `Unreadable`."""
@@ -84,7 +93,7 @@ class Attempts:
         """`part` is as it was before the post."""
         if isinstance(result, Landing):
             landed = replace(part.landed_as(result.episode_uuid), degraded=result.degraded)
-            self._store.save_part(attempt.record, landed)
+            self._store.save_part(attempt.record, replace(landed, quoted=result.kept is not None))
             attempt.record = replace(attempt.record, phase=Phase.GRAPHITI_CREATED)
             attempt.landed += not result.duplicate
             return
@@ -133,10 +142,16 @@ class Attempts:
             self._set_parts(attempt, [], "edited", "queued with the new text")
 
     def _freeze(self, attempt: Attempt) -> None:
-        parts = preflight.find_imported(
-            self._gateway, attempt.record, self._config.group_id, self._store.claimants
-        ) or self._scanner.parts_for(attempt.document)
-        attempt.record = self._store.set_parts(attempt.record, parts)
+        record, note = attempt.record, self._store.note_of(attempt.record)
+        if note.is_frozen:
+            attempt.record = self._follower.succeed(note, attempt.document)
+        else:
+            parts = preflight.find_imported(
+                self._gateway, record, self._config.group_id, self._store.claimants
+            )
+            attempt.record = self._store.set_parts(
+                record, parts or self._scanner.plan(attempt.document, note)
+            )
         if warning := attempt.document.warning:
             self._store.apply([Change("warning", attempt.record, warning)], self._clock.now())
 

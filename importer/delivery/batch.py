@@ -21,7 +21,7 @@ class Batch:
         """As far as the record tells, so that a note is not read and frozen in vain."""
         if not self.parts:
             return True
-        is_one_part = not record.frozen and record.size <= episode_chars
+        is_one_part = not (record.frozen or record.is_edit) and record.size <= episode_chars
         too_long = is_one_part and self._chars + record.size > self.max_chars
         is_foreign = self._is_repeat and record.id not in self.interrupted
         return not (self.is_full or too_long or is_foreign)
@@ -33,10 +33,10 @@ class Batch:
             self._is_repeat = is_repeat
         elif self._is_repeat and not is_repeat:
             return False
-        elif self.is_full or self._chars + part.size > self.max_chars:
+        elif self.is_full or self._chars + part.new_chars > self.max_chars:
             self.is_full = True
             return False
         self.parts.append(part)
-        self._chars += part.size
+        self._chars += part.new_chars
         self.is_full = len(self.parts) >= self.max_episodes or (record.singly and part.sent)
         return True

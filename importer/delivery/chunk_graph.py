@@ -72,8 +72,7 @@ class ChunkGraph:
         if current is None:
             return
         record, document = current
-        versions = self._store.versions(key.relative_path, key.source)
-        parts = [part for version in versions for part in self._store.parts(version)]
+        parts = self._store.parts_of(self._store.note_of(record))
         episodes = sorted({part.episode_uuid for part in parts if part.episode_uuid})
         written = stamp(document.import_key, episodes, self._vault)
         self._store.save_document(key, StoredDocument(import_key=None))

@@ -54,7 +54,8 @@ class Runner:
         self._say = say
         self._named = [self._existing(record_id) for record_id in sorted(options.ids or ())]
         self._run = Run(started_at=clock.now())
-        self._schedule = Schedule(store, clock, config.priorities, options.ids)
+        gathers = not options.wait and options.ids is None
+        self._schedule = Schedule(store, clock, config.priorities, options.ids, gathers=gathers)
         paths = None if options.ids is None else {record.relative_path for record in self._named}
         shared = config, store, Scanner(config, store, clock), gateway, clock
         self._sync = GraphSync(*shared, self._run, paths, self._must_stop, say)
@@ -76,7 +77,7 @@ class Runner:
         self._store.save_run(run)
         self._sync.report(run_active=False)
         for record in self._named if run.outcome is Outcome.FINISHED else ():
-            if record == self._existing(record.id):
+            if record == self._store.record(record.id):
                 self._say(f"not taken: {record.relative_path} is {record.state}")
         return run
 
@@ -135,14 +136,15 @@ class Runner:
         while self._schedule and not self._halt():
             self._lock.stop_waiting()
             self._sync.report_if_due()
-            if obstacle := self._sender.send_next(self._must_stop):
+            if obstacle := self._sender.send_next(self._must_stop) or self._sync.drop_replaced():
                 break
             self._idle_turns = 0
-            if has_scanned := self._sync.scan_if_due():
+            has_news = self._lock.give_way()
+            if has_news := self._sync.scan_if_due() or has_news:
                 if obstacle := self._sync.prepare_graph(health):
                     break
                 self._sync.write_passages()
-            if has_scanned or not self._schedule:
+            if has_news or not self._schedule:
                 self._schedule.sort()
         if self._run.errors > errors:
             with suppress(GatewayError):

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from importer.clock import Clock
 from importer.queue.interruption import Interrupted
@@ -13,12 +13,19 @@ from importer.queue.store import Store
 
 class Schedule:
     def __init__(
-        self, store: Store, clock: Clock, priorities: Sequence[str], only: Collection[int] | None
+        self,
+        store: Store,
+        clock: Clock,
+        priorities: Sequence[str],
+        only: Collection[int] | None,
+        *,
+        gathers: bool,
     ) -> None:
         self._store = store
         self._clock = clock
         self._priorities = priorities
         self._only = only
+        self._gathers = gathers
         self._skipped: set[int] = set()
         self._begun: list[int] = []  # records with parts left over from the last batch
         self._ids: deque[int] = deque()
@@ -73,5 +80,9 @@ class Schedule:
 
     def _waiting(self) -> list[Record]:
         return [
-            record for record in self._store.waiting(self._only) if record.id not in self._skipped
+            replace(record, next_attempt_at=None)
+            if record.is_gathering and not self._gathers
+            else record
+            for record in self._store.waiting(self._only)
+            if record.id not in self._skipped
         ]

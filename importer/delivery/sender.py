@@ -134,7 +134,10 @@ class Sender:
         parts, started = [part for _, part in episodes], self._clock.now()
         results = self._gateway.post_episodes([p.body(self._config.episode_fields) for p in parts])
         with self._store.transaction():
-            self._store.add_post(_cost(parts, results, self._clock.now() - started, self.batches))
+            cost = _cost(parts, results, self._clock.now() - started, self.batches)
+            self._store.add_post(cost)
+            if cost.provider_calls and any(attempt.record.is_edit for attempt in attempts):
+                self._store.remember("edits_sent_at", self._clock.now())
             for (attempt, part), result in zip(episodes, results, strict=True):
                 self._attempts.book(attempt, part, result)
 
@@ -170,7 +173,7 @@ class Sender:
         self._schedule.interrupted = batch
 
     def _blame(self, records: Sequence[Record]) -> None:
-        """Another record landed, so the outages come with these. Of several, none is known to."""
+        """Another record landed, so these cause the outages. Of several, we cannot tell which."""
         now = self._clock.now()
         if len(records) == 1:
             failed = retry.backed_off(replace(records[0], singly=True), now)
@@ -217,6 +220,6 @@ def _cost(
         provider_tokens=sum(result.provider_tokens or 0 for _, result in new),
         duration_s=max(seconds, 0),
         landed=len(landed),
-        chars=sum(part.size for part in landed),
+        chars=sum(part.new_chars for part in landed),
         batches=batches,
     )

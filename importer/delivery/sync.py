@@ -13,6 +13,7 @@ from importer.errors import Failure, GatewayError
 from importer.queue.runs import Run
 from importer.queue.scanner import Scanner
 from importer.queue.store import Store
+from importer.repair.following import Follower
 from importer.repair.repairer import Repairer
 from importer.repair.verify import check_sample
 from importer.reports.status import graph_warnings, send_report
@@ -67,6 +68,7 @@ class GraphSync:
         self._chunks = ChunkGraph(store, scanner, gateway, config.group_id, only_paths)
         self._repairer = Repairer(config, store, scanner, gateway, clock, say)
         self._corrector = Corrector(config, gateway)
+        self._follower = Follower(config, store, scanner, gateway, clock)
         self._is_check_due = True
         self._said: dict[str, list[str]] = {}
         self._scans = Periodic(clock)
@@ -75,7 +77,8 @@ class GraphSync:
     @property
     def has_work(self) -> bool:
         is_unseen = self._may_scan and self._scanner.is_outdated
-        return is_unseen or self._repairer.has_to_forget or bool(self._chunks.owed())
+        has_to_follow = self._repairer.has_to_forget or self._follower.has_work
+        return is_unseen or has_to_follow or bool(self._chunks.owed())
 
     def scan_if_due(self) -> bool:
         if not (self._may_scan and (self._scans.is_due or self._scanner.is_outdated)):
@@ -92,7 +95,7 @@ class GraphSync:
         return True
 
     def prepare_graph(self, health: Health) -> Failure | None:
-        """Forgets what opted out, and looks for losses. While this fails, nothing may be sent."""
+        """Takes back what has left the vault, and looks for losses. Until then, nothing is sent."""
         if not health.neo4j:
             return health.obstacle()
         try:
@@ -101,6 +104,14 @@ class GraphSync:
                 self._check_for_loss()
                 self._is_check_due = False
             self._repairer.forget_opt_outs()
+            self._follower.follow()
+        except GatewayError as error:
+            return error.failure
+        return self.drop_replaced()
+
+    def drop_replaced(self) -> Failure | None:
+        try:
+            self._follower.drop_replaced()
         except GatewayError as error:
             return error.failure
         return None

@@ -83,6 +83,16 @@ class Document:
         return self._date.moment.isoformat(timespec="seconds")
 
     @property
+    def edit_time(self) -> str:
+        return self._modified.isoformat(timespec="seconds")
+
+    @property
+    def is_about_one_day(self) -> bool:
+        """Then even what an edit adds is dated to that day."""
+        stated = self.date_source in ("front matter key date", "front matter key datum")
+        return stated or self.source == "youtube" or bool(date_in_path(self.relative_path))
+
+    @property
     def date_source(self) -> str:
         """Where `reference_time` came from, in words for the user."""
         return self._date.source
@@ -112,8 +122,11 @@ class Document:
     def _implied_date(self) -> tuple[datetime, str]:
         if moment := date_in_path(self.relative_path):
             return moment, "file name"
-        local = datetime.fromtimestamp(self.modified_at, UTC).astimezone()
-        return on_its_day(local), MODIFICATION_TIME
+        return self._modified, MODIFICATION_TIME
+
+    @property
+    def _modified(self) -> datetime:
+        return on_its_day(datetime.fromtimestamp(self.modified_at, UTC).astimezone())
 
     @property
     def _front_matter(self) -> FrontMatter:

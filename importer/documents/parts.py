@@ -1,16 +1,15 @@
-"""Divides a document into parts, each of which becomes one episode."""
+"""A part of a document, which becomes one episode."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
-from urllib.parse import quote
+from urllib.parse import unquote
 
 from importer.config import RenamableField
-from importer.documents.document import Document
-from importer.text.cutting import LINES, WORDS, halves, pack, sections
+from importer.text.cutting import halves
 from importer.text.keys import sha256
 
 MIN_HALVABLE_CHARS = 600
@@ -33,17 +32,44 @@ class Part:
     cut_offs: int = 0
     episode_uuid: str | None = None
     degraded: bool = False
+    byline: str = ""
+    known_chars: int = 0  # what the service takes over from earlier episodes, without reading it
+    quoted: bool = False  # its facts are known to have quotes
+    replaced: bool = False  # it goes once the note's current version has landed
+    told: str | None = None  # the `Note.stamp` that its episode follows; None: its record's text
+    dormant: bool | None = False  # None: not known
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.import_key, self.label
+
+    @property
+    def markers(self) -> dict[str, str]:
+        pairs = (word.partition("=") for word in self.origin.split())
+        return {key: unquote(value) for key, _, value in pairs}
+
+    @property
+    def content(self) -> str:
+        heading = f"# {self.title}"
+        first_line, _, rest = self.text.partition("\n")
+        if first_line.rstrip() != heading:
+            return "\n\n".join([heading, *filter(None, [self.byline]), self.text])
+        return f"{heading}\n\n{self.byline}\n\n{rest.lstrip()}" if self.byline else self.text
 
     @property
     def size(self) -> int:
-        return len(_titled(self.title, self.text))
+        return len(self.content)
+
+    @property
+    def new_chars(self) -> int:
+        return self.size - self.known_chars
 
     def landed_as(self, episode_uuid: str) -> Self:
         return replace(self, sent=True, may_land=False, episode_uuid=episode_uuid)
 
     def body(self, renamed: Mapping[RenamableField, str]) -> dict[str, str]:
         fields: dict[RenamableField, str] = {
-            "content": _titled(self.title, self.text),
+            "content": self.content,
             "source_description": f"import_key={self.import_key} part={self.label} {self.origin}",
             "reference_time": self.reference_time,
             "group_id": self.group_id,
@@ -58,40 +84,12 @@ def idempotency_key(body: Mapping[str, str]) -> str:
     return sha256(json.dumps(body, sort_keys=True))
 
 
-def plan_parts(
-    document: Document, group_id: str, limit: int, earlier: Sequence[Part] = ()
-) -> list[Part]:
-    """As few parts as fit. Text already sent for an `earlier` version keeps its old part."""
-    reusable = [part for part in earlier if part.sent and part.text and part.group_id == group_id]
-    pieces: list[Part | str] = []
-    for stretch in _around(reusable, document.prose):
-        pieces += [stretch] if isinstance(stretch, Part) else _cut(stretch, document.title, limit)
-
-    markers = {
-        "path": document.relative_path,
-        "content_hash": document.content_hash,
-        "youtube_id": document.youtube_id,
-    }
-    blank = Part(
-        label="",
-        import_key=document.import_key,
-        group_id=group_id,
-        title=document.title,
-        reference_time=document.reference_time,
-        origin=" ".join(f"{key}={quote(value)}" for key, value in markers.items() if value),
-    )
-    return [
-        piece if isinstance(piece, Part) else replace(blank, label=f"{n}/{len(pieces)}", text=piece)
-        for n, piece in enumerate(pieces, start=1)
-    ]
-
-
 def halve(part: Part) -> list[Part] | None:
     """The two halves of a part, or None if it is too short for its length to be the problem."""
     if len(part.text) < MIN_HALVABLE_CHARS:
         return None
     number, total = part.label.split("/")
-    unsent = replace(part, sent=False, may_land=False, cut_offs=0)
+    unsent = replace(part, sent=False, may_land=False, cut_offs=0, known_chars=0)
     return [
         replace(unsent, label=f"{number}.{n}/{total}", text=text)
         for n, text in enumerate(halves(part.text), start=1)
@@ -105,45 +103,3 @@ def make_a_whole(labels: Iterable[str]) -> bool:
     shares = [Fraction(1, total * 2**halvings) for halvings, total in parsed.values()]
     totals = {total for _, total in parsed.values()}
     return len(parsed) == len(matches) and len(totals) == 1 and sum(shares) == 1
-
-
-def _around(parts: Sequence[Part], prose: str) -> Iterator[Part | str]:
-    """The prose in order: parts that still stand in it as whole lines, and the text between."""
-    padded = f"\n{prose}\n"
-    places = [(_find_lines(part.text, padded), part) for part in parts]
-    standing = [(start, part) for start, part in places if start is not None]
-    position = 0
-    for start, part in sorted(standing, key=_earliest_then_best):
-        if start >= position:
-            yield padded[position:start]
-            yield part
-            position = start + len(part.text)
-    yield padded[position:]
-
-
-def _earliest_then_best(place: tuple[int, Part]) -> tuple[int, bool, int]:
-    start, part = place
-    return start, part.episode_uuid is None, -len(part.text)
-
-
-def _find_lines(text: str, padded: str) -> int | None:
-    start = padded.find(text)
-    if start < 0:
-        return None
-    end = start + len(text)
-    before = padded[padded.rfind("\n", 0, start) : start]
-    after = padded[end : padded.find("\n", end)]
-    return None if (before + after).strip() else start
-
-
-def _cut(text: str, title: str, limit: int) -> list[str]:
-    text = text.strip()
-    if len(_titled(title, text)) <= limit:
-        return [text] if text else []
-    room = limit - len(_titled(title, ""))
-    return pack((section.text for section in sections(text)), room, (LINES, WORDS))
-
-
-def _titled(title: str, text: str) -> str:
-    heading = f"# {title}"
-    return text if text.partition("\n")[0].rstrip() == heading else f"{heading}\n\n{text}"

@@ -1,63 +1,78 @@
 """How the queue follows edits, renames, deletions and returns."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from importer.queue.records import Change, Record, State
+from importer.queue.records import Change, Note, Record, State
 from importer.sources.inventory import Found, Inventory
 from importer.sources.youtube.ids import route_of
 from importer.text.keys import Source
 
 
+@dataclass(frozen=True)
+class Rules:
+    on_change: str
+    forgets_opt_outs: bool
+    are_unchanged: bool  # whether the last scan had the same rules for opting out
+
+
 def follow(
-    records: Sequence[Record], inventory: Inventory, now: float, *, reconcile: bool
+    notes: Sequence[Note],
+    owners: Mapping[str, Note],
+    inventory: Inventory,
+    rules: Rules,
+    now: float,
 ) -> Iterator[Change]:
-    """What must change for `records` to mirror `inventory`. A path has one live record at most."""
-    versions: dict[str, list[Record]] = defaultdict(list)
-    for record in records:
-        versions[record.relative_path].append(record)
-    gone = {path: versions[path] for path in versions if inventory.proves_gone(path)}
-    left_behind: dict[str, list[str]] = defaultdict(list)
-    for path in sorted(gone, key=lambda path: not current_version(gone[path]).frozen):
-        left_behind[current_version(gone[path]).seen_hash].append(path)
-
+    """What must change for `notes` to mirror `inventory`. `owners` says which each file is."""
     for path, found in inventory.found.items():
-        own = versions.get(path, [])
-        if _is_new_here(own, found) and (origins := left_behind.get(found.content_hash)):
-            moved = gone.pop(origins.pop(0))
-            yield from _renamed(moved, own, found)
-        elif own:
-            yield from _revisited(own, found, now, reconcile)
-        else:
+        if not (note := owners.get(path)):
             yield Change("queued", _new_record(inventory.source, found, now))
+            continue
+        if note.path != path:
+            yield from (moves := _moved(note, path, found.youtube_id))
+            note = Note([move.record for move in moves])
+        yield from _revisited(note, found, now, supersedes=rules.on_change != "keep")
 
-    for abandoned in gone.values():
-        if (record := current_version(abandoned)).is_live:
-            yield Change("deleted", record.retired(State.DELETED), "missing or out of scope")
-
-
-def noting_opt_out(change: Change, inventory: Inventory, *, same_rules: bool) -> Change:
-    """Marks a deletion for `forget` if an edit caused it. A new rule must erase nothing."""
-    record = change.record
-    opt_out = inventory.opted_out.get(record.relative_path)
-    if change.event != "deleted" or not opt_out:
-        return change
-    # A video can be kept out by a note that has no record, and so no earlier text to compare.
-    is_own = route_of(record.relative_path) == "notes"
-    is_edit = opt_out.content_hash != record.seen_hash if is_own else same_rules
-    return replace(change, record=replace(record, opted_out=is_edit))
+    places = {note: path for path, note in owners.items()}
+    for note in notes:
+        path = places.get(note, note.path)
+        has_lost_its_place = note not in places and path in inventory.found
+        if has_lost_its_place or inventory.proves_gone(path):
+            is_taken_back = _is_taken_back(note, path, note in places, inventory, rules)
+            yield from _gone(note, path, is_taken_back)
 
 
-def current_version(versions: Iterable[Record]) -> Record:
-    return max(versions, key=lambda r: (r.is_live, r.state is State.DELETED, r.id))
-
-
-def supersede(record: Record, now: float) -> list[Change]:
-    """Replace a changed record with one for the text that its source holds now."""
+def supersede(record: Record, now: float, refresh: str | None = None) -> list[Change]:
+    """Replace a record with one for the text that its source holds now."""
     found = Found(record.relative_path, record.seen_hash, record.size, record.youtube_id)
     old = replace(record, seen_hash=record.content_hash).retired(State.SUPERSEDED)
-    return [Change("superseded", old), Change("queued", _new_record(record.source, found, now))]
+    refresh = refresh or (None if record.completed_at else record.refresh)
+    new = replace(_new_record(record.source, found, now), note=record.note, refresh=refresh)
+    return [Change("superseded", old), Change("queued", new)]
+
+
+def _is_taken_back(
+    note: Note, path: str, is_there: bool, inventory: Inventory, rules: Rules
+) -> bool:
+    """Whether an edit or a move has opted it out, or emptied it. A new rule must erase nothing."""
+    head, opt_out = note.head, inventory.opted_out.get(path)
+    if not rules.forgets_opt_outs or not (head.is_live or note.is_frozen):
+        return False
+    if not (opt_out and is_there):
+        is_emptied = inventory.emptied.get(path, head.seen_hash) != head.seen_hash
+        return is_emptied and head.is_live and rules.on_change == "follow"
+    if route_of(path) != "notes":  # it is kept out by a note, which has no earlier text to compare
+        return head.is_live and rules.are_unchanged
+    return opt_out.content_hash != head.seen_hash or (path != note.path and rules.are_unchanged)
+
+
+def _gone(note: Note, path: str, is_taken_back: bool) -> Iterator[Change]:
+    if note.path != path:
+        yield from (moves := _moved(note, path, note.head.youtube_id))
+        note = Note([move.record for move in moves])
+    if (head := note.head).is_live or (is_taken_back and not head.opted_out):
+        deleted = replace(head.retired(State.DELETED), opted_out=is_taken_back)
+        yield Change("deleted", deleted, "missing or out of scope")
 
 
 def _new_record(source: Source, found: Found, now: float) -> Record:
@@ -72,33 +87,21 @@ def _new_record(source: Source, found: Found, now: float) -> Record:
     )
 
 
-def _is_new_here(own: Sequence[Record], found: Found) -> bool:
-    """Whether the text may have come from another path, with nothing to lose at this one."""
-    known = any(found.content_hash in (r.content_hash, r.seen_hash) for r in own)
-    return not known and not any(r.is_live and r.frozen for r in own)
+def _moved(note: Note, path: str, youtube_id: str | None) -> list[Change]:
+    return [
+        Change(
+            "renamed" if version is note.head else "moved",
+            replace(version, relative_path=path, youtube_id=youtube_id),
+            f"from {version.relative_path}",
+        )
+        for version in note.versions
+    ]
 
 
-def _renamed(moved: Sequence[Record], replaced: Sequence[Record], found: Found) -> Iterator[Change]:
-    head = current_version(moved)
-    for record in replaced:
-        if record.state is not State.SUPERSEDED:
-            yield Change("superseded", record.retired(State.SUPERSEDED))
-    for record in moved:
-        renamed = replace(record, relative_path=found.relative_path, youtube_id=found.youtube_id)
-        if record is not head:
-            yield Change("moved", renamed, f"from {record.relative_path}")
-        else:
-            stays = renamed.is_live or renamed.forgotten
-            back = renamed if stays else renamed.revived()
-            yield Change("renamed", back, f"from {record.relative_path}")
-
-
-def _revisited(
-    own: Sequence[Record], found: Found, now: float, reconcile: bool
-) -> Iterator[Change]:
-    """A path that the queue knows, with the same text, an earlier one or a new one."""
-    same_text = [record for record in own if record.content_hash == found.content_hash]
-    head = current_version(own)
+def _revisited(note: Note, found: Found, now: float, *, supersedes: bool) -> Iterator[Change]:
+    """A note that the queue knows, with the same text, an earlier one or a new one."""
+    same_text = [record for record in note.versions if record.content_hash == found.content_hash]
+    head = note.head
     record = max(same_text, key=lambda r: (r.frozen, r is head, r.id), default=head)
     seen = replace(
         record, seen_hash=found.content_hash, size=found.size, youtube_id=found.youtube_id
@@ -116,7 +119,7 @@ def _revisited(
     elif not record.frozen:
         edited = replace(seen.requeued(), content_hash=found.content_hash)
         yield Change("edited", edited, "queued with the new text")
-    elif reconcile or _must_not_resume(record):
+    elif supersedes or _must_not_resume(record):
         yield from supersede(seen, now)
     elif not record.is_live:
         yield Change("changed", seen.revived(), "it returned with a new text")

@@ -1,6 +1,6 @@
 """One writer at a time, and one run. The kernel frees a lock however its holder dies."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -13,14 +13,18 @@ _PATIENCE_SECONDS = 0.25
 
 
 class QueueLock:
-    """A run that waits lets other writers in, but no other run."""
+    """A run lets other writers in while it waits, and a patient one after each batch."""
 
-    def __init__(self, queue_path: Path, *, for_run: bool = False) -> None:
+    def __init__(
+        self, queue_path: Path, *, for_run: bool = False, on_wait: Callable[[], None] | None = None
+    ) -> None:
+        """With `on_wait` it is patient, and calls that before it waits."""
         self._for_run = for_run
+        self._on_wait = on_wait
         self._path = queue_path
-        self._writer, self._run, self._waiting = (
+        self._writer, self._run, self._waiting, self._asking = (
             FileLock(f"{queue_path.resolve()}{suffix}")
-            for suffix in (".lock", ".run.lock", ".wait.lock")
+            for suffix in (".lock", ".run.lock", ".wait.lock", ".ask.lock")
         )
 
     @contextmanager
@@ -42,6 +46,15 @@ class QueueLock:
         yield
         self._writer.acquire()
 
+    def give_way(self) -> bool:
+        """Lets a patient writer go first. Returns whether there was one."""
+        if not _is_held_elsewhere(self._asking):
+            return False
+        self._writer.release()
+        with self._asking:  # which the other holds until it has become the writer
+            self._writer.acquire()
+        return True
+
     def stop_waiting(self) -> None:
         """From now on the run may take long, so other writers are turned away."""
         self._waiting.release()
@@ -57,6 +70,12 @@ class QueueLock:
         return _is_held_elsewhere(self._run) or _is_held_elsewhere(self._writer)
 
     def _acquire_writer(self) -> bool:
+        if self._on_wait and not _acquire(self._writer):
+            self._on_wait()
+            with self._asking:
+                self._writer.acquire()
+        if self._writer.is_locked:
+            return True
         while not _acquire(self._writer):
             if not _is_held_elsewhere(self._waiting):
                 return _acquire(self._writer)  # the waiting run may have just ended

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from importer.errors import UsageError
-from importer.queue.changes import current_version
 from importer.queue.records import Record
 from importer.queue.scanner import Scanner
 from importer.queue.store import Store
@@ -42,6 +41,6 @@ def find_record(store: Store, scanner: Scanner, name: str) -> Record:
     if name.isdecimal() and (record := store.record(int(name))):
         return record
     source, path = resolve_path(scanner, name)
-    if versions := store.versions(path, source) or store.versions(path):
-        return current_version(versions)
+    if note := store.note_at(path, source) or store.note_at(path):
+        return note.head
     raise UsageError(f"The queue has no record {name}; `list` shows ids and paths.")

@@ -137,6 +137,34 @@ MIGRATIONS = (
     -- The next run asks for the limits again, which now name each provider.
     DELETE FROM memos WHERE name IN ('removals', 'limits') OR name = 'forgetting' AND value = '[]';
     """,
+    """
+    -- A note is no longer known by its path alone.
+    ALTER TABLE records ADD COLUMN note INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE records ADD COLUMN refresh TEXT;
+    UPDATE records SET note = (
+        SELECT min(id) FROM records AS version
+        WHERE version.relative_path = records.relative_path AND version.source = records.source
+    );
+    CREATE INDEX records_by_note ON records (note);
+    DROP INDEX one_live_record_per_path;
+    CREATE UNIQUE INDEX one_live_record_per_note ON records (note)
+        WHERE state NOT IN ('deleted', 'superseded');
+
+    ALTER TABLE parts ADD COLUMN byline TEXT NOT NULL DEFAULT '';
+    ALTER TABLE parts ADD COLUMN known_chars INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE parts ADD COLUMN quoted INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE parts ADD COLUMN replaced INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE parts ADD COLUMN told TEXT;
+    ALTER TABLE parts ADD COLUMN dormant INTEGER DEFAULT 0;
+    CREATE INDEX parts_by_key ON parts (import_key, label);
+    CREATE INDEX parts_replaced ON parts (record_id) WHERE replaced;
+    -- What `reconcile` has kept stays as it is until the note is edited again.
+    UPDATE parts SET told = (
+        SELECT head.content_hash FROM records AS own JOIN records AS head USING (note)
+        WHERE own.id = parts.record_id AND own.state = 'superseded'
+        AND (head.state = 'done' OR head.state = 'deleted' AND head.former_state = 'done')
+    );
+    """,
 )
 
 

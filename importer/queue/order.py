@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from itertools import zip_longest
 
 from importer.queue.records import Record
 from importer.text.keys import SOURCES, Source
+
+GATHER_SECONDS = 90 * 60
 
 
 def matches(pattern: str, source: Source, path: str) -> bool:
@@ -23,6 +26,13 @@ def priority_warnings(priorities: Sequence[str], notes: Sequence[tuple[Source, s
         for pattern in priorities
         if notes and not any(matches(pattern, *note) for note in notes)
     ]
+
+
+def gathered(record: Record, edits_sent_at: float | None, now: float) -> Record:
+    """Once edits have cost a request, further ones wait, so that a day of writing costs few."""
+    if record.is_edit and edits_sent_at and 0 <= now - edits_sent_at < GATHER_SECONDS:
+        return replace(record, next_attempt_at=edits_sent_at + GATHER_SECONDS)
+    return record
 
 
 def due_in_order(
@@ -47,9 +57,9 @@ def due_in_order(
 
 
 def _in_turns(records: Iterable[Record], last_source: Source | None) -> list[Record]:
-    """The sources alternate. Within each, fresh records go before those that have failed."""
+    """The sources alternate. Within each, edits go first, and what has failed goes last."""
     by_source: dict[Source, list[Record]] = defaultdict(list)
-    for record in sorted(records, key=lambda record: (record.has_failed, record.id)):
+    for record in sorted(records, key=lambda r: (r.has_failed, not r.is_edit, r.id)):
         by_source[record.source].append(record)
     queues = sorted(by_source.values(), key=lambda queue: queue[0].source == last_source)
     return [record for turn in zip_longest(*queues) for record in turn if record]

@@ -1,10 +1,8 @@
 """The whole queue in memory, and the groups of records that a person asks about."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
-from importer.queue.changes import current_version
-from importer.queue.records import Record, State
+from importer.queue.records import Record, State, notes_of
 from importer.queue.store import PartCounts, Store
 
 
@@ -28,15 +26,8 @@ class Overview:
 
     def left_in_graph(self) -> list[Record]:
         """Deleted or opted-out notes of which some version may still have episodes."""
-        versions: dict[tuple[str, str], list[Record]] = defaultdict(list)
-        for record in self.records:
-            versions[record.source, record.relative_path].append(record)
-        return [
-            head
-            for records in versions.values()
-            if not (head := current_version(records)).is_live
-            and any(map(self._left_trace, records))
-        ]
+        gone = (note for note in notes_of(self.records) if not note.head.is_live)
+        return [note.head for note in gone if any(map(self._left_trace, note.versions))]
 
     def _left_trace(self, record: Record) -> bool:
         parts = self.parts(record)

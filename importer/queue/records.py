@@ -1,12 +1,16 @@
 """A record is one version of a note or video, and how far it has come."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Self
 
 from importer.text import keys
 
 UNSAVED = 0
+NO_HASH = ""  # no text has it, so a version with it never revives
 # The error class of a record that a previous importer called done, but that is not in Neo4j.
 ADOPTED_MISSING = "adopted_missing"
 MODEL_SET_ASIDE = "misconfigured"
@@ -46,12 +50,14 @@ class Record:
     queued_at: float
     youtube_id: str | None = None
     id: int = UNSAVED
+    note: int = UNSAVED  # the id of its note's first record
     state: State = State.QUEUED
     former_state: State | None = None  # what a retired record goes back to
     phase: Phase | None = None
     frozen: bool = False  # it has parts, so something may be in Neo4j
     forgotten: bool = False  # taken out of the graph on request, while still in scope
     opted_out: bool = False  # deleted by an edit that opts out, and yet to be forgotten
+    refresh: str | None = None  # names the request to extract it anew
     attempts: int = 0  # those that failed through the record's own fault
     refusals: int = 0  # those among them that count towards max_attempts
     wasted_calls: int = 0  # spent on failures of its text, since a part last landed
@@ -77,6 +83,15 @@ class Record:
     @property
     def is_changed(self) -> bool:
         return self.is_live and self.seen_hash != self.content_hash
+
+    @property
+    def is_edit(self) -> bool:
+        return self.note not in (UNSAVED, self.id) and not self.refresh
+
+    @property
+    def is_gathering(self) -> bool:
+        """It waits for further edits, and not after a failure."""
+        return self.state is State.QUEUED and self.next_attempt_at is not None
 
     @property
     def is_begun(self) -> bool:
@@ -132,6 +147,44 @@ class Record:
         return replace(
             self.without_error(), state=State.DONE, phase=Phase.VERIFIED, completed_at=now
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    """All versions of one note or video, oldest first. They share its path."""
+
+    versions: Sequence[Record]
+
+    @cached_property
+    def head(self) -> Record:
+        return current_version(self.versions)
+
+    @property
+    def path(self) -> str:
+        return self.head.relative_path
+
+    @property
+    def is_frozen(self) -> bool:
+        return any(version.frozen for version in self.versions)
+
+    @property
+    def stamp(self) -> str:
+        """What its episodes have to follow: its text, and whether an edit of that is kept out."""
+        return "kept " * self.head.is_changed + self.head.seen_hash
+
+    def has_had(self, content_hash: str) -> bool:
+        return any(content_hash in (v.content_hash, v.seen_hash) for v in self.versions)
+
+
+def current_version(versions: Iterable[Record]) -> Record:
+    return max(versions, key=lambda r: (r.is_live, r.state is State.DELETED, r.id))
+
+
+def notes_of(records: Iterable[Record]) -> list[Note]:
+    versions: dict[int, list[Record]] = defaultdict(list)
+    for record in records:
+        versions[record.note].append(record)
+    return list(map(Note, versions.values()))
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from importer.clock import Clock
 from importer.config import Config
 from importer.documents.document import Document
-from importer.documents.parts import Part, plan_parts
+from importer.documents.parts import Part
+from importer.documents.plan import plan_parts
 from importer.documents.revision import revise
-from importer.queue.changes import current_version, follow, noting_opt_out
-from importer.queue.order import priority_warnings
-from importer.queue.records import Change, Record
+from importer.errors import Unreadable
+from importer.queue.changes import Rules, follow
+from importer.queue.identity import identify
+from importer.queue.order import gathered, priority_warnings
+from importer.queue.records import Change, Note, Record, notes_of
 from importer.queue.store import Store
+from importer.sources import files
 from importer.sources.inventory import Inventory, Sighting
 from importer.sources.scope import REASONS, Exclusion
 from importer.sources.vault import Vault
@@ -64,7 +70,6 @@ class Scanner:
             config, lambda: [_known_video(r) for r in store.records("youtube")]
         )
         self.is_outdated = False  # a file differed from the last scan, so others may too
-        self._reconcile = config.on_change == "reconcile"
         self._config = config
         self._store = store
         self._clock = clock
@@ -83,6 +88,10 @@ class Scanner:
             self._store.apply(scan.changes, now)
             self._store.remember("last_scan", scan.summary() | {"at": now})
             self._store.remember("opt_out_rules", self._opt_out_rules)
+            if not scan.outages:
+                self._store.remember(
+                    "opt_outs", sorted(scan.vault.opted_out | scan.youtube.opted_out)
+                )
             self._store.remember("videos", sorted(scan.youtube.videos))
         self.is_outdated = False
 
@@ -100,7 +109,7 @@ class Scanner:
         inventory = Inventory(source)
         if sighting:
             inventory.add(path, sighting)
-        changes = self._follow(self._store.versions(path, source), inventory)
+        changes = self._follow(self._store.records_at(path, source), inventory)
         if changes:
             if isinstance(sighting, Exclusion):
                 changes = [Change(c.event, c.record, sighting.detail) for c in changes]
@@ -108,29 +117,79 @@ class Scanner:
             self.is_outdated = True
         if not isinstance(sighting, Document):
             return None
-        record = current_version(self._store.versions(path, source))
-        return (record, sighting) if record.is_live else None
+        note = self._store.note_at(path, source)
+        return (note.head, sighting) if note and note.head.is_live else None
 
     def parts_for(self, document: Document) -> list[Part]:
-        """The parts that a document is sent as, given those of its earlier versions."""
-        earlier: list[Part] = []
-        for version in self._store.versions(document.relative_path, document.source):
+        """The parts that a document is sent as."""
+        note = self._store.note_at(document.relative_path, document.source)
+        for version in note.versions if note else ():
             if version.frozen and version.content_hash == document.content_hash:
                 return revise(self._store.parts(version), document, self._config.episode_chars)
-            earlier += self._store.parts(version)
-        return plan_parts(document, self._config.group_id, self._config.episode_chars, earlier)
+        return self.plan(document, note)
+
+    def plan(self, document: Document, note: Note | None) -> list[Part]:
+        """Its parts, given those of the note's earlier versions."""
+        return plan_parts(
+            document,
+            self._config.group_id,
+            self._config.episode_chars,
+            self._store.parts_of(note) if note else (),
+            succeeds=self._store.latest_parts(note) if note else (),
+            refresh=note.head.refresh if note else None,
+            is_taken=self._store.has_part,
+        )
 
     def _follow(self, records: Sequence[Record], inventory: Inventory) -> list[Change]:
-        changes = follow(records, inventory, self._clock.now(), reconcile=self._reconcile)
-        if self._config.on_opt_out == "keep" or not inventory.opted_out:
-            return list(changes)
-        same_rules = self._store.recall("opt_out_rules") == self._opt_out_rules
-        return [noting_opt_out(change, inventory, same_rules=same_rules) for change in changes]
+        config, recall, now = self._config, self._store.recall, self._clock.now()
+        same_rules = recall("opt_out_rules") == self._opt_out_rules
+        opt_outs = recall("opt_outs") if same_rules and inventory.opted_out else None
+        notes, texts = notes_of(records), _Texts(self, self._store, inventory.source)
+        owners = identify(notes, inventory, texts, None if opt_outs is None else set(opt_outs))
+        rules = Rules(config.on_change, config.on_opt_out == "forget", same_rules)
+        sent_at = recall("edits_sent_at")
+        return [
+            replace(change, record=gathered(change.record, sent_at, now))
+            if change.event in ("queued", "edited")
+            else change
+            for change in follow(notes, owners, inventory, rules, now)
+        ]
 
     @property
     def _opt_out_rules(self) -> str:
         config = self._config
         return repr((config.exclude_tags, config.extensions, str(config.youtube.notes)))
+
+
+@dataclass(frozen=True)
+class _Texts:
+    scanner: Scanner
+    store: Store
+    source: Source
+
+    def has_file(self, path: str) -> bool:
+        return self._locate(path) is not None
+
+    def of_file(self, path: str) -> str:
+        """One that opts out is read too, only to be compared."""
+        with suppress(Unreadable):
+            if isinstance(document := self.scanner.look(self.source, path), Document):
+                return document.prose
+            if file := self._locate(path):
+                return files.read_text(file)[0]
+        return ""
+
+    def _locate(self, path: str) -> Path | None:
+        folder = self.scanner.vault if self.source == "obsidian" else self.scanner.videos.notes
+        with suppress(Unreadable):
+            return folder.locate(path) if folder else None
+        return None
+
+    def of_note(self, note: Note) -> str:
+        return self.store.text_of(note)
+
+    def of_all_notes(self) -> list[str]:
+        return self.store.texts_of_notes()
 
 
 def _known_video(record: Record) -> KnownVideo:

@@ -39,6 +39,7 @@ RECORDS_AT = """
     WHERE relative_path = :path AND (:source IS NULL OR source = :source)
     ORDER BY id
 """
+VERSIONS = "SELECT * FROM records WHERE note = :note ORDER BY id"
 PROCESSING = "SELECT * FROM records WHERE state = 'processing'"
 WAITING = """
     SELECT * FROM records WHERE state IN ('queued', 'retry_wait')
@@ -52,16 +53,36 @@ ANY_BEGUN = (
     "SELECT 1 FROM records WHERE frozen OR forgotten UNION ALL SELECT 1 FROM documents LIMIT 1"
 )
 DELETE_RECORD = "DELETE FROM records WHERE id = :record_id"
+# Live or deleted records whose note's episodes have yet to follow. Compare `Note.stamp`.
+OUT_OF_STEP = """
+    SELECT * FROM records AS head WHERE state != 'superseded' AND EXISTS (
+        SELECT 1 FROM records AS version JOIN parts ON record_id = version.id
+        WHERE version.note = head.note AND (
+            dormant IS NOT (head.state = 'deleted')
+            OR head.state != 'deleted' AND coalesce(told, version.content_hash)
+                != iif(head.seen_hash != head.content_hash, 'kept ', '') || head.seen_hash
+        )
+    ) ORDER BY id
+"""
+DONE_WITH_REPLACED_PARTS = """
+    SELECT * FROM records WHERE state = 'done' AND note IN (
+        SELECT note FROM records WHERE id IN (SELECT record_id FROM parts WHERE replaced)
+    )
+"""
 LAST_COMPLETED_AT = "SELECT max(completed_at) FROM records"
 
 INSERT_PART = _insert("parts", ["record_id", "position", *_PART])
 UPDATE_PART = _update(
     "parts",
-    ["sent", "may_land", "cut_offs", "episode_uuid", "degraded"],
+    ["sent", "may_land", "cut_offs", "episode_uuid", "degraded", "quoted"],
     "record_id = :record_id AND import_key = :import_key AND label = :label",
 )
 DELETE_PARTS = "DELETE FROM parts WHERE record_id = :record_id"
 PARTS = f"SELECT {', '.join(_PART)} FROM parts WHERE record_id = :record_id ORDER BY position"
+HAS_PART = "SELECT 1 FROM parts WHERE import_key = :import_key AND label = :label LIMIT 1"
+_TEXTS = "SELECT group_concat(text, char(10)) FROM parts JOIN records ON id = record_id"
+TEXT_OF_NOTE = f"{_TEXTS} WHERE note = :note GROUP BY note"
+TEXTS_OF_NOTES = f"{_TEXTS} GROUP BY note"
 OPEN_PART = "SELECT 1 FROM parts WHERE record_id = :record_id AND episode_uuid IS NULL LIMIT 1"
 PART_COUNTS = """
     SELECT record_id, count(*), sum(sent), count(episode_uuid), sum(degraded)
@@ -93,7 +114,7 @@ LIVE_NOTES = """
     SELECT source, relative_path, seen_hash, (
         SELECT group_concat(episode_uuid, char(10))
         FROM records AS version JOIN parts ON record_id = version.id
-        WHERE version.relative_path = live.relative_path AND version.source = live.source
+        WHERE version.note = live.note
     )
     FROM records AS live WHERE state NOT IN ('deleted', 'superseded') ORDER BY id
 """
@@ -128,6 +149,7 @@ DROP_ERROR_MESSAGES = """
     AND instr(detail, ': ')
 """
 DROP_DETAILS = "UPDATE events SET detail = '' WHERE record_id = :record_id"
+MOVE_EVENTS = "UPDATE events SET record_id = :heir WHERE record_id = :record_id"
 DELETE_EVENTS = "DELETE FROM events WHERE record_id = :record_id"
 EVENTS = "SELECT at, event, detail FROM events WHERE record_id = :record_id ORDER BY id"
 

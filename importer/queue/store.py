@@ -13,7 +13,16 @@ from importer.errors import ImporterError
 from importer.queue import sql
 from importer.queue.locks import QueueLock
 from importer.queue.migrations import migrate, refuse_foreign_file
-from importer.queue.records import UNSAVED, Change, Phase, Record, State
+from importer.queue.records import (
+    NO_HASH,
+    UNSAVED,
+    Change,
+    Note,
+    Phase,
+    Record,
+    State,
+    current_version,
+)
 from importer.queue.runs import Outcome, Post, Run
 from importer.text.keys import Source
 
@@ -29,12 +38,16 @@ Memo = Literal[
     "missing",
     "vault_id",
     "opt_out_rules",
+    "opt_outs",
+    "edits_sent_at",
+    "must_compact",
 ]
 
 _EVENTS_PER_RECORD = 50
 _RUNS_KEPT = 10_000
 _POSTS_KEPT = 500
 _BUSY_SECONDS = 30
+_PART_FLAGS = ("sent", "may_land", "degraded", "quoted", "replaced", "dormant")
 
 
 class PartCounts(NamedTuple):
@@ -121,8 +134,22 @@ class Store:
     def records(self, source: Source | None = None) -> list[Record]:
         return list(self._records(sql.RECORDS, source=source))
 
-    def versions(self, path: str, source: Source | None = None) -> list[Record]:
+    def records_at(self, path: str, source: Source | None = None) -> list[Record]:
+        """Of every note that is or last was at this path."""
         return list(self._records(sql.RECORDS_AT, path=path, source=source))
+
+    def note_at(self, path: str, source: Source | None = None) -> Note | None:
+        records = self.records_at(path, source)
+        return self.note_of(current_version(records)) if records else None
+
+    def note_of(self, record: Record) -> Note:
+        return Note(list(self._records(sql.VERSIONS, note=record.note)))
+
+    def out_of_step(self) -> list[Record]:
+        return list(self._records(sql.OUT_OF_STEP))
+
+    def done_with_replaced_parts(self) -> list[Record]:
+        return list(self._records(sql.DONE_WITH_REPLACED_PARTS))
 
     def waiting(self, only: Collection[int] | None = None) -> list[Record]:
         ids = None if only is None else json.dumps(list(only))
@@ -143,7 +170,10 @@ class Store:
 
     def save(self, record: Record) -> Record:
         if record.id == UNSAVED:
-            return replace(record, id=self._execute(sql.INSERT_RECORD, **asdict(record)))
+            with self.transaction():
+                new_id = self._execute(sql.INSERT_RECORD, **asdict(record))
+                saved = replace(record, id=new_id, note=record.note or new_id)
+                return saved if record.note else self.save(saved)
         self._execute(sql.UPDATE_RECORD, **asdict(record))
         return record
 
@@ -166,8 +196,11 @@ class Store:
             self.set_parts(record, [])
             self._execute(sql.DROP_DETAILS, record_id=record.id)
 
-    def delete(self, record: Record) -> None:
+    def delete(self, record: Record, heir: Record | None = None) -> None:
+        """Its history goes to the `heir`."""
         with self.transaction():
+            if heir:
+                self._execute(sql.MOVE_EVENTS, record_id=record.id, heir=heir.id)
             for statement in (sql.DELETE_PARTS, sql.DELETE_EVENTS, sql.DELETE_RECORD):
                 self._execute(statement, record_id=record.id)
 
@@ -183,7 +216,46 @@ class Store:
 
     def parts(self, record: Record) -> list[Part]:
         rows = self._rows(sql.PARTS, record_id=record.id)
-        return [Part(**_typed(row, sent=bool, may_land=bool, degraded=bool)) for row in rows]
+        return [Part(**_typed(row, **dict.fromkeys(_PART_FLAGS, bool))) for row in rows]
+
+    def parts_of(self, note: Note) -> list[Part]:
+        """Of all its versions, the newest first, and each once."""
+        parts: dict[tuple[str, str, str | None], Part] = {}
+        for version in (note.head, *reversed(note.versions)):
+            for part in self.parts(version):
+                parts.setdefault((*part.identity, None if part.text else part.episode_uuid), part)
+        return list(parts.values())
+
+    def latest_parts(self, note: Note) -> list[Part]:
+        """Without those that `reconcile` keeps as history."""
+        parts = [part for part in self.parts_of(note) if part.replaced]
+        for version in dict.fromkeys((note.head, *reversed(note.versions))):
+            parts += self.parts(version)
+            if version.frozen and version.completed_at:
+                break
+        return list(dict.fromkeys(parts))
+
+    def change_parts(self, note: Note, change: Callable[[Part], Part | None]) -> Note:
+        """In every version. None drops a part. A version that loses any can never revive."""
+        with self.transaction():
+            for version in note.versions:
+                before = self.parts(version)
+                spelled_out = (replace(p, told=p.told or version.content_hash) for p in before)
+                if (after := list(filter(None, map(change, spelled_out)))) != before:
+                    is_whole = sum(not part.replaced for part in after) == len(before)
+                    if version.state is State.SUPERSEDED and not is_whole:
+                        version = replace(version, content_hash=NO_HASH, seen_hash=NO_HASH)
+                    self.set_parts(version, after)
+        return self.note_of(note.head)
+
+    def has_part(self, part: Part) -> bool:
+        return bool(self._rows(sql.HAS_PART, import_key=part.import_key, label=part.label))
+
+    def text_of(self, note: Note) -> str:
+        return "".join(row[0] for row in self._rows(sql.TEXT_OF_NOTE, note=note.head.note))
+
+    def texts_of_notes(self) -> list[str]:
+        return [row[0] for row in self._rows(sql.TEXTS_OF_NOTES)]
 
     def set_parts(self, record: Record, parts: Sequence[Part]) -> Record:
         with self.transaction():

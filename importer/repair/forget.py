@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from importer.client import inventory
 from importer.client.gateway import Gateway
-from importer.client.inventory import Removal
+from importer.client.inventory import Removal, Removed
 from importer.client.preflight import foreign_among
-from importer.queue.changes import current_version
-from importer.queue.records import Change, Record, State
+from importer.errors import CACHE_STUCK, Failure, GatewayError
+from importer.queue.records import Change, Note, Record, State
 from importer.queue.store import DocumentKey, Store
 
 _CACHE_PENDING = (
@@ -21,38 +21,43 @@ _CACHE_PENDING = (
 class Traces:
     """What there is of one note."""
 
-    versions: list[Record]
+    note: Note
     removal: Removal
 
-    @property
-    def path(self) -> str:
-        return self.versions[0].relative_path
 
-
-def find_traces(store: Store, gateway: Gateway, note: Record, group_id: str) -> Traces:
-    versions = store.versions(note.relative_path, note.source)
-    parts = [part for version in versions for part in store.parts(version)]
+def find_traces(store: Store, gateway: Gateway, note: Note, group_id: str) -> Traces:
+    head, parts = note.head, store.parts_of(note)
     uuids = [part.episode_uuid for part in parts if part.episode_uuid]
     # A part may have landed after its run stopped listening, or be there several times.
-    keys = {(part.import_key, part.group_id) for part in parts if part.text}
-    keys |= {(version.import_key, group_id) for version in versions}
+    keys = {(part.import_key, part.group_id) for part in parts if part.origin}
+    keys |= {(version.import_key, group_id) for version in note.versions}
     lookups = [{"import_key": key, "group_id": group} for key, group in sorted(keys)]
     uuids += [episode.uuid for lookup in lookups for episode in gateway.find_episodes(**lookup)]
-    for version in versions:
+    for version in note.versions:
         uuids += _duplicates(gateway, version) if version.error_class == "duplicate" else []
 
-    def proves_another_note(uuid: str) -> bool:
-        return any(other.is_live and other not in versions for other in store.claimants(uuid))
-
-    shared = set(filter(proves_another_note, uuids))
-    groups = {group_id, *store.document_groups(note)}
+    shared = shared_among(store, note, uuids)
+    successor = any(
+        r.is_live and r.note != head.note for r in store.records_at(note.path, head.source)
+    )
+    groups = set() if successor else {group_id, *store.document_groups(head)}
     removal = Removal(
         episode_uuids=sorted(set(uuids) - shared),
         versions=lookups,
         shared_uuids=sorted(shared),
-        addresses=[DocumentKey(note.source, group, note.relative_path) for group in sorted(groups)],
+        addresses=[DocumentKey(head.source, group, note.path) for group in sorted(groups)],
     )
-    return Traces(versions, removal)
+    return Traces(note, removal)
+
+
+def shared_among(store: Store, note: Note, uuids: Iterable[str]) -> set[str]:
+    """The episodes that another note counts on too, such as a video's by another route."""
+    return {
+        uuid
+        for uuid in uuids
+        for other in store.claimants(uuid)
+        if other.note != note.head.note and store.note_of(other).head.is_live
+    }
 
 
 def withdraw(store: Store, notes: Iterable[Traces], now: float) -> None:
@@ -60,9 +65,9 @@ def withdraw(store: Store, notes: Iterable[Traces], now: float) -> None:
     with store.transaction():
         owed = store.recall("forgetting") or []
         for traces in notes:
-            head = current_version(traces.versions)
+            head = traces.note.head
             owed.append({"id": head.id, "removal": traces.removal.model_dump()})
-            for version in traces.versions:
+            for version in traces.note.versions:
                 [withdrawn] = store.apply([Change("forgotten", _withdrawn(version, head))], now)
                 store.erase_text(withdrawn)
             for address in traces.removal.addresses:
@@ -75,18 +80,26 @@ def finish(store: Store, gateway: Gateway, say: Callable[[str], None]) -> None:
     if not (owed := store.recall("forgetting")):
         return
     store.compact()
-    cache_pending = False
+    removed = Removed()
     for done, note in enumerate(owed, start=1):
-        cache_pending = inventory.forget(gateway, Removal(**note["removal"])).cache_pending
+        removed = inventory.forget(gateway, Removal(**note["removal"]))
         store.remember("forgetting", owed[done:] or None)
         if record := store.record(note["id"]):
             say(f"forgotten: {record.relative_path}")
-    if cache_pending:
+    require_clean_cache(removed)
+    if removed.cache_pending:
         say(_CACHE_PENDING)
 
 
+def require_clean_cache(removed: Removed) -> None:
+    if removed.cache_problem:
+        raise GatewayError(
+            Failure(CACHE_STUCK, f"{removed.cache_problem} The gateway keeps trying.")
+        )
+
+
 def _withdrawn(version: Record, head: Record) -> Record:
-    fresh = replace(version.requeued(), completed_at=None)
+    fresh = replace(version.requeued(), completed_at=None, refresh=None)
     if version is not head:
         return fresh.retired(State.SUPERSEDED)
     # A note that is still in scope would otherwise come back with the next scan.

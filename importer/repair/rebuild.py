@@ -1,9 +1,10 @@
 """Gives episodes that the queue does not know their records back, so that none is sent twice."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from importer.client import inventory
 from importer.client.gateway import Gateway
@@ -12,14 +13,13 @@ from importer.client.replies import Episode
 from importer.documents.document import Document
 from importer.documents.parts import Part, make_a_whole
 from importer.errors import Unreadable
-from importer.queue.records import Change, Record, State
+from importer.queue.records import NO_HASH, UNSAVED, Change, Record, State
 from importer.queue.scanner import Scanner
 from importer.queue.store import DocumentKey, Store
 from importer.repair.comparison import GraphSide
 from importer.text import keys
 
-# No text has this hash, so a version with it never revives.
-_NO_HASH = ""
+_BYLINE = re.compile(r"\A(?:(?:Author|Speaker): .*\n)+\n")
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,12 @@ def restore(store: Store, notes: Sequence[OrphanedNote], now: float) -> None:
         if (clashes or record.youtube_id in videos) and not record.is_begun:
             store.delete(record)
     for note in notes:
-        has_a_record = bool(store.versions(note.key.relative_path, note.key.source))
-        for record, parts in _records(note, now, has_a_record):
-            [saved] = store.apply([Change("rebuilt", record, "from the graph")], now)
-            store.set_parts(saved, parts)
+        known = store.note_at(note.key.relative_path, note.key.source)
+        note_id = known.head.note if known else UNSAVED
+        for record, parts in _records(note, now, has_a_record=bool(known)):
+            rebuilt = Change("rebuilt", replace(record, note=note_id), "from the graph")
+            [saved] = store.apply([rebuilt], now)
+            note_id = store.set_parts(saved, parts).note
 
 
 def _records(
@@ -85,7 +87,7 @@ def _records(
         record = Record(
             source=note.key.source,
             relative_path=note.key.relative_path,
-            content_hash=version.content_hash if stands else _NO_HASH,
+            content_hash=version.content_hash if stands else NO_HASH,
             seen_hash=(note.document and note.document.content_hash) or version.content_hash,
             size=sum(len(part.text) for part in version.parts),
             queued_at=now,
@@ -101,8 +103,12 @@ def _records(
 
 def _first_address(episode: GraphEpisode) -> DocumentKey | None:
     path, content_hash = episode.markers["path"], episode.markers["content_hash"]
+    take = int(text) if (text := episode.markers.get("take", "")).isdecimal() else 1
     for source in keys.SOURCES:
-        if keys.import_key(source, path, content_hash) == episode.markers["import_key"]:
+        if (
+            keys.of_take(keys.import_key(source, path, content_hash), take)
+            == episode.markers["import_key"]
+        ):
             return DocumentKey(source, episode.group_id or "", path)
     return None
 
@@ -127,13 +133,18 @@ def _version(gateway: Gateway, episodes: Sequence[GraphEpisode], prose: str) -> 
 def _part(episode: GraphEpisode, stored: Episode, prose: str) -> Part:
     """The reverse of `Part.body`."""
     label = episode.markers["part"]
-    title, text = stored.name.removesuffix(f" ({label})"), stored.content or ""
+    title, content = stored.name.removesuffix(f" ({label})"), stored.content or ""
+    text = content.removeprefix(f"# {title}\n\n")
+    if byline := "" if text in prose else "".join(_BYLINE.findall(text)[:1]):
+        text = text.removeprefix(byline)
     return Part(
         label=label,
         import_key=episode.markers["import_key"],
         group_id=episode.group_id or "",
         title=title,
-        text=text if text in prose else text.removeprefix(f"# {title}\n\n"),
+        text=content if content in prose else text,
+        byline=byline.strip(),
+        dormant=None,
         reference_time=stored.reference_time or "",
         origin=stored.source_description.partition(f"part={label} ")[2],
     ).landed_as(episode.id)

@@ -56,11 +56,10 @@ class Repairer:
         """Gives a record to whatever the graph holds of this vault, and the queue does not know."""
         self._adopt_orphans(self._settled_graph(), ())
 
-    def traces_of(self, notes: Iterable[Record]) -> list[forget.Traces]:
-        by_path = {(note.source, note.relative_path): note for note in notes}
+    def traces_of(self, records: Iterable[Record]) -> list[forget.Traces]:
         return [
             forget.find_traces(self.store, self.gateway, note, self.config.group_id)
-            for note in by_path.values()
+            for note in map(self.store.note_of, {r.note: r for r in records}.values())
         ]
 
     def forget(self, notes: Iterable[forget.Traces]) -> None:

@@ -64,7 +64,7 @@ def requeue_losses(store: Store, findings: Findings, now: float) -> None:
                 for part in store.parts(record)
             ]
             # A part that was only found in the graph has no text, so the note is planned anew.
-            if not all(part.text or part.episode_uuid for part in parts):
+            if not all(part.text or part.episode_uuid or part.replaced for part in parts):
                 parts, record = [], replace(record, content_hash=record.seen_hash)
             [saved] = store.apply([Change("lost", _not_done(record), "Neo4j lacks it")], now)
             store.set_parts(saved, parts)
@@ -74,7 +74,7 @@ def requeue_losses(store: Store, findings: Findings, now: float) -> None:
 
 
 def _unsent(part: Part) -> Part:
-    return replace(part, sent=False, episode_uuid=None, degraded=False)
+    return replace(part, sent=False, episode_uuid=None, degraded=False, told=None)
 
 
 def _not_done(record: Record) -> Record:

@@ -35,7 +35,7 @@ def explain(store: Store, scanner: Scanner, typed_path: str) -> dict[str, Any]:
         verdict = _verdict(_look(scanner, source, path))
     except Unreadable as problem:
         verdict = {"verdict": "unreadable", "detail": str(problem)}
-    versions, counts = store.versions(path, source), store.part_counts()
+    versions, counts = store.records_at(path, source), store.part_counts()
     if verdict["verdict"] == "missing" and not versions:
         raise UsageError(f"{typed_path}: there is no such file, and no record of one.")
     records = [

@@ -29,6 +29,8 @@ def waiting_of(store: Store, pending: list[Record], now: float) -> Waiting | Non
             return Waiting("outage", f"the last attempt failed with {failure}")
     soonest = min(pending, key=lambda record: record.next_attempt_at or 0, default=None)
     if soonest and (due := soonest.next_attempt_at) and due > now:
+        if soonest.is_gathering:
+            return Waiting("backoff", f"edits are gathered until {iso(due)}, or `reconcile`", due)
         return Waiting("backoff", f"{soonest.error_class}: the next attempt is at {iso(due)}", due)
     return None
 

@@ -86,7 +86,9 @@ class NoteFolder(ABC):
             # A title alone costs no request, so `min_chars` has nothing to save here.
             return replace(document, prose=f"# {document.title}")
         too_short = scope.short_content(len(text.strip()), self.config.min_chars)
-        return too_short or (document if prose else NO_PROSE)
+        if too_short or not prose:
+            return replace(too_short or NO_PROSE, emptied=document.content_hash)
+        return document
 
     def below_root(self, path: str) -> str:
         """The path without the folder that the configuration names, which is read on purpose."""

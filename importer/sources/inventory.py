@@ -39,6 +39,7 @@ class Inventory:
     several_rules: int = 0
     held_back: dict[str, str] = field(default_factory=dict)
     opted_out: dict[str, OptOut] = field(default_factory=dict)
+    emptied: dict[str, str] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)
     withheld: set[str] = field(default_factory=set)  # until a note about them can be read
     unseen_prefixes: list[str] = field(default_factory=list)
@@ -58,6 +59,8 @@ class Inventory:
                 self.held_back[path] = verdict.detail
             if verdict.opt_out:
                 self.opted_out[path] = verdict.opt_out
+            if verdict.emptied:
+                self.emptied[path] = verdict.emptied
         else:
             self.found[path] = Found.of(verdict) if isinstance(verdict, Document) else verdict
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from importer.config import Config
@@ -37,6 +38,7 @@ class Exclusion:
     opted_out: bool = False
     held_back: bool = False  # the user did not ask for this, so it is pointed out
     opt_out: OptOut | None = None  # the note that opted out, which may be another than this path
+    emptied: str | None = None  # the hash of a text that is too short to import
 
 
 def wrong_suffix(path: str, config: Config) -> Exclusion | None:
@@ -88,6 +90,7 @@ def opt_out(text: str, exclude_tags: Sequence[str], path: str = "") -> Exclusion
     return Exclusion("content", detail, opted_out=True) if detail else None
 
 
+@lru_cache(maxsize=2)  # a long video is looked at before each of its batches
 def unwanted_content(text: str, min_chars: int) -> Exclusion | None:
     """For a transcript, which has neither tags nor properties."""
     return opt_out(text, ()) or short_content(len(text.strip()), min_chars) or held_back(text)

@@ -32,6 +32,7 @@ class ForeignService:
         self.batches = []  # the episodes of each post to the batch route
         self.batch_script = deque()
         self.removal = None  # an async function of the request, to answer a DELETE instead
+        self.otherwise = None  # the response to any other route
         self.requests = []
         self.llm_url = None
         self.llm_headers = {}
@@ -114,4 +115,4 @@ class ForeignService:
 
     async def _other(self, request):
         self.requests.append(request)
-        return JSONResponse({"facts": [], "path": request.url.path})
+        return self.otherwise or JSONResponse({"facts": [], "path": request.url.path})

@@ -8,8 +8,7 @@ from typing import Any
 from importer.client.gateway import Gateway
 from importer.client.preflight import found_part, several_matches
 from importer.errors import ImporterError
-from importer.queue.changes import current_version
-from importer.queue.records import ADOPTED_MISSING, PENDING, Change, Record, State
+from importer.queue.records import ADOPTED_MISSING, PENDING, Change, Record, State, current_version
 from importer.queue.scanner import Scanner
 from importer.queue.store import Store
 from importer.repair.adoption.history import OldRow
@@ -61,7 +60,7 @@ def adopt(
 
 
 def _is_imported_since(store: Store, match: Match) -> bool:
-    versions = store.versions(match.path, match.row.source)
+    versions = store.records_at(match.path, match.row.source)
     return any(v.completed_at and any(part.sent for part in store.parts(v)) for v in versions)
 
 
@@ -71,7 +70,7 @@ def _weight(match: Match) -> tuple[bool, bool, bool]:
 
 
 def _adopt_note(store: Store, match: Match, now: float, requeue_missing: bool) -> str:
-    versions = store.versions(match.path, match.row.source)
+    versions = store.records_at(match.path, match.row.source)
     record = current_version(versions) if versions else None
     if any(version.frozen or version.forgotten for version in versions):
         return "known"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from importer.config import Config
@@ -11,7 +12,7 @@ from importer.errors import Unreadable
 from importer.sources import files, scope
 from importer.sources.inventory import Found, Inventory, Sighting
 from importer.sources.scope import Exclusion
-from importer.sources.youtube.captions import Chapter, read_any, transcript
+from importer.sources.youtube.captions import Chapter, Transcript, read_any, transcript
 from importer.sources.youtube.listing import PREFIX, list_downloads
 from importer.sources.youtube.tracks import Download, Info, Track, best_first
 from importer.text.front_matter import whole_characters
@@ -117,7 +118,7 @@ class Downloads:
         info = self._listing[name].info or Info()
         chapters = [Chapter(c.start_time or 0, c.title or "") for c in info.chapters or ()]
         with _naming(track):
-            prose, timeline = (read_any if track.format == "txt" else transcript)(text, chapters)
+            prose, timeline = _parsed(text, track.format, tuple(chapters))
         return replace(self._unparsed(name, text, modified_at), prose=prose, timeline=timeline)
 
     def _unparsed(self, name: str, text: str, modified_at: float) -> Document:
@@ -135,6 +136,11 @@ def video_metadata(
     name = title or f"YouTube video {video}"
     full_title = f"{name} ({channel})" if channel else name
     return {"title": whole_characters(full_title), "date": date or "", "channel": channel}
+
+
+@lru_cache(maxsize=2)  # a long video is looked at before each of its batches
+def _parsed(text: str, format: str, chapters: tuple[Chapter, ...]) -> Transcript:
+    return (read_any if format == "txt" else transcript)(text, chapters)
 
 
 def _read(track: Track) -> tuple[str, float]:

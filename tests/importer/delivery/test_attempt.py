@@ -9,6 +9,7 @@ from tests.support.scripted_provider import cut_off, error, too_large
 def test_a_long_note_resumes_at_the_part_that_failed_and_sends_no_text_that_has_left_it(
     online, rig
 ):
+    online.configure(on_change="keep")
     online.write("a.md", long_note("Eins", "Zwei", "Drei"))
     rig.provider.script.extend([None, error(429, retry_after=5)])
     online.run()
@@ -80,6 +81,7 @@ def test_an_episode_stored_despite_a_failed_call_is_listed_as_degraded(online, r
 
 
 def test_reconcile_sends_only_the_part_that_differs(online, rig):
+    online.configure(on_change="keep")
     online.write("a.md", long_note("Eins", "Zwei", "Drei"))
     online.run()
     online.write("a.md", long_note("Eins", "Neu", "Drei"))

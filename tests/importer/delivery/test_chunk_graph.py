@@ -33,6 +33,7 @@ def test_notes_are_searchable_before_extraction_and_during_a_pause(online, rig):
 
 
 def test_chunks_follow_edits_renames_and_deletions_while_episodes_stay(online, rig):
+    online.configure(on_change="keep")
     online.write("a.md", note("Anemometer"))
     online.run()
     online.write("a.md", note("Barometer"))

@@ -27,6 +27,7 @@ def test_a_note_of_which_nothing_landed_is_sent_as_its_new_version(online, rig):
 
 
 def test_a_line_removed_from_a_half_sent_note_stays_at_home(online, rig):
+    online.configure(on_change="keep")
     text = long_note("Eins", "Zwei", "Drei")
     online.write("a.md", text + SECRET)
     rig.provider.script.extend([None, error(429, retry_after=5)])
@@ -40,6 +41,8 @@ def test_a_line_removed_from_a_half_sent_note_stays_at_home(online, rig):
 
 
 def test_a_part_that_lands_late_is_not_doubled_by_its_new_text(online, rig, monkeypatch):
+    online.configure(on_change="keep")
+
     def land_after_the_look(gateway, part, find=preflight.find_part):
         found = find(gateway, part)
         if "Zaunkoenig" not in part.text:

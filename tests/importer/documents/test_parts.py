@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from importer.documents.document import Document
-from importer.documents.parts import halve, idempotency_key, make_a_whole, plan_parts
+from importer.documents.parts import halve, idempotency_key, make_a_whole
+from importer.documents.plan import plan_parts
 from tests.importer.desk import long_note, prose
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from importer.documents.parts import plan_parts
+from importer.documents.plan import plan_parts
 from importer.documents.revision import revise
 from tests.importer.documents.test_parts import document
 

@@ -39,11 +39,13 @@ def test_an_edit_before_any_send_queues_the_new_text(queued):
 
 
 def test_an_edit_after_a_send_is_kept_and_listed_as_changed(done):
+    done.configure(on_change="keep")
     edit(done, note("Zwei"))
     assert [(r.state, r.is_changed) for r in done.records()] == [("done", True)]
 
 
 def test_an_edit_that_is_undone_is_no_change(done):
+    done.configure(on_change="keep")
     edit(done, note("Zwei"))
     edit(done, note("Eins"))
     assert [(r.state, r.is_changed) for r in done.records()] == [("done", False)]
@@ -79,6 +81,7 @@ def test_a_rename_moves_the_record(done, scan_between):
 
 
 def test_a_changed_note_stays_changed_when_it_is_renamed(done):
+    done.configure(on_change="keep")
     edit(done, note("Zwei"))
     done.move("a.md", "b.md")
     done.scan()

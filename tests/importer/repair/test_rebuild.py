@@ -3,6 +3,7 @@
 import pytest
 
 from tests.importer.desk import long_note, note
+from tests.support.scripted_provider import error
 
 
 def lose_queue(desk):
@@ -17,6 +18,7 @@ def documents(rig):
 @pytest.mark.parametrize("scan_first", [False, True])
 @pytest.mark.parametrize("run_between", [False, True])
 def test_nothing_is_sent_twice_and_nothing_comes_back(online, rig, scan_first, run_between):
+    online.configure(on_change="keep")
     for name in ("same", "edited", "renamed", "forgotten", "private", "deleted"):
         online.write(f"{name}.md", note(name))
     online.run()
@@ -42,6 +44,7 @@ def test_nothing_is_sent_twice_and_nothing_comes_back(online, rig, scan_first, r
 
 
 def test_a_note_that_was_renamed_and_then_edited_is_known_by_its_document(online, rig):
+    online.configure(on_change="keep")
     online.write("a.md", note("A"))
     online.run()
     online.move("a.md", "b.md")
@@ -64,6 +67,21 @@ def test_a_reconciled_note_sends_only_what_is_new(online, rig):
         lose_queue(online)
         online.run()
         assert (online.record("a.md").state, len(rig.service.posts)) == ("done", posts)
+
+
+def test_an_edit_that_the_lost_queue_had_half_followed_is_finished(online, rig):
+    online.write("a.md", long_note("Eins", "Zwei"))
+    online.run()
+    online.write("a.md", long_note("Eins", "Drei"))
+    rig.provider.script.append(error(429, retry_after=5))
+    online.run()
+    lose_queue(online)
+
+    online.run(wait=True)
+
+    rows = rig.cypher("MATCH (e:Episodic) RETURN e.content AS text ORDER BY text")
+    assert [row["text"][:12] for row in rows] == ["# a\n\n## Drei", "# a\n\n## Eins"]
+    assert online.cli("verify").exit_code == 0
 
 
 def test_a_half_sent_note_is_finished(online, rig):

@@ -74,6 +74,7 @@ def test_an_old_hash_with_a_bom_and_an_nfd_path_is_recognised(online, rig, old):
 
 
 def test_notes_edited_renamed_or_deleted_since_are_not_imported_again(online, rig, old):
+    online.configure(on_change="keep")
     for name in ("edited", "renamed", "deleted"):
         old("files", f"{name}.md", sha256(note(name)), "done")
         land(rig, import_key("obsidian", f"{name}.md", sha256(note(name))))
@@ -84,6 +85,18 @@ def test_notes_edited_renamed_or_deleted_since_are_not_imported_again(online, ri
     status = online.ask("status")
     assert (status["changed"], status["left_in_graph"]) == (["edited.md"], ["deleted.md"])
     assert (status["states"]["done"], rig.service.posts) == (2, [])
+
+
+def test_an_adopted_episode_is_replaced_once_its_note_is_edited(online, rig, old):
+    old("files", "a.md", sha256(note("A")), "done")
+    land(rig, import_key("obsidian", "a.md", sha256(note("A"))))
+    online.write("a.md", note("A"))
+    online.cli("adopt", "old.db")
+    online.run()
+    assert rig.episode_names() == ["Alt"]
+    online.write("a.md", note("Neu"))
+    online.run()
+    assert rig.episode_names() == ["Neu"]
 
 
 def test_several_rows_for_one_video_share_its_episode(online, rig, old):
