@@ -34,7 +34,7 @@ class Mode:
     extraction: str
     pool: bool = False
     packs: bool = False
-    reconciles: bool = False
+    on_change: str = "follow"
     waits: bool = False
 
     @property
@@ -46,17 +46,17 @@ class Mode:
         return POOL if self.pool else (ONLY,)
 
     def __str__(self) -> str:
-        chosen = [name for name in ("pool", "packs", "reconciles", "waits") if getattr(self, name)]
-        return ", ".join([self.extraction, *chosen])
+        chosen = [name for name in ("pool", "packs", "waits") if getattr(self, name)]
+        return ", ".join([self.extraction, self.on_change, *chosen])
 
 
 MODES = (
-    Mode("lean", reconciles=True),
-    Mode("lean", pool=True, waits=True),
-    Mode("graphiti", pool=True, reconciles=True, waits=True),
     Mode("lean"),
-    Mode("lean", pool=True, reconciles=True, waits=True),
-    Mode("graphiti", packs=True),
+    Mode("lean", pool=True, waits=True),
+    Mode("graphiti", pool=True, waits=True),
+    Mode("lean", on_change="keep"),
+    Mode("lean", pool=True, on_change="reconcile", waits=True),
+    Mode("graphiti", packs=True, on_change="keep"),
 )
 
 

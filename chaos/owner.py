@@ -80,6 +80,14 @@ class Owner:
         item.record.opt_out, item.record.is_taken_back = Span(time.time()), True
         self.done["forget"] += 1
 
+    def edit(self, item: Item) -> None:
+        """Out of turn. A note that is long enough to be known again is renamed as well."""
+        with self._library.lock:
+            self._unchanged.remove(item)
+            self._change("edit", item)
+            if len(item.paragraphs) > 2 and item.kind is Kind.NOTE:
+                self._change("rename", item, " with an edit")
+
     @property
     def awaits_posts(self) -> bool:
         return bool(self._when_posted)

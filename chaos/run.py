@@ -45,7 +45,7 @@ def run_seed(
     mode = mode_of(seed)
     library = Library(folder / "library", Random(f"library {seed}"))
     owner = Owner(library, size, Random(f"owner {seed}"))
-    config = library.write_config("reconcile" if mode.reconciles else "keep", MAX_ATTEMPTS)
+    config = library.write_config(mode.on_change, MAX_ATTEMPTS)
     database.clear()
     rig = Rig(folder, database, mode, owner, config, Random(f"faults {seed}"), without)
     breakdown = []
@@ -132,7 +132,8 @@ def _gather(rig: Rig, library: Library) -> Evidence:
     return Evidence(
         folders=[rig.folder, rig.database.folder],
         keys=rig.keys,
-        reconciles=rig.mode.reconciles,
+        on_change=rig.mode.on_change,
+        is_lean=rig.mode.is_lean,
         records=[item.record for item in library.items],
         limits=rig.limits,
         states=rig.states(),
@@ -195,6 +196,7 @@ def _figures(evidence: Evidence) -> Counter[str]:
             "records done": sum(evidence.states.get(r.path) == "done" for r in in_scope),
             "records refused by moderation": sum(r.may_fail_for_good for r in in_scope),
             "records forgotten": sum(bool(evidence.forgets_of(r)) for r in evidence.records),
+            "records edited": sum(bool(record.removed) for record in evidence.records),
             "episodes in Neo4j": len(evidence.final.episodes),
             "episodes posted": len(evidence.posts),
             "batches of several episodes": sum(batch.is_batch for batch in evidence.batches),

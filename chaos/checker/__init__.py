@@ -1,6 +1,6 @@
 """Judges a run from the outside. It imports nothing of the gateway or the importer."""
 
-from chaos.checker import forgetting, landing, limits, losses, privacy, purchases
+from chaos.checker import following, forgetting, landing, limits, losses, privacy, purchases
 from chaos.checker.evidence import Evidence
 
 CHECKS = {
@@ -21,6 +21,9 @@ CHECKS = {
     "sent_after_forget": forgetting.sent_after_forget,
     "half_forgotten": forgetting.half_forgotten,
     "forgotten_late": forgetting.forgotten_late,
+    "facts": following.wrong_facts,
+    "removed_remains": following.removed_text_remains,
+    "removed_asked": following.removed_text_asked_about,
     "unnoticed": losses.unnoticed,
     "reimported": losses.reimported,
     "verify": losses.differences_at_the_end,

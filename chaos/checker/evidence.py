@@ -49,6 +49,10 @@ class Record:
         return {found for version in self.versions for found in version}
 
     @property
+    def removed(self) -> set[str]:
+        return self.markers.difference(self.versions[-1])
+
+    @property
     def in_scope(self) -> bool:
         return self.opt_out is None or self.opt_out.until < math.inf
 
@@ -146,6 +150,11 @@ class Exchange:
     def is_forget(self) -> bool:
         return self.route == "POST /forget"
 
+    def withdraws_from(self, record: Record) -> bool:
+        """Whether it tells the gateway of the note's text after an edit."""
+        is_newest = set(record.versions[-1]) <= set(markers_in(self.body))
+        return self.route == "POST /episodes/revise" and bool(record.removed) and is_newest
+
     @cached_property
     def forgotten_paths(self) -> list[str]:
         addresses = json.loads(self.body)["addresses"] if self.is_forget else []
@@ -191,7 +200,8 @@ class Evidence:
     folders: list[Path]
     """They hold every file and all the output of the run."""
     keys: list[str]
-    reconciles: bool
+    on_change: str
+    is_lean: bool
     records: list[Record]
     limits: dict[str, list[Limit]]
     calls: list[Call]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from chaos.checker.evidence import Evidence, Exchange, Record, Span
 from chaos.checker.landing import receipts
-from chaos.checker.snapshots import CACHE, NEO4J, Snapshot
+from chaos.checker.snapshots import CACHE, NEO4J
 
 
 def _taken_back(evidence: Evidence) -> Iterator[tuple[Record, Span, Exchange | None]]:
@@ -17,21 +17,15 @@ def _taken_back(evidence: Evidence) -> Iterator[tuple[Record, Span, Exchange | N
             yield record, record.opt_out, next(confirmed, None)
 
 
-def _places(snapshot: Snapshot, record: Record) -> list[str]:
-    # In a binary file, the byte after a marker may happen to be a digit.
-    own = tuple(record.markers)
-    return [p for p, found in snapshot.markers.items() if any(m.startswith(own) for m in found)]
-
-
 def remains(evidence: Evidence) -> Iterator[str]:
     """Looked for as soon as it is confirmed, before later writes can cover it, and at the end."""
     for record, opt_out, forget in _taken_back(evidence):
-        places = [] if record.in_scope else _places(evidence.final, record)
+        places = [] if record.in_scope else evidence.final.places_of(record.markers)
         for snapshot in evidence.earlier:
             if forget and snapshot.at in Span(forget.ended, opt_out.until):
                 # The gateway says so if the service was down, and has until the end to catch up.
                 is_pending = json.loads(forget.reply)["cache_pending"]
-                found = _places(snapshot, record)
+                found = snapshot.places_of(record.markers)
                 places += [p for p in found if not (is_pending and p.startswith(CACHE))]
         yield from (f"{record.path} is still in {place}" for place in places)
 
@@ -52,7 +46,7 @@ def half_forgotten(evidence: Evidence) -> Iterator[str]:
         gone = [p for p in receipts(evidence, snapshot) if p.result["episode_uuid"] not in stored]
         for record, opt_out, _ in _taken_back(evidence):
             if snapshot.at in opt_out and any(record.is_in(post.body) for post in gone):
-                for place in _places(snapshot, record):
+                for place in snapshot.places_of(record.markers):
                     if place.startswith(NEO4J):
                         yield f"{record.path} has lost an episode, but is still in {place}"
 

@@ -1,6 +1,5 @@
 """Promises 1 and 2: no record is dropped, and `done` means in Neo4j, exactly once."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -20,42 +19,57 @@ def lost(evidence: Evidence) -> Iterator[str]:
         state = evidence.states.get(record.path)
         if state != ("failed_permanent" if record.may_fail_for_good else "done"):
             yield f"{record.path} ends as {state}"
-        if not record.may_fail_for_good and not _is_whole(record, landed, evidence.reconciles):
+        if not record.may_fail_for_good and not _is_whole(record, landed, evidence.on_change):
             yield f"{record.path} is not whole in Neo4j"
 
 
 def twice(evidence: Evidence) -> Iterator[str]:
+    """An episode may stand beside its successor: as history, or else only until the end."""
     for snapshot in evidence.snapshots:
-        landed, repeated = _landed(snapshot), _repeated(snapshot.episodes, evidence.reconciles)
+        may_overlap = snapshot is not evidence.final or evidence.on_change == "reconcile"
+        replaced = {
+            key for e in snapshot.episodes for key in e.marker("replaces").split(",") if key
+        }
+        copies = Counter(
+            (
+                found,
+                e.marker("import_key")
+                if may_overlap and e.marker("import_key") in replaced
+                else "",
+            )
+            for e in snapshot.episodes
+            for found in markers_in(e.text)
+        )
+        landed, repeated = _landed(snapshot), {found for (found, _), n in copies.items() if n > 1}
         for record in evidence.records:
             in_graph = record.markers & landed
             if again := record.markers & repeated:
                 yield f"{record.path} landed more than once: {', '.join(sorted(again))}"
-            elif not evidence.reconciles and not any(in_graph <= set(v) for v in record.versions):
+            elif evidence.on_change == "keep" and not any(
+                in_graph <= set(v) for v in record.versions
+            ):
                 yield f"{record.path} landed in two versions"
 
 
-def _repeated(episodes: list[Episode], reconciles: bool) -> set[str]:
-    """A paragraph may land again only with a reconciled edit, in a part that the edit changed."""
-    copies = Counter(
-        (found, _text_version(episode.description) if reconciles else None)
-        for episode in episodes
-        for found in markers_in(episode.text)
-    )
-    same_parts = Counter(tuple(markers_in(episode.text)) for episode in episodes)
-    repeated = {found for (found, _), count in copies.items() if count > 1}
-    return repeated | {found for part, count in same_parts.items() if count > 1 for found in part}
-
-
 def false_done(evidence: Evidence) -> Iterator[str]:
-    """Each reported success names an extracted episode with the posted text, and that stays."""
+    """Each reported success names an extracted episode with the posted text, and that stays.
+
+    After an edit or a return, what the note still says may have moved on to another episode.
+    """
     for snapshot in evidence.snapshots:
         texts = {e.uuid: e.text for e in snapshot.episodes if _is_extracted(e)}
+        extracted = set(markers_in(" ".join(texts.values())))
         for post in receipts(evidence, snapshot):
             uuid, text = post.result["episode_uuid"], post.episode["content"]
-            forgets = evidence.forgets_of(evidence.record_in(text))
-            was_forgotten = any(post.began < forget.began < snapshot.at for forget in forgets)
-            if texts.get(uuid) != text and not was_forgotten:
+            record = evidence.record_in(text)
+            was_forgotten = any(
+                post.began < f.began < snapshot.at for f in evidence.forgets_of(record)
+            )
+            is_followed = evidence.on_change == "follow" and record.edited_at < snapshot.at
+            has_returned = record.opt_out and record.opt_out.until < snapshot.at
+            still_said = set(markers_in(text)) - (record.removed if is_followed else set())
+            has_moved_on = (is_followed or has_returned) and still_said <= extracted
+            if texts.get(uuid) != text and not (was_forgotten or has_moved_on):
                 name = post.episode["name"]
                 yield f"{name} was reported as {uuid}, which Neo4j does not bear out"
 
@@ -73,7 +87,7 @@ def receipts(evidence: Evidence, snapshot: Snapshot) -> list[Post]:
 def _is_extracted(episode: Episode) -> bool:
     """Each paragraph states one fact."""
     in_facts = markers_in(" ".join(episode.facts))
-    return episode.entities > 0 and set(markers_in(episode.text)) <= set(in_facts)
+    return set(markers_in(episode.text)) <= set(in_facts)
 
 
 def false_blame(evidence: Evidence) -> Iterator[str]:
@@ -103,12 +117,7 @@ def _landed(snapshot: Snapshot) -> set[str]:
     return {found for episode in snapshot.episodes for found in markers_in(episode.text)}
 
 
-def _is_whole(record: Record, landed: set[str], reconciles: bool) -> bool:
+def _is_whole(record: Record, landed: set[str], on_change: str) -> bool:
     """With `on_change = "keep"`, a note that was begun before its edit keeps the old text."""
-    acceptable = record.versions[-1:] if reconciles else record.versions
+    acceptable = record.versions if on_change == "keep" else record.versions[-1:]
     return any(landed.issuperset(version) for version in acceptable)
-
-
-def _text_version(description: str) -> str | None:
-    token = re.search(r"\bcontent_hash=(\S+)", description)
-    return token[1] if token else None

@@ -24,7 +24,7 @@ def sent_after_opt_out(evidence: Evidence) -> Iterator[str]:
 
 def sent_after_an_edit(evidence: Evidence) -> Iterator[str]:
     for record in evidence.records:
-        if removed := record.markers.difference(record.versions[-1]):
+        if removed := record.removed:
             for request in _sent_by_the_importer(evidence, removed, Span(record.edited_at)):
                 late = request.began - record.edited_at
                 yield f"{record.path}: {request.route} with text removed {late:.3f} s before"

@@ -53,9 +53,11 @@ def _why_not_in_the_journal(evidence: Evidence, first: Call, again: Call) -> str
         return "the gateway was killed before it stored the answer"
     if any(s.since < stored_by and first.arrived < s.until for s in evidence.unwritable):
         return "the state could not be written"
-    if _falls_between(evidence.forgets, first, again):
-        return "forgetting a note empties the journal"
     bodies = {post.body for post in evidence.batch_running(first).posts}
+    if any(
+        _falls_between(evidence.forgets_of(evidence.record_in(b)), first, again) for b in bodies
+    ):
+        return "a note of its own batch was taken back"
     own_failures = [
         post
         for post in evidence.posts

@@ -1,7 +1,7 @@
 """What Neo4j and the product's files hold at one moment."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +11,7 @@ from neo4j import GraphDatabase, Session
 from chaos.checker.markers import PREFIX, markers_in
 
 NEO4J = "Neo4j"
+LIVE_FACTS = f"{NEO4J}'s RELATES_TO.fact"
 CACHE = "graphiti-state"
 # What the run itself writes beside the product's files: notes, copies, and the logs of requests.
 _OURS = ("library", "copies", "*.jsonl", "evidence.json")
@@ -18,8 +19,9 @@ _OURS = ("library", "copies", "*.jsonl", "evidence.json")
 _EPISODES = """
 MATCH (e:Episodic)
 RETURN e.uuid AS uuid, e.source_description AS description, e.content AS text,
-       e.created_at.epochMillis / 1000.0 AS created, COUNT { (e)-[:MENTIONS]->() } AS entities,
-       [(e)-[:MENTIONS]->()-[f:RELATES_TO]->() WHERE e.uuid IN f.episodes | f.fact] AS facts
+       e.created_at.epochMillis / 1000.0 AS created,
+       [(e)-[:MENTIONS]->()-[f:RELATES_TO]->() WHERE e.uuid IN f.episodes | f.fact]
+       + COLLECT { MATCH ()-[f:DORMANT_FACT]->() WHERE e.uuid IN f.episodes RETURN f.fact } AS facts
 """
 _DOCUMENTS = """
 MATCH (d:GatewayDocument)
@@ -45,8 +47,10 @@ class Episode:
     description: str
     text: str
     created: float
-    entities: int
     facts: list[str]
+
+    def marker(self, key: str) -> str:
+        return dict(word.partition("=")[::2] for word in self.description.split()).get(key, "")
 
 
 @dataclass
@@ -57,6 +61,10 @@ class Snapshot:
     """The chunk graph: paths, each with the text of its chunks."""
     markers: dict[str, set[str]] = field(default_factory=dict)
     """By place: a file, or a kind of property in Neo4j."""
+
+    def places_of(self, markers: Iterable[str]) -> list[str]:
+        own = tuple(markers)  # in a binary file, the byte after a marker may happen to be a digit
+        return [p for p, found in self.markers.items() if any(m.startswith(own) for m in found)]
 
 
 def take_snapshot(at: float, uri: str, folder: Path) -> Snapshot:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from chaos.faults import kills, providers, storage, taking_back
+from chaos.faults import edits, kills, providers, storage, taking_back
 from chaos.modes import mode_of
 from chaos.rig import Rig
 from gateway.local.simulator.behaviour import Fault
@@ -23,6 +23,10 @@ _LEAN_ONLY = {
     **_for_each("between_packs", kills.between_packs, _OURS),
     **_for_each("before_judge", kills.before_the_judge, _OURS),
     **_for_each("answer", kills.as_an_answer_arrives, ("gateway", "graphiti")),
+}
+_FOLLOW_ONLY = {
+    **_for_each("edit", edits.after_the_withdrawal, _OURS),
+    "edit:landed": edits.before_the_old_episode_goes,
 }
 _POOL_ONLY = {"failover": providers.failover}
 FAULTS: dict[str, Callable[[Rig], None]] = {
@@ -45,6 +49,7 @@ FAULTS: dict[str, Callable[[Rig], None]] = {
     "forget:graphiti": taking_back.kill_the_service,
     "forget:embedding": taking_back.forget_while_embedding,
     **_LEAN_ONLY,
+    **_FOLLOW_ONLY,
     **_POOL_ONLY,
 }
 
@@ -54,4 +59,5 @@ def faults_of(seed: int, chosen: Sequence[str] | None = None) -> list[str]:
     mode = mode_of(seed)
     usual = [name for name in FAULTS if name not in _KILL_NEO4J] + [_KILL_NEO4J[seed % 3]]
     unfit = [*(() if mode.is_lean else _LEAN_ONLY), *(() if mode.pool else _POOL_ONLY)]
+    unfit += () if mode.on_change == "follow" else _FOLLOW_ONLY
     return [name for name in chosen or usual if name not in unfit]

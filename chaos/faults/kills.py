@@ -46,7 +46,7 @@ def as_an_answer_arrives(rig: Rig, victims: Sequence[str]) -> None:
     def is_answer(call: Exchange) -> bool:
         return _extracts(call) and call.status == 200
 
-    _at_a_reply(rig, rig.from_graphiti, "an extraction", is_answer, victims, passes=False)
+    at_a_reply(rig, rig.from_graphiti, "an extraction", is_answer, victims, passes=False)
 
 
 def after_the_commit(rig: Rig, victims: Sequence[str]) -> None:
@@ -56,7 +56,7 @@ def after_the_commit(rig: Rig, victims: Sequence[str]) -> None:
         return any(post.status == 201 for post in batch.posts)
 
     passes = bool(victims) and "graphiti" not in victims
-    _at_a_reply(rig, rig.to_graphiti, "Graphiti to commit", is_commit, victims, passes=passes)
+    at_a_reply(rig, rig.to_graphiti, "Graphiti to commit", is_commit, victims, passes=passes)
 
 
 def _asks_for(request: Exchange, schema: str) -> bool:
@@ -80,8 +80,15 @@ def _at_a_call(rig: Rig, what: str, is_moment: Moment, victims: Sequence[str]) -
     rig.start(*victims)
 
 
-def _at_a_reply(
-    rig: Rig, tap: Tap, what: str, is_moment: Moment, victims: Sequence[str], *, passes: bool
+def at_a_reply(
+    rig: Rig,
+    tap: Tap,
+    what: str,
+    is_moment: Moment,
+    victims: Sequence[str],
+    *,
+    passes: bool,
+    cause: Callable[[], None] = lambda: None,
 ) -> None:
     done = Event()
 
@@ -93,6 +100,7 @@ def _at_a_reply(
         return passes
 
     tap.lets_reply_pass = lets_reply_pass
+    cause()
     rig.wait_until(what, done.is_set)
     rig.start(*victims)
 

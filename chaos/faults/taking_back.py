@@ -17,7 +17,7 @@ _SLOW_EMBEDDER_SECONDS = 2
 
 @contextmanager
 def timer_stopped(rig: Rig) -> Iterator[None]:
-    """A person stops the runs, since a busy one locks the queue, and lets Graphiti finish."""
+    """So that the next request is the command's own, no run and no batch is under way."""
     rig.stop_importer()
     rig.wait_for_health(neo4j=True, graphiti=True, state=True)
     batches = [exchange for exchange in rig.to_graphiti.exchanges if exchange.is_episode]
@@ -27,7 +27,7 @@ def timer_stopped(rig: Rig) -> Iterator[None]:
 
 
 def forget(rig: Rig) -> None:
-    item = _a_landed_note(rig)
+    item = a_landed_note(rig)
     with timer_stopped(rig):
         if code := _forget(rig, item, {}).code:
             raise Breakdown(f"`forget` exited with {code}")
@@ -42,7 +42,7 @@ def kill_the_command(rig: Rig) -> None:
         rig.struck["kill importer"] += 1
         raise ConnectionError
 
-    item = _a_landed_note(rig)
+    item = a_landed_note(rig)
     with timer_stopped(rig):
         _forget(rig, item, {rig.from_importer: kill})
 
@@ -56,7 +56,7 @@ def kill_the_gateway(rig: Rig) -> None:
             if "gateway" not in rig.processes.ended():
                 rig.kill("gateway")
 
-    item = _a_landed_note(rig)
+    item = a_landed_note(rig)
     timer = Timer(rig.random.uniform(0, _LONGEST_TRANSACTION_SECONDS), kill)
     with timer_stopped(rig):
         _forget(rig, item, {rig.from_importer: timer.start, rig.to_graphiti: kill})
@@ -66,7 +66,7 @@ def kill_the_gateway(rig: Rig) -> None:
 
 def kill_the_service(rig: Rig) -> None:
     """The note has left Neo4j, and its extraction is still in the cache."""
-    item = _a_landed_note(rig)
+    item = a_landed_note(rig)
     with timer_stopped(rig):
         _forget(rig, item, {rig.to_graphiti: lambda: rig.kill("graphiti")})
         rig.start("graphiti")
@@ -93,7 +93,7 @@ def forget_while_embedding(rig: Rig) -> None:
         _forget(rig, held[0], {})
 
 
-def _a_landed_note(rig: Rig) -> Item:
+def a_landed_note(rig: Rig) -> Item:
     while not (item := rig.owner.longest_unchanged(lambda item: item.has_landed)):
         rig.wait_for_landings(1)
     return item

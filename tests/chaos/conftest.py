@@ -1,8 +1,7 @@
 import pytest
 
 from chaos.checker.evidence import Command, Evidence, Exchange, Limit, Record
-from chaos.checker.snapshots import Snapshot
-from tests.chaos.doctoring import FIRST, KEY, SECOND, call, episode, post
+from tests.chaos.doctoring import FIRST, KEY, SECOND, call, episode, post, snapshot
 
 
 @pytest.fixture
@@ -12,7 +11,8 @@ def run(tmp_path):
     return Evidence(
         folders=[tmp_path],
         keys=[KEY],
-        reconciles=False,
+        on_change="keep",
+        is_lean=True,
         records=[Record("note.md", [[FIRST, SECOND]])],
         limits={"first": [Limit(0, 2, 1)], "second": [Limit(0, 1, 1)]},
         calls=[
@@ -26,7 +26,7 @@ def run(tmp_path):
         from_graphiti=[],
         states={"note.md": "done"},
         verify=Command(("verify",), 99, 0),
-        final=Snapshot(
+        final=snapshot(
             100, [episode(FIRST, 10), episode(SECOND, 20)], [("note.md", f"{FIRST} {SECOND}")]
         ),
     )

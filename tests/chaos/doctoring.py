@@ -4,7 +4,7 @@ import json
 
 from chaos.checker import violations
 from chaos.checker.evidence import Call, Exchange
-from chaos.checker.snapshots import Episode
+from chaos.checker.snapshots import LIVE_FACTS, Episode, Snapshot
 
 KEY = "simulated0123456789abcdefghijklmnopqrstuvwxyz"
 FIRST, SECOND, EDITED, OTHER = "zq1x0", "zq1x1", "zq1x2", "zq2x0"
@@ -43,5 +43,13 @@ def call(arrived, prompt="", provider="first", **fields):
     return Call(provider, arrived, arrived + 0.01, prompt=prompt or f"at {arrived}", **fields)
 
 
-def episode(text, created=0, version="a"):
-    return Episode(f"uuid of {text}", f"content_hash={version}", text, created, 2, [text])
+def episode(text, created=0, key="a", replaces=""):
+    return Episode(
+        f"uuid of {text}", f"import_key={key} replaces={replaces}", text, created, [text]
+    )
+
+
+def snapshot(at, episodes, documents=()):
+    """Every paragraph of its episodes has a fact."""
+    facts = {found for stored in episodes for found in stored.text.split()}
+    return Snapshot(at, episodes, list(documents), {LIVE_FACTS: facts})

@@ -32,7 +32,7 @@ def test_a_part_that_is_missing_from_neo4j_is_lost_and_its_receipt_false(run):
 
 
 def test_an_episode_with_nothing_extracted_is_not_done(run):
-    run.final.episodes[0] = replace(run.final.episodes[0], entities=0)
+    run.final.episodes[0] = replace(run.final.episodes[0], facts=[])
     assert failed(run) == {"false_done"}
 
 
@@ -42,24 +42,12 @@ def test_a_record_that_the_importer_has_not_finished_is_lost(run, state):
     assert failed(run) == {"lost"}
 
 
-@pytest.mark.parametrize("reconciles", [False, True])
-@pytest.mark.parametrize("version", ["a", "b"])
-def test_the_same_part_may_not_land_twice(run, reconciles, version):
-    run.reconciles = reconciles
-    run.final.episodes.append(episode(FIRST, version=version))
+@pytest.mark.parametrize("on_change", ["follow", "keep", "reconcile"])
+@pytest.mark.parametrize("key", ["a", "b"])
+def test_the_same_part_may_not_land_twice(run, on_change, key):
+    run.on_change = on_change
+    run.final.episodes.append(episode(FIRST, key=key))
     assert failed(run) == {"twice"}
-
-
-@pytest.mark.parametrize(
-    ("reconciles", "edit_lands", "expected"),
-    [(True, True, set()), (True, False, {"lost"}), (False, False, set()), (False, True, {"twice"})],
-)
-def test_a_late_edit_lands_only_with_reconcile(run, reconciles, edit_lands, expected):
-    run.reconciles = reconciles
-    run.records[0].versions.append([FIRST, EDITED])
-    run.final.documents = [("note.md", f"{FIRST} {EDITED}")]
-    run.final.episodes += [episode(EDITED, version="b")] * edit_lands
-    assert failed(run) == expected
 
 
 @pytest.mark.parametrize("documents", [[], [("old.md", f"{FIRST} {SECOND}")], [("note.md", FIRST)]])
@@ -110,6 +98,7 @@ def test_answers_are_dropped_only_after_an_episodes_second_own_failure(run, fail
 
 def opt_out(run, moment):
     run.records[0].opt_out, run.final.documents = Span(moment), []
+    run.final.markers.clear()
 
 
 def test_a_part_that_is_posted_after_the_opt_out_is_found(run):
@@ -192,11 +181,10 @@ def test_an_answer_is_not_bought_again_in_another_providers_dialect(run):
     assert failed(run) == {"bought_again"}
 
 
-@pytest.mark.parametrize(("moment", "expected"), [(13, set()), (14.5, {"bought_again"})])
-def test_forgetting_any_note_empties_the_journal(run, moment, expected):
-    run.from_importer.append(forget(moment, "another.md"))
+def test_forgetting_another_note_excuses_no_purchase(run):
+    run.from_importer.append(forget(13, "another.md"))
     run.calls.append(call(14, f"{FIRST} first question"))
-    assert failed(run) == expected
+    assert failed(run) == {"bought_again"}
 
 
 @pytest.mark.parametrize(

@@ -66,12 +66,11 @@ def test_only_a_kill_before_it_was_stored_excuses(run, victim, moment, delivered
     assert is_found(replace(run, kills={victim: [moment]})) == expected
 
 
-@pytest.mark.parametrize(("moment", "expected"), [(36, False), (50, True)])
-def test_an_answer_that_only_the_journal_held_goes_with_any_forget(run, moment, expected):
+def test_an_answer_that_only_the_journal_held_outlasts_the_forgetting_of_another_note(run):
     extract(run, 30, [TEXT], [TEXT])
-    run.from_importer.append(forget(moment, "other.md"))
+    run.from_importer.append(forget(36, "other.md"))
     extract(run, 40, [TEXT], [TEXT])
-    assert is_found(replace(run, kills={"graphiti": [31.1]})) == expected
+    assert is_found(replace(run, kills={"graphiti": [31.1]}))
 
 
 @pytest.mark.parametrize(("path", "expected"), [("note.md", False), ("other.md", True)])

@@ -15,7 +15,7 @@ def forgotten(run):
     """The note opts out at 30 s, and is forgotten from 40 s to 40.5 s."""
     run.records[0].opt_out, run.records[0].is_taken_back = Span(30), True
     run.from_importer.append(forget(40))
-    run.earlier = [replace(run.final, at=40), Snapshot(40.5, [])]
+    run.earlier = [replace(run.final, at=40, markers={}), Snapshot(40.5, [])]
     run.final = Snapshot(100, [])
     return run
 
