@@ -1,6 +1,6 @@
 """Which known entities a new name may stand for."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -40,45 +40,37 @@ class Known:
     def kind(self) -> str:
         return max((name.kind for name in self.names), key=lambda kind: (len(kind), kind))
 
+    def answers_to(self, new: "Known") -> bool:
+        return new.spelling.plain in (self.spelling.plain, *self.plains)
+
     def is_far_from(self, other: "Known") -> bool:
         own, theirs = self.kind_stems, other.kind_stems
         return bool(own and theirs) and own.isdisjoint(theirs)
 
-    def is_ruled_out_by_kind(self, other: "Known") -> bool:
+    def is_akin_to(self, other: "Known") -> bool:
         """A word in common is a hint only within a kind: "Mr Weber" and "Karl Weber", landlords."""
-        one, two = self.spelling, other.spelling
-        is_a_mere_word = one.shares_a_word_with(two) and not likeness(one, two, cosine=0)
-        return is_a_mere_word and self.is_far_from(other)
-
-
-def alike(new: Spelling, cosines: Mapping[str, float]) -> list[str]:
-    """Those of the names that may be another spelling, the likeliest first."""
-    spellings = {text: Spelling.of(text) for text in cosines}
-    scores = {text: likeness(new, spellings[text], cosine) for text, cosine in cosines.items()}
-    sharing = (t for t in cosines if not scores[t] and new.shares_a_word_with(spellings[t]))
-    return [
-        *sorted(filter(scores.get, scores), key=lambda text: (-round(scores[text], 3), text)),
-        *sorted(sharing, key=lambda text: (-round(cosines[text], 3), text))[:MAX_CANDIDATES],
-    ]
+        return self.spelling.shares_a_word_with(other.spelling) and not self.is_far_from(other)
 
 
 def candidates_for(
-    new: Known,
-    equal: Sequence[Known],
-    similar: Iterable[Known],
-    beside: Collection[str],
-    since: datetime | None,
+    new: Known, cosines: Mapping[Known, float], beside: Collection[str], since: datetime | None
 ) -> list[Known]:
     """Whom to ask the judge about. `since` is when the name was last compared, if ever.
 
     `beside` are the plain names of the same note: the model saw both, and meant two things.
     """
-    others = [k for k in similar if k.plains.isdisjoint(beside) and not new.is_ruled_out_by_kind(k)]
-    if equal and since:
-        return [k for k in others if k.created_at and k.created_at > since][:MAX_CANDIDATES]
-    if equal:
-        return list(equal[:MAX_CANDIDATES]) if all(map(new.is_far_from, equal)) else []
-    return others[:MAX_CANDIDATES]
+    equal = [known for known in cosines if known.answers_to(new)]
+    if equal and not since:
+        return equal[:MAX_CANDIDATES] if all(map(new.is_far_from, equal)) else []
+    scores = {
+        known: likeness(new.spelling, known.spelling, cosine)
+        for known, cosine in cosines.items()
+        if known not in equal and known.plains.isdisjoint(beside)
+        if not (since and known.created_at and known.created_at < since)
+    }
+    alike = [known for known, score in scores.items() if score or new.is_akin_to(known)]
+    alike.sort(key=lambda k: (-round(scores[k], 3), -round(cosines[k], 3), k.called))
+    return alike[:MAX_CANDIDATES]
 
 
 def doubt_about(episode: str, new: Known, candidates: Sequence[Known]) -> Doubt:

@@ -12,7 +12,7 @@ from gateway.graphiti_service.extraction.arrivals import Arrival
 from gateway.knowledge import fact_matching, name_matching
 from gateway.knowledge.doubts import Doubt
 from gateway.knowledge.fact_matching import Comparable, Suspicion
-from gateway.knowledge.likeness import Spelling, plain
+from gateway.knowledge.likeness import Spelling, likeness
 from gateway.knowledge.name_matching import Known
 from gateway.knowledge.statements import Name, Statement
 
@@ -63,38 +63,31 @@ class _Matcher:
         found = await self._graph.entities(self._group, vectors)
         in_the_graph = await self._known(found)
         closeness = cosines(list(vectors.values()), list(vectors.values())).tolist()
-        in_the_batch: dict[str, list[Known]] = defaultdict(list)
-        rows = dict(zip(vectors, closeness, strict=True))
+        place = {text: index for index, text in enumerate(vectors)}
+        earlier: list[Known] = []
         for name, arrival in firsts.items():
-            near = {
-                t: c for t, c in zip(vectors, rows[name.text], strict=True) if t in in_the_batch
-            }
-            by_text = {text: in_the_batch[text][:1] for text in near}
-            equal = [k for text in near for k in in_the_batch[text] if name.plain in k.plains]
-            for hit in found[name.text]:
-                if not (known := in_the_graph.get(hit.uuid)):
-                    continue
-                if name.plain in known.plains or name.plain == plain(hit.name):
-                    equal.append(known)
-                elif not hit.outdated:
-                    near[hit.name] = hit.cosine
-                    stored = (k for k in by_text.get(hit.name, ()) if k.uuid)
-                    by_text[hit.name] = [*stored, known]
             new = Known(name.text, [name], _said_of(name, arrival))
-            similar = (k for t in name_matching.alike(new.spelling, near) for k in by_text[t])
+            near = {known: closeness[place[name.text]][place[known.called]] for known in earlier}
+            for hit in found[name.text]:
+                known = in_the_graph.get(hit.uuid)
+                if known and (known.answers_to(new) or not hit.outdated):
+                    near[known] = hit.cosine
+            equal = [known for known in near if known.answers_to(new)]
             beside = {other.plain for other in arrival.names}
             since = arrival.compared_until(name)
-            candidates = name_matching.candidates_for(new, equal, similar, beside, since)
+            candidates = name_matching.candidates_for(new, near, beside, since)
             self._note_name(arrival, new, equal, candidates)
             if candidates or not equal:  # otherwise there is one to stand for it
-                in_the_batch[name.text].append(new)
+                earlier.append(new)
 
     async def _known(self, found: Mapping[str, Sequence[FoundEntity]]) -> dict[str, Known]:
         """By uuid, those that are worth a closer look."""
-        likely: dict[str, FoundEntity] = {}
-        for text, hits in found.items():
-            alike = name_matching.alike(Spelling.of(text), {hit.name: hit.cosine for hit in hits})
-            likely |= {hit.uuid: hit for hit in hits if hit.is_spelt_so or hit.name in alike}
+        likely = {
+            hit.uuid: hit
+            for text, hits in found.items()
+            for hit in hits
+            if hit.is_spelt_so or _is_near(Spelling.of(text), Spelling.of(hit.name), hit.cosine)
+        }
         names = await self._graph.names(self._group, likely)
         self._stored.update(names)
         return {
@@ -168,6 +161,10 @@ class _Matcher:
         sources, targets = (sorted(end & self._stored) for end in (new.sources, new.targets))
         lookup = FactLookup(sources, new.relation, targets, new.moment, self._vectors[new.sentence])
         return lookup if sources or targets else None
+
+
+def _is_near(one: Spelling, other: Spelling, cosine: float) -> bool:
+    return bool(likeness(one, other, cosine)) or one.shares_a_word_with(other)
 
 
 def _said_of(name: Name, arrival: Arrival) -> str:
