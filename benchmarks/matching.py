@@ -1,35 +1,37 @@
 """Times how lean extraction matches and writes a batch, in a small graph and a large one.
 
 The notes are generated, and no model takes part: every verdict is "neither". Names follow Zipf's
-law, so a few entities are hubs, and "Author" is in every note.
+law, so a few entities are hubs, and "Author" is an end of nearly half of all facts.
 """
 
 import asyncio
 import random
 import statistics
 import time
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
 import numpy as np
-from gateway.graph.additions import NewEpisode
-from gateway.graphiti_service.extraction.doubts import Verdict
-from gateway.graphiti_service.extraction.merging import Merger
-from gateway.graphiti_service.extraction.note_graphs import Entity, Fact, NoteGraph
-from gateway.graphiti_service.extraction.timeline import new_edge
 from graphiti_core.driver.driver import GraphProvider
 from graphiti_core.graph_queries import get_fulltext_indices, get_range_indices
 
 from benchmarks.results import Target, print_table
-from gateway.graph import additions, demo, extraction
+from gateway.derivation import changes
+from gateway.derivation.scope import Touched
+from gateway.graph import demo, derived, extraction, statements
 from gateway.graph.candidates import Candidates, Vector
 from gateway.graph.connection import Graph
-from gateway.graphiti_service.extraction.matching import Claim, Matches, Node, Reading, match
-from gateway.knowledge.likeness import plain
+from gateway.graphiti_service.extraction.arrivals import Arrival
+from gateway.graphiti_service.extraction.matching import Matches, match
+from gateway.graphiti_service.extraction.notes import Note
+from gateway.graphiti_service.messages import Episode
+from gateway.knowledge.doubts import verdicts_on
+from gateway.knowledge.drafts import draft
+from gateway.knowledge.note_graphs import ExtractedEntity, ExtractedFact, NoteGraph
+from gateway.knowledge.statements import Outcome
 from gateway.local.simulator.behaviour import Behaviour
 from gateway.local.stack import SimulatedStack
 from gateway.settings import Neo4jSettings
@@ -38,7 +40,7 @@ SMALL, LARGE = 2000, 20_000
 NOTES_IN_A_BATCH = 16
 FACTS_IN_A_NOTE = 5
 DIMENSIONS = 64  # fewer than a real model's, so that filling the graph takes minutes
-FILL_BATCH = 40
+FILL_BATCH = 200
 WARM_UP_BATCHES, TIMED_BATCHES = 3, 7
 # If the whole import grew with the square of the graph, a batch would take ten times as long.
 MAX_GROWTH = 3
@@ -58,17 +60,12 @@ def _word_vector(word: str) -> np.ndarray:
     return np.random.default_rng(list(word.encode())).normal(size=DIMENSIONS)
 
 
-def _vectors(readings: Iterable[Reading]) -> dict[str, Vector]:
-    texts = [
-        text
-        for reading in readings
-        for fact in reading.graph.facts
-        for text in (fact.source, fact.target, fact.sentence)
-    ]
+def _vectors(arrivals: Iterable[Arrival]) -> dict[str, Vector]:
+    texts = (text for arrival in arrivals for text in arrival.texts)
     return {text: sum(map(_word_vector, text.split())).tolist() for text in texts}
 
 
-def _reading(number: int) -> Reading:
+def _arrival(number: int) -> Arrival:
     chance = random.Random(number)
 
     def name() -> str:
@@ -79,63 +76,57 @@ def _reading(number: int) -> Reading:
     facts = []
     for index, target in enumerate(names[1:], start=1):
         source, relation = chance.choice(names[:index]), chance.choice(_RELATIONS)
-        sentence = f"{source} {relation.lower()} {target} for {_word(chance.randrange(5000))}"
-        ends = {"source": source, "target": target}
-        facts.append(
-            Fact(**ends, relation=relation, sentence=sentence, valid_at=None, invalid_at=None)
-        )
-    summaries = {end: fact.sentence for fact in facts for end in (fact.source, fact.target)}
-    entities = [Entity(name=name, summary=summary) for name, summary in summaries.items()]
-    written = _FIRST_DAY + timedelta(hours=number)
-    episode = NewEpisode(str(uuid4()), f"Note {number}", GROUP, "", "Text", written, written)
-    return Reading(str(number), episode, NoteGraph(entities=entities, facts=facts))
+        sentence = f"{source} {relation.lower()} {target} for {_word(chance.randrange(5000))}."
+        said = {"source": source, "relation": relation, "target": target, "sentence": sentence}
+        facts.append(ExtractedFact(**said, quote=sentence, valid_at=None, invalid_at=None))
+    entities = [ExtractedEntity(name=name, summary="thing") for name in dict.fromkeys(names)]
+    text, written = " ".join(f.sentence for f in facts), _FIRST_DAY + timedelta(hours=number)
+    return Arrival(
+        Episode(name=f"Note {number}", content=text, reference_time=written, group_id=GROUP),
+        Note(written.date().isoformat(), text),
+        draft(str(uuid4()), GROUP, text, [], written),
+        [NoteGraph(entities=entities, facts=facts, is_grounded=True)],
+    )
 
 
 class _Import:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.candidates = graph, Candidates(graph)
         self.episodes = 0
-        self._uuids: dict[str, str] = {}
 
     async def fill(self, size: int) -> None:
-        """As an import would, but with entities matched from memory and facts not at all."""
+        """As an import would, but without matching."""
         while self.episodes < size:
-            readings = self._next(min(FILL_BATCH, size - self.episodes))
-            nodes: dict[str, Node] = {}
-            claims = []
-            for reading in readings:
-                for entity in reading.graph.entities:
-                    known = self._uuids.get(entity.name)
-                    node = Node(known or str(uuid4()), entity.name, "", None if known else reading)
-                    nodes.setdefault(plain(entity.name), node)
-                for fact in reading.graph.facts:
-                    source, target = nodes[plain(fact.source)], nodes[plain(fact.target)]
-                    edge = new_edge(fact, source.uuid, target.uuid, reading.episode.valid_at)
-                    claims.append(Claim(reading, fact, (source, target), edge))
-            await self._write(Matches(readings, nodes, claims), _vectors(readings))
+            arrivals = self._next(min(FILL_BATCH, size - self.episodes))
+            await self._write(arrivals, Matches([], Touched()), _vectors(arrivals))
 
     async def time_a_batch(self) -> tuple[float, float]:
-        readings = self._next(NOTES_IN_A_BATCH)
-        vectors = _vectors(readings)
+        arrivals = self._next(NOTES_IN_A_BATCH)
+        vectors = _vectors(arrivals)
         started = time.perf_counter()
-        matches = await match(self.candidates, GROUP, readings, vectors)
+        matches = await match(self.candidates, GROUP, arrivals, vectors)
         matched = time.perf_counter()
-        for name, node in matches.nodes.items():
-            if self._uuids.get(node.name, node.uuid) != node.uuid:
-                raise AssertionError(f"{name} is in the graph, and was not found")
-        await self._write(matches, vectors)
+        if not any(known.uuid for d in matches.doubts if d.kind == "fact" for known in d.known):
+            raise AssertionError("No fact of the graph was found for the judge")
+        await self._write(arrivals, matches, vectors)
         return matched - started, time.perf_counter() - matched
 
-    def _next(self, count: int) -> list[Reading]:
+    def _next(self, count: int) -> list[Arrival]:
         self.episodes += count
-        return [_reading(number) for number in range(self.episodes - count, self.episodes)]
+        return [_arrival(number) for number in range(self.episodes - count, self.episodes)]
 
-    async def _write(self, matches: Matches, vectors: dict[str, Vector]) -> None:
-        merger = Merger(defaultdict(lambda: Verdict.NEITHER), vectors)
-        merger.add(matches)
-        write = partial(additions.write, additions=merger.additions, now=datetime.now(UTC))
-        await self.graph.transact(write)
-        self._uuids |= {node.name: node.uuid for node in matches.nodes.values()}
+    async def _write(
+        self, arrivals: Sequence[Arrival], matches: Matches, vectors: dict[str, Vector]
+    ) -> None:
+        now = datetime.now(UTC)
+        pairs = ((doubt.new, known) for doubt in matches.doubts for known in doubt.known)
+        new = changes.Additions(
+            {arrival.as_stored(now): arrival.reading for arrival in arrivals},
+            [statement for arrival in arrivals for statement in arrival.statements],
+            {verdict for pair in pairs for verdict in verdicts_on(*pair, Outcome.NEITHER)},
+            matches.touched,
+        )
+        await self.graph.transact(lambda query: changes.add(query, new, now, vectors))
 
 
 async def _measure(uri: str, sizes: Iterable[int]) -> list[tuple[dict[str, int], float, float]]:
@@ -145,6 +136,8 @@ async def _measure(uri: str, sizes: Iterable[int]) -> list[tuple[dict[str, int],
         for indexes in (get_range_indices, get_fulltext_indices):
             for statement in indexes(GraphProvider.NEO4J):
                 await graph.query(statement)
+        for statement in (*statements.INDEXES, *derived.INDEXES):
+            await graph.query(statement)
         await growing.candidates.prepare()
         await extraction.await_indexes(graph)
         for size in sizes:
