@@ -89,6 +89,7 @@ class Door:
         self.same, self.contradicting = [], []  # pairs of names or sentences, as sets
         self.fail = lambda asked: None  # returns the gateway's failure for a call
         self.edit = lambda answer: answer
+        self.edit_verdicts = lambda verdicts: verdicts
         self.embed = embedding
         self.embedding_reply = lambda texts: None
         self.app = Starlette(
@@ -116,7 +117,8 @@ class Door:
                 {"notes": [{"id": n["id"], **graph_of(n["text"])} for n in asked.notes]}
             )
         else:
-            answer = {"verdicts": [self._verdict(question) for question in asked.with_controls]}
+            verdicts = [self._verdict(question) for question in asked.with_controls]
+            answer = {"verdicts": self.edit_verdicts(verdicts)}
         return JSONResponse(completion(json.dumps(answer)))
 
     def _verdict(self, question):

@@ -154,7 +154,7 @@ async def test_an_episode_read_in_pieces_lands_as_one_even_across_a_restart(
     door.fail = lambda asked: None
     assert await statuses(await start_lean(), [note(text)]) == [201]
 
-    pieces = [asked.notes[0]["text"] for asked in door.extractions if asked not in door.failed]
-    assert all(piece.startswith("# Things") for piece in pieces)
-    assert "".join(pieces).count("OWNS") == 20
+    pieces = [asked.notes[0] for asked in door.extractions if asked not in door.failed]
+    assert all(piece.get("context", piece["text"]).startswith("# Things") for piece in pieces)
+    assert "".join(piece["text"] for piece in pieces).count("OWNS") == 20
     assert cypher(COUNTS) == [{"episodes": 1, "facts": 20}]

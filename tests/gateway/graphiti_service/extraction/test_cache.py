@@ -1,3 +1,4 @@
+import random
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -92,6 +93,37 @@ def test_the_first_format_opens_whole_and_a_newer_one_is_refused(tmp_path):
         db.execute(f"PRAGMA user_version = {len(MIGRATIONS) + 1}")
     with pytest.raises(SetupError, match="newer"):
         Cache(tmp_path, lambda: 0)
+
+
+def test_a_statement_that_fails_is_no_damage(tmp_path):
+    cache = Cache(tmp_path, lambda: 0)
+    paid = store(cache, "paid")
+    with closing(sqlite3.connect(cache.path)) as db:
+        db.execute("ALTER TABLE verdicts RENAME TO elsewhere")
+
+    assert cache.verdicts(paid) == {}
+    assert cache.pieces(paid)
+
+
+def test_a_text_that_two_episodes_share_stays_until_both_are_forgotten(tmp_path):
+    cache = Cache(tmp_path, lambda: 0)
+    [shared] = {store(cache, "shared", owner) for owner in ("one", "other")}
+
+    assert (cache.forget(["one"]), bool(cache.pieces(shared))) == (0, True)
+    assert (cache.forget(["other"]), bool(cache.pieces(shared))) == (1, False)
+
+
+def test_no_byte_is_left_of_a_forgotten_note_after_much_coming_and_going(tmp_path):
+    chance, cache = random.Random(1), Cache(tmp_path, lambda: 0)
+    words = [f"word{n:03}" for n in range(120)]
+    gone = chance.sample(words, 80)
+    for word in words:
+        store(cache, f"{word} " * chance.randrange(1, 900), word)
+    for word in gone:
+        cache.forget([word])
+
+    held = stored_bytes(tmp_path)
+    assert {word for word in words if word.encode() in held} == {*words} - {*gone}
 
 
 async def test_without_a_usable_folder_episodes_still_land(start_lean, tmp_path):

@@ -6,26 +6,10 @@ import pytest
 
 from gateway.graph.candidates import HUB_FACTS
 from gateway.local.simulator.reading import embedding
+from tests.support.lean_graph import add, entity_names, periods
 from tests.support.scripted_door import BAD_OUTPUT, QUOTA, note
 
 BERLIN, HAMBURG = "Anna LIVES_IN Berlin", "Anna MOVED_TO Hamburg"
-PERIODS = """
-MATCH ()-[f:RELATES_TO]->()
-RETURN f.fact AS fact, f.valid_at.year AS start, f.invalid_at.year AS end ORDER BY start, fact
-"""
-
-
-def periods(cypher):
-    return [tuple(row.values()) for row in cypher(PERIODS)]
-
-
-def names(cypher):
-    return [row["name"] for row in cypher("MATCH (n:Entity) RETURN n.name AS name ORDER BY name")]
-
-
-async def add(service, *episodes):
-    replies = [await service.post("/episodes", json=episode) for episode in episodes]
-    return [reply.raise_for_status().json()["episode_uuid"] for reply in replies]
 
 
 async def test_a_note_costs_one_request_and_its_doubts_one_more(lean, door):
@@ -48,7 +32,7 @@ async def test_in_json_object_mode_the_schema_ends_the_system_message(start_lean
     schema = body["messages"][0]["content"].rpartition("in the following format:\n\n")[2]
     assert body["response_format"] == {"type": "json_object"}
     assert json.loads(schema)["required"] == ["notes"]
-    assert names(cypher) == ["Anna", "Berlin"]
+    assert entity_names(cypher) == ["Anna", "Berlin"]
 
 
 async def test_the_date_is_the_writers_own(lean, door):
@@ -76,7 +60,7 @@ async def test_two_names_become_one_entity_when_the_judge_says_so(
     await add(lean, note(f"{first} OWNS Pump", 2020), note(f"{second} SELLS Valve"))
 
     fullest = max(first, second, key=len)
-    assert names(cypher) == sorted([fullest, "Pump", "Valve"])
+    assert entity_names(cypher) == sorted([fullest, "Pump", "Valve"])
     assert cypher("MATCH (n:Entity {name: $name}) RETURN n.summary AS s", name=fullest) == [
         {"s": f"{first} OWNS Pump {second} SELLS Valve"}
     ]
@@ -88,7 +72,7 @@ async def test_two_names_stay_apart_when_the_judge_says_so(lean, door, cypher):
     [question] = [q for q in door.judgings[0].questions if q["kind"] == "entity"]
     assert question["new"].startswith("Berger")
     assert question["known"][0]["text"].startswith("Dr. Berger")
-    assert names(cypher) == ["Berger", "Dr. Berger", "Pump", "Valve"]
+    assert entity_names(cypher) == ["Berger", "Dr. Berger", "Pump", "Valve"]
 
 
 async def test_equal_names_and_sentences_need_no_judge_and_stay_in_their_group(lean, door, cypher):
@@ -96,7 +80,7 @@ async def test_equal_names_and_sentences_need_no_judge_and_stay_in_their_group(l
     await add(lean, note(BERLIN, group_id="vault-2"), note(BERLIN, group_id=None))
 
     assert door.judgings == []
-    assert names(cypher) == ["Anna"] * 3 + ["Berlin"] * 3
+    assert entity_names(cypher) == ["Anna"] * 3 + ["Berlin"] * 3
     assert cypher(
         "MATCH ()-[f:RELATES_TO {group_id: 'vault'}]->() RETURN f.episodes, f.valid_at.year"
     ) == [{"f.episodes": uuids, "f.valid_at.year": 2020}]
@@ -152,7 +136,7 @@ async def test_a_note_that_is_left_out_is_asked_again_and_never_stored_empty(lea
     door.edit = lambda answer: answer if len(door.asked) > 3 else {"notes": []}
     await add(lean, note(BERLIN))
 
-    assert names(cypher) == ["Anna", "Berlin"]
+    assert entity_names(cypher) == ["Anna", "Berlin"]
     assert len({json.dumps(asked.body) for asked in door.asked}) == 4  # none for the journal
 
 
@@ -174,7 +158,7 @@ async def test_bad_items_of_an_answer_spoil_nothing_else(lean, door, cypher):
     door.edit = spoil
     await add(lean, note(BERLIN))
 
-    assert names(cypher) == ["Anna", "Berlin"]
+    assert entity_names(cypher) == ["Anna", "Berlin"]
     assert periods(cypher) == [
         *((fact, 2024, None) for fact in (BERLIN, "impossible", "overflowing")),
         ("over", None, 2001),
@@ -187,7 +171,7 @@ async def test_names_are_never_query_syntax(lean, cypher):
 
     await add(lean, note(text), note(text, 2020))
 
-    assert names(cypher) == sorted([*odd, "Tom"])
+    assert entity_names(cypher) == sorted([*odd, "Tom"])
 
 
 @pytest.mark.parametrize("failure", [QUOTA, BAD_OUTPUT])
@@ -199,7 +183,7 @@ async def test_while_the_judge_fails_nothing_is_stored_and_the_retry_is_the_same
 
     failed = [await lean.post("/episodes", json=note(HAMBURG)) for _ in range(2)]
     assert {reply.json()["error"]["class"] for reply in failed} == {failure.kind}
-    assert names(cypher) == ["Anna", "Berlin"]
+    assert entity_names(cypher) == ["Anna", "Berlin"]
 
     door.fail = lambda asked: None
     await add(await start_lean(), note(HAMBURG))

@@ -73,6 +73,22 @@ async def test_graphiti_reads_extends_and_prunes_a_lean_graph(service, graphiti,
     ]
 
 
+async def test_graphiti_works_with_an_edge_from_an_entity_to_itself(service, graphiti, cypher):
+    value, values = "The Rhine has 1233 km.", "MATCH (n)-[f:RELATES_TO]->(n) RETURN f.fact AS fact"
+    uuid = await add(service, value)
+    assert cypher(values) == [{"fact": value}]
+
+    [fact] = await graphiti.search("Rhine km", group_ids=["vault"])
+    assert (fact.fact, fact.source_node_uuid) == (value, fact.target_node_uuid)
+    await graphiti.add_episode("Course", FLOWS, "", NOW, EpisodeType.text, "vault")
+    assert [rhine["mentions"] for rhine in cypher(THE_RHINE)] == [2]
+
+    await graphiti.remove_episode(uuid)
+    await add(service, "The Rhine is linked to the Danube.", "Canal")
+    assert cypher(values) == []
+    assert cypher("MATCH (s:GatewayStatement {episode: $uuid}) RETURN s.id", uuid=uuid) == []
+
+
 async def test_lean_reuses_graphitis_entities_and_keeps_their_summaries(
     stock_service, service, cypher
 ):
