@@ -54,7 +54,7 @@ def status(report: Report) -> Iterator[str]:
     if (statements := report["statements"]) and any(statements.values()):
         kept, dropped = statements["kept"], statements["dropped"]
         yield f"statements: {kept:,} kept, {dropped:,} dropped since no note says them"
-    yield from _estimate(report["estimate"])
+    yield from _estimate(report["estimate"], is_waiting=bool(report["waiting"]))
     if report["next"]:
         yield "next:"
         yield from (f"  {path}" for path in report["next"])
@@ -167,14 +167,15 @@ def _provider(provider: Report) -> str:
     return f"provider {provider['name']}: {', '.join(remarks)}"
 
 
-def _estimate(estimate: Report) -> Iterator[str]:
+def _estimate(estimate: Report, *, is_waiting: bool) -> Iterator[str]:
     if estimate["episodes"]:
         basis = "measured" if estimate["measured"] else "assumed"
         work = (
             f"{count(estimate['episodes'], 'episode')} at {estimate['calls_per_episode']:g} calls"
         )
         at = estimate["finish_at"]
-        finish = f"finished about {_time(at)}" if at else "finish date unknown"
+        caveat = " at best" if is_waiting else ""
+        finish = f"finished about {_time(at)}{caveat}" if at else "finish date unknown"
         yield f"to do: {work} each ({basis}), {finish}"
 
 

@@ -62,6 +62,7 @@ def test_with_no_run_active_both_say_so(online, rig, backlog):
 def test_a_block_shows_at_once_and_goes_with_unblock(online, rig, backlog):
     online.cli("block", "moving house")
     assert agreed_reason(online, rig) == "runs are blocked until unblock: moving house"
+    assert "UTC at best" in online.cli("status").stdout
     online.cli("unblock")
     assert "moving house" not in status(rig)
 
@@ -74,6 +75,7 @@ def test_an_outage_that_health_does_not_see_is_named_until_a_note_lands(online, 
     rig.service.script.append(embedder_is_down)
     online.run()
     assert agreed_reason(online, rig).startswith("the last attempt failed with ")
+    assert "Is it working? The gateway is ready, but" in status(rig)
 
     rig.clock.advance(3600)
     online.run()

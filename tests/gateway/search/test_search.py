@@ -106,8 +106,9 @@ def test_a_snippet_shows_no_markup(rig):
     text = (
         "> [!tip] **Oil** the [[Parts|pump]]\n- [ ] see *[this](http://a.b)*\n- `a_b_ * 2`, x_y_z"
     )
-    put(rig, "A.md", text)
-    assert search(rig, "pump")["passages"][0]["snippet"] == "Oil the pump see this a_b_ * 2, x_y_z"
+    put(rig, "A.md", f"{text}\n\n| k | v |\n|---|---|\n| 1 | 2 |")
+    [passage] = search(rig, "pump")["passages"]
+    assert passage["snippet"] == "Oil the pump see this a_b_ * 2, x_y_z k v 1 2"
 
 
 def test_one_note_does_not_fill_the_list(rig, monkeypatch):
