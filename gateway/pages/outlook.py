@@ -59,7 +59,7 @@ def _obstacle(snapshot: Snapshot) -> Obstacle | None:
     if waiting and waiting.kind == "outage":
         return Obstacle("Episodes fail.", waiting.reason, "bad")
     if waiting and waiting.kind == "backoff" and snapshot.now < (waiting.until or 0):
-        return Obstacle("Waiting to try again.", waiting.reason, "wait", passes=True)
+        return Obstacle("Waiting.", waiting.reason, "wait", passes=True)
     if report and report.pending and not _is_running(snapshot, report):
         return Obstacle("No importer is running.", NO_RUN, "wait")
     return None
