@@ -395,7 +395,7 @@ paths:
     get:
       summary: Find passages by words and by meaning
       parameters: &search
-        - {name: q, in: query, required: true, schema: *term}
+        - {name: q, in: query, description: Without it a filter lists its newest notes, schema: {type: string, maxLength: 2000}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 10}}
         - *group
         - {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 0}}
@@ -794,9 +794,11 @@ components:
           items:
             type: object
             required: [source, group_id, relative_path, title, date, heading, chunk_index, text, score, second, url, snippet, marks, more]
+            properties:
+              marks: {description: "The matches in the snippet, as pairs of offsets in code points"}
         ranked_by: {type: array, items: {enum: [words, vectors]}}
         warnings: {type: array, items: {type: string}}
-        other_groups: {type: array, items: {type: string}}
+        other_groups: {description: "If the group is empty, those that are not", type: array, items: {type: string}}
     Entity:
       type: object
       required: [uuid, name, aliases, summary, fact_count, group_id]

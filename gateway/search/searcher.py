@@ -24,6 +24,7 @@ from gateway.search.terms import search_terms
 
 Json = dict[str, Any]
 MOST_ENTITIES = 10
+FACT_SECONDS = 20  # less than the whole search has, so that passages come all the same
 _FACTS_THAT_LEAD_TO_PASSAGES = 5
 _MOST_LISTED = 1100  # as far as offset and limit reach
 
@@ -89,7 +90,10 @@ class Searcher:
 
     async def _facts(self, asked: FactQuestion) -> tuple[list[Scored], dict[str, str]]:
         try:
-            return await find_facts(self._query, self._indexes, asked), {}
+            async with asyncio.timeout(FACT_SECONDS):
+                return await find_facts(self._query, self._indexes, asked), {}
+        except TimeoutError:
+            return [], {"facts": "Neo4j finds no facts in time. It may be building their index."}
         except Failure as failure:
             return [], {"facts": failure.message}
 

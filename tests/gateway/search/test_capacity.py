@@ -3,7 +3,8 @@ import socket
 import pytest
 
 from gateway.graph import connection, fact_search
-from gateway.search import capacity
+from gateway.search import capacity, searcher
+from tests.support.documents import put, search
 from tests.support.rig import failure
 from tests.support.threads import wait_until
 
@@ -26,6 +27,7 @@ def test_one_too_many_is_refused_and_a_search_that_is_left_stops_in_neo4j(
 ):
     monkeypatch.setattr(capacity, "MOST_AT_ONCE", 1)
     monkeypatch.setattr(capacity, "SECONDS", 600)
+    monkeypatch.setattr(searcher, "FACT_SECONDS", 600)
     monkeypatch.setattr(connection, "QUERY_SECONDS", 600)
     with socket.create_connection(("127.0.0.1", rig.http.base_url.port)) as caller:
         caller.sendall(b"GET /search?q=pump HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
@@ -41,3 +43,10 @@ def test_a_search_that_takes_too_long_is_given_up(rig, running, monkeypatch):
     monkeypatch.setattr(capacity, "SECONDS", 0.5)
     assert failure(rig.http.get("/search?q=pump"))[:2] == (503, "neo4j_unavailable")
     wait_until(lambda: not running())
+
+
+def test_passages_come_although_facts_take_too_long(rig, running, monkeypatch):
+    monkeypatch.setattr(searcher, "FACT_SECONDS", 0.5)
+    put(rig, "A.md", "Pump")
+    answer = search(rig, "pump")
+    assert (len(answer["passages"]), list(answer["errors"])) == (1, ["facts"])
