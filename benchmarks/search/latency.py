@@ -47,14 +47,15 @@ def _requests(number: int, question: str, *, searches_only: bool) -> dict[str, R
     searches = {_ALONE: ("/documents/search", asked), _SEARCH: ("/search", asked)}
     if searches_only or number % 4:
         return searches
-    others: list[Request] = [
-        ("/entities/entity 0", {}),
+    others: list[Request] = [  # with as many results as a search gives
+        ("/entities/entity 0", {"limit": "10"}),
         ("/path", {"from": name(2 * number + 1), "to": name(2 * number + 2)}),
-        ("/changes", {"since": (NOW - timedelta(days=7)).date().isoformat()}),
+        ("/changes", {"since": (NOW - timedelta(days=7)).date().isoformat(), "limit": "10"}),
     ]
     return searches | {
         "`/search` in a tenth of the notes": ("/search", asked | {"tag": "tag3"}),
         "`/search` in a hundredth": ("/search", asked | {"path": "Folder 7/"}),
+        "That entity, with 100 facts and 100 notes": ("/entities/entity 0", {}),
         **dict(zip(_OTHERS, others, strict=True)),
     }
 

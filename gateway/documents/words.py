@@ -13,6 +13,7 @@ GRAM_LETTERS = 4
 COMPOUND_LETTERS = 6  # a shorter word is not searched for parts
 HAS_TERMS = "indexed"  # among the whole names of every passage that has its terms
 _LONGEST_WORD = 60
+_CACHED_WORDS = 8192
 
 # Thai, Lao, Burmese, Khmer, kana, Han and Hangul: no blank marks the end of a word or its stem.
 _UNSPACED = (
@@ -26,19 +27,20 @@ _SPELLED_UMLAUT = re.compile("(?<=[aou])e")
 _STEMMERS = [Stemmer.Stemmer(language, maxCacheSize=0) for language in ("german", "english")]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=_CACHED_WORDS)
 def fold(word: str) -> str:
     """Without case and accents."""
     letters = unicodedata.normalize("NFKD", word.casefold())
     return unicodedata.normalize("NFC", "".join(filter(str.isalnum, letters))).lower()
 
 
+@lru_cache(maxsize=_CACHED_WORDS)
 def plain(word: str) -> str:
     """One spelling for Müller, Mueller and Muller."""
     return _SPELLED_UMLAUT.sub("", fold(word))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=_CACHED_WORDS)
 def stems(word: str) -> tuple[str, ...]:
     found = (plain(stemmer.stemWord(fold(word))) for stemmer in _STEMMERS)
     return tuple(dict.fromkeys(filter(None, found)))

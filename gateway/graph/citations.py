@@ -16,8 +16,13 @@ RETURN e.uuid AS uuid, toStringOrNull(e.name) AS name, toStringOrNull(e.group_id
        COLLECT {{ MATCH (d:GatewayDocument)-[:HAS_EPISODE]->(e) RETURN {_NOTE} }} AS notes
 """
 _EPISODES = f"UNWIND $uuids AS uuid MATCH (e:Episodic {{uuid: uuid}}) {_WITH_ITS_NOTES}"
+# Asking each episode for its note would read through all its other relationships.
 _WITHOUT_A_NOTE = f"""
-MATCH (e:Episodic) WHERE COUNT {{ (e)<-[:HAS_EPISODE]-() }} = 0
+CALL () {{
+    MATCH (e:Episodic) RETURN e, false AS is_joined
+    UNION ALL MATCH ()-[:HAS_EPISODE]->(e) RETURN e, true AS is_joined
+}}
+WITH e, max(is_joined) AS is_joined WHERE NOT is_joined
 WITH e WHERE $group_id IS NULL OR e.group_id = $group_id
 WITH e WHERE $all OR toStringOrNull(e.source_description) CONTAINS 'import_key='
 {_WITH_ITS_NOTES}

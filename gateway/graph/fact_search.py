@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from gateway.graph.connection import Query
 from gateway.graph.facts import HELD_ON_THE_DAY, HOLDS, IS_CITED
 
-WORD_HITS = 80
-NEAREST = 40
-COMMON = 500  # a word is not counted further
+WORD_HITS = 50
+NEAREST = 30
+COMMON = 300  # a word is not counted further
 _MOST_COMPARED = 1500
-_READ_OF_AN_ENTITY = 200
+_READ_OF_AN_ENTITY = 150
 _KEPT_OF_AN_ENTITY = 30
 
 # The facts stay as Graphiti stores them, since the graph may be another service's.

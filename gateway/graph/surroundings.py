@@ -31,7 +31,7 @@ RETURN size(items) AS total, [item IN items[$start..$stop] |
 """
 _EPISODES = f"""
 MATCH (:Entity {{uuid: $uuid}})<-[:MENTIONS]-(e:Episodic) WHERE NOT e.uuid IN $hidden
-OPTIONAL MATCH (d:GatewayDocument)-[:HAS_EPISODE]->(e)
+OPTIONAL MATCH (d:GatewayDocument)-[:HAS_EPISODE]->(e) USING JOIN ON e
 WITH coalesce(d, e) AS note, min(e.uuid) AS item,
      max(coalesce(d.date, toStringOrNull(e.valid_at), '')) AS date
 WITH item ORDER BY date DESC, item

@@ -11,7 +11,7 @@ from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Filters
 from gateway.graphiti_service.embedders import Embedder
 from gateway.graphiti_service.messages import Search
-from gateway.search import names
+from gateway.search import names, origins
 from gateway.search.capacity import Capacity
 from gateway.search.fact_ranking import best_first
 from gateway.search.facts import FactQuestion, find_facts
@@ -38,9 +38,10 @@ class FactSearch:
         async with self._capacity.for_one():
             meaning = await self._meanings.of(search.query)
             for group in search.groups or (None,):
-                named = await names.named_in(query, search.query, group)
+                hidden = await origins.hidden_episodes(query, Filters(group))
+                named = await names.named_in(query, search.query, group, hidden)
                 asked = FactQuestion(
-                    search.query, Filters(group), moment, meaning, named, search.limit
+                    search.query, Filters(group), hidden, moment, meaning, named, search.limit
                 )
                 found += await find_facts(query, self._indexes, asked)
             best = [scored.fact.uuid for scored in best_first(found)[: search.limit]]

@@ -53,7 +53,8 @@ class Explorer:
 
     async def entity(self, uuid: str, question: EntityQuestion) -> Json:
         async with self._view(question, question.as_of, question.source) as view:
-            known = await names.shown_entities(view.scope.query, [uuid], question.group_id)
+            hidden = None if question.source else view.scope.hidden  # it is known from any source
+            known = await names.shown_entities(view.scope.query, [uuid], question.group_id, hidden)
             if not known:
                 raise Failure(Kind.NOT_FOUND, "No entity has this uuid. Look it up by its name.")
             facts, neighbours, episodes = await asyncio.gather(
@@ -155,7 +156,7 @@ class _View:
     async def called(self, name_or_uuid: str) -> list[list[Json]]:
         if with_that_uuid := await self.entities([name_or_uuid]):
             return [with_that_uuid]
-        return await names.called(self._query, name_or_uuid, self.scope.group_id)
+        return await names.called(self._query, name_or_uuid, self.scope.group_id, self.scope.hidden)
 
     async def meant_by(self, name_or_uuid: str) -> list[Json]:
         """Several, if the name fits them equally well."""

@@ -10,7 +10,7 @@ from gateway.graph.connection import Query
 from gateway.graph.fact_search import Candidate, Lookup
 from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Filters
-from gateway.search import fact_words, origins
+from gateway.search import fact_words
 from gateway.search.fact_ranking import Judge, Scored, best_first, in_place_of
 from gateway.search.literals import literals_in
 from gateway.search.meaning import Meaning
@@ -25,6 +25,7 @@ _MOST_SUCCESSIONS = 30
 class FactQuestion:
     text: str
     filters: Filters
+    hidden: list[str]  # the episodes that those leave out
     moment: Moment
     meaning: Meaning | None
     entities: Sequence[dict[str, Any]]  # that the text names
@@ -36,10 +37,7 @@ async def find_facts(query: Query, indexes: Indexes, search: FactQuestion) -> li
     if not (terms := search_terms(search.text)):
         return []
     filters, meaning = search.filters, search.meaning
-    (among, numbers), hidden = await asyncio.gather(
-        fact_search.count(query, list(map(fact_words.inflections, terms))),
-        origins.hidden_episodes(query, filters),
-    )
+    among, numbers = await fact_search.count(query, list(map(fact_words.inflections, terms)))
     if not among:
         return []
     counts, literals = dict(zip(terms, numbers, strict=True)), literals_in(search.text)
@@ -47,7 +45,9 @@ async def find_facts(query: Query, indexes: Indexes, search: FactQuestion) -> li
     matcher = Matcher(terms, fact_words.misspelt(counts))
     judge = Judge(search.text, weights, matcher, literals, search.entities, meaning, among)
     vector, moment = meaning.vector if meaning else None, search.moment.parameters
-    lookup = Lookup(query, filters.group_id, hidden, filters.narrow_the_group, moment, vector)
+    lookup = Lookup(
+        query, filters.group_id, search.hidden, filters.narrow_the_group, moment, vector
+    )
 
     async def by_vector() -> list[Candidate]:
         index = meaning and await indexes.of_fact_vectors()

@@ -25,7 +25,9 @@ _UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü", "ss": "ß", "ä": "ae", "ö": "o
 _SYMBOL_AFTER_A_WORD = re.compile(r"(?<=\w)[+#]+(?!\w)")
 
 
-async def named_in(query: Query, text: str, group_id: str | None) -> list[Json]:
+async def named_in(
+    query: Query, text: str, group_id: str | None, hidden: list[str] | None = None
+) -> list[Json]:
     """The entities whose name stands in the text, or else those that all of the text names."""
     words = _words(text)
     names = await entities.names_with(query, _any_word(text), group_id) if words else []
@@ -33,15 +35,17 @@ async def named_in(query: Query, text: str, group_id: str | None) -> list[Json]:
     spans = {span for _, span in places}
     uuids = [uuid for uuid, span in sorted(places, key=_by_place) if not _lies_in(span, spans)]
     in_part = (uuid for uuid, name in names if set(words) <= set(_words(name)))
-    return await shown_entities(query, uuids or list(in_part), group_id)
+    return await shown_entities(query, uuids or list(in_part), group_id, hidden)
 
 
-async def called(query: Query, name: str, group_id: str | None) -> list[list[Json]]:
+async def called(
+    query: Query, name: str, group_id: str | None, hidden: list[str] | None = None
+) -> list[list[Json]]:
     """The entities that may be meant, in ranks of those that fit equally well, the best first."""
     distances = await _distances(query, name, group_id)
     if _EXACT not in distances.values():
         distances |= dict.fromkeys(await _called_so_by_the_user(query, name, group_id), _EXACT)
-    found = await shown_entities(query, list(distances), group_id)
+    found = await shown_entities(query, list(distances), group_id, hidden)
     found.sort(key=lambda entity: (-entity["fact_count"], entity["name"], entity["uuid"]))
     levels = sorted({distances[entity["uuid"]] for entity in found})
     return [[e for e in found if distances[e["uuid"]] == level] for level in levels]

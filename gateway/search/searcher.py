@@ -10,7 +10,7 @@ from gateway.graph import citations, passages
 from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Hit
-from gateway.search import names
+from gateway.search import names, origins
 from gateway.search.capacity import Capacity
 from gateway.search.fact_ranking import Scored, spellings
 from gateway.search.facts import FactQuestion, find_facts
@@ -43,12 +43,12 @@ class Searcher:
     async def everything(self, search: Search) -> Json:
         async with self._capacity.for_one():
             await self._indexes.ensure()
-            (meaning, warnings), entities = await asyncio.gather(
-                self._meaning(search.q), names.named_in(self._query, search.q, search.group_id)
+            (meaning, warnings), (hidden, entities) = await asyncio.gather(
+                self._meaning(search.q), self._hidden_and_named(search)
             )
-            entities, moment = entities[:MOST_ENTITIES], Moment.of(self._clock(), search.as_of)
+            moment = Moment.of(self._clock(), search.as_of)
             asked = FactQuestion(
-                search.q, search.filters, moment, meaning, entities, search.page.stop
+                search.q, search.filters, hidden, moment, meaning, entities, search.page.stop
             )
             evidence, (facts, errors) = await asyncio.gather(
                 self._evidence(search, meaning, entities), self._facts(asked)
@@ -87,6 +87,12 @@ class Searcher:
         if meaning and (owed := progress.passages - progress.embedded) > 0:
             return meaning, [f"{owed:,} of {progress.passages:,} passages have no vector yet."]
         return meaning, []
+
+    async def _hidden_and_named(self, search: Search) -> tuple[list[str], list[Json]]:
+        """The episodes that the filters leave out, and the entities that the query names."""
+        hidden = await origins.hidden_episodes(self._query, search.filters)
+        named = await names.named_in(self._query, search.q, search.group_id, hidden)
+        return hidden, named[:MOST_ENTITIES]
 
     async def _facts(self, asked: FactQuestion) -> tuple[list[Scored], dict[str, str]]:
         try:

@@ -104,7 +104,7 @@ class Matcher:
     def __init__(self, terms: Sequence[str], misspelt: Collection[str] = ()) -> None:
         self._unspaced = list(filter(UNSPACED_RUN.match, terms))
         self._spaced = [term for term in terms if term not in self._unspaced]
-        self._parts = {term: part_of_compounds(term) for term in self._spaced}
+        self._forms = [(term, stems(term), part_of_compounds(term)) for term in self._spaced]
         self._splits = {term: splits(term) for term in loose_words(terms)}
         self._misspelt = misspelt
         self._of_word: dict[str, list[str]] = {}
@@ -130,8 +130,8 @@ class Matcher:
             its_stems, letters = set(stems(word)), plain(word)
             self._of_word[word] = [
                 term
-                for term, part in self._parts.items()
-                if not its_stems.isdisjoint(stems(term))
+                for term, own_stems, part in self._forms
+                if not its_stems.isdisjoint(own_stems)
                 or _is_part(part, letters)
                 or (
                     term in self._misspelt
