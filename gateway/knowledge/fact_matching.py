@@ -10,6 +10,7 @@ from gateway.knowledge.statements import Outcome
 MAX_SIMILAR = 3
 ASKED_SHARE = 0.45
 """Of a note's facts. It is a share, since no cosine means the same with every embedding model."""
+LEAST_ASKED = 3  # a short note has too few facts for a share to mean anything
 MANY_VALUES = 3
 # No cosine tells a contradiction from an unrelated fact, but the shape of the two is a hint.
 _SAME_RELATION_BONUS = 0.15
@@ -75,7 +76,7 @@ def suspicion_about(new: Comparable, cosines: Mapping[Comparable, float]) -> Sus
 def worth_asking(suspicions: Sequence[Suspicion], facts: int) -> list[Suspicion]:
     """Of a note with that many facts: all pressing ones, then the strongest, and at least one."""
     rest = sorted((s for s in suspicions if not s.is_pressing), key=lambda s: -s.strength)
-    room = int(facts * ASKED_SHARE) - (len(suspicions) - len(rest))
+    room = max(int(facts * ASKED_SHARE), LEAST_ASKED) - (len(suspicions) - len(rest))
     chosen = {suspicion.new for suspicion in rest[: max(room, 1)]}
     return [s for s in suspicions if s.is_pressing or s.new in chosen]
 
