@@ -78,6 +78,7 @@ class Episodes:
         return [
             self._forwarder.settle_open_entries,
             self._remover.keep_purging,
+            self._remover.keep_sweeping,
             self._keep_trimming,
         ]
 

@@ -89,6 +89,9 @@ RETURN e.uuid AS uuid, coalesce(toStringOrNull(e.content), '') AS content, e.val
 ORDER BY e.created_at, e.uuid
 """
 _READING = "MATCH (r:GatewayReading {episode: $episode}) RETURN r.record AS reading"
+_WITHOUT_EPISODE = """
+MATCH (r:GatewayReading) WHERE NOT EXISTS { (:Episodic {uuid: r.episode}) } RETURN r.episode AS uuid
+"""
 _CORRECTIONS = "MATCH (c:GatewayCorrections {group_id: $group}) RETURN c.record AS record"
 _PUT_CORRECTIONS = """
 MERGE (c:GatewayCorrections {group_id: $group}) SET c.record = $record, c.format = $format
@@ -206,6 +209,11 @@ async def delete_readings(query: Query, episodes: Iterable[str]) -> None:
 async def reading(query: Query, episode: str) -> Reading | None:
     rows = await query(_READING, episode=episode)
     return _read(rows[0]["reading"]) if rows else None
+
+
+async def removed_episodes(query: Query) -> list[str]:
+    """Those that another program has deleted, such as Graphiti's own `remove_episode`."""
+    return [row["uuid"] for row in await query(_WITHOUT_EPISODE)]
 
 
 async def versions(query: Query, uuids: Collection[str], undated: datetime) -> list[Version]:

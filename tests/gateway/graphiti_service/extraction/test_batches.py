@@ -154,7 +154,7 @@ async def test_an_episode_read_in_pieces_lands_as_one_even_across_a_restart(
     door.fail = lambda asked: None
     assert await statuses(await start_lean(), [note(text)]) == [201]
 
-    pieces = [asked.notes[0] for asked in door.extractions if asked not in door.failed]
+    pieces = [n for asked in door.extractions if asked not in door.failed for n in asked.notes]
     assert all(piece.get("context", piece["text"]).startswith("# Things") for piece in pieces)
     assert "".join(piece["text"] for piece in pieces).count("OWNS") == 20
     assert cypher(COUNTS) == [{"episodes": 1, "facts": 20}]

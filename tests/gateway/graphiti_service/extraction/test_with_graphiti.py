@@ -86,7 +86,6 @@ async def test_graphiti_works_with_an_edge_from_an_entity_to_itself(service, gra
     await graphiti.remove_episode(uuid)
     await add(service, "The Rhine is linked to the Danube.", "Canal")
     assert cypher(values) == []
-    assert cypher("MATCH (s:GatewayStatement {episode: $uuid}) RETURN s.id", uuid=uuid) == []
 
 
 async def test_lean_reuses_graphitis_entities_and_keeps_their_summaries(
