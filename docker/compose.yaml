@@ -33,7 +33,7 @@ services:
       GATEWAY_URL: http://gateway:8644
       NEO4J_URI: bolt://neo4j:7687
       MODEL_NAME: ${MODEL_NAME:?name a chat model in .env}
-      # No default: if an upgrade changed it, old and new vectors would not compare.
+      # No default: if an upgrade changed it, everything would be embedded again.
       EMBED_MODEL: ${EMBED_MODEL:?name an embedding model in .env}
       GRAPHITI_STATE_DIR: /state/graphiti
       # Named one by one, so that no provider's key comes along from .env.

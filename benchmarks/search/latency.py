@@ -18,6 +18,7 @@ import httpx
 from neo4j import Driver, GraphDatabase
 
 from benchmarks.imports.documents import write_vault
+from benchmarks.overhead import megabytes
 from benchmarks.results import Target, print_table
 from benchmarks.search.large_graph import NOW, Generator, Writer, name
 from benchmarks.search.quality import QUESTIONS
@@ -28,6 +29,7 @@ PASSAGES, FACTS = 30_000, 100_000
 AT_ONCE = 50
 QUICK_SECONDS = 2
 _TOPICS = 256
+_SERVERS = ("neo4j", "graphiti", "gateway")
 _ALONE, _SEARCH = "Passages alone", "`/search`"
 _OTHERS = ("An entity with 15% of all facts", "A path", "A week's changes")
 
@@ -133,13 +135,15 @@ def run(
     with _running(tenth) as (_, gateway, _):
         _seconds(gateway, searches_only=True)  # warms Neo4j up
         small = _seconds(gateway, searches_only=True)
-    with _running(whole) as (_, gateway, _):
+    with _running(whole) as (stack, gateway, _):
         _seconds(gateway)
         large, crowd = _seconds(gateway), _all_at_once(gateway)
+        memory = [(one, f"{megabytes(stack.processes.pid(one)):.0f} MB") for one in _SERVERS]
 
     print(f"{passages:,} passages and {facts:,} facts:\n")
     rows = large | {f"{label}, at a tenth of the facts": small[label] for label in small}
     print_table(["Question", "Median", "95th percentile"], (_row(*row) for row in rows.items()))
+    print_table(["Process", "Resident afterwards"], memory)
     slowdown = _ratio(large, _SEARCH, _ALONE)
     return [
         _at_most(2, "`/search` against passages alone", slowdown),

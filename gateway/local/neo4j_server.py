@@ -25,6 +25,8 @@ _NO_WEBSOCKETS = "no-websockets"
 _HANDSHAKE_CLASS = "io/netty/handler/codec/http/websocketx/WebSocketServerHandshakerFactory.class"
 _JAVA_OPTIONS = (
     "-Xmx1g",
+    # Java would start with a 64th of the machine's memory. This way the heap grows as needed.
+    *("-Xms128m", "-Xmn48m"),
     "-XX:+ExitOnOutOfMemoryError",  # so that it ends, and is restarted
     "-XX:+UseSerialGC",
     "-Dfile.encoding=UTF-8",
