@@ -13,10 +13,16 @@ from gateway.graph.values import moment
 from gateway.knowledge.adoption import Edge
 
 _NEWEST_SENTENCES = 60  # more than fit into a summary
+_HUB_FACTS = 200  # beyond that, an entity's newest facts are read through indexes
 
 INDEXES = (
     "CREATE INDEX gateway_dormant_entity IF NOT EXISTS FOR (n:GatewayDormantEntity) ON (n.uuid)",
     "CREATE INDEX gateway_dormant_fact IF NOT EXISTS FOR ()-[r:DORMANT_FACT]-() ON (r.uuid)",
+    *(
+        f"CREATE INDEX gateway_newest_by_{end} IF NOT EXISTS"
+        f" FOR ()-[r:RELATES_TO]-() ON (r.{end}_node_uuid, r.valid_at)"
+        for end in ("source", "target")
+    ),
 )
 _CREATE_EPISODES = """
 UNWIND $rows AS row CREATE (e:Episodic {source: 'text', entity_edges: []}) SET e += row
@@ -114,15 +120,27 @@ WITH n, since, [(n)<-[m:MENTIONS]-() WHERE m.summary IS NULL | m] AS by_graphiti
 WHERE any(m IN by_graphiti WHERE coalesce(since <= startNode(m).created_at, true))
 FOREACH (m IN by_graphiti | SET m.summary = '')
 """
+_HOLDS = "coalesce(r.invalid_at > $now, true) AND r.outdated IS NULL AND r.fact IS :: STRING!"
+_NEWEST_OF_A_HUB = f"""
+        WITH n, is_a_hub WHERE is_a_hub
+        MATCH ()-[r:RELATES_TO]->() WHERE r.{{0}} = n.uuid AND r.valid_at <= $now AND {_HOLDS}
+        RETURN r ORDER BY r.{{0}} DESC, r.valid_at DESC LIMIT {_NEWEST_SENTENCES}"""
 _SENTENCES = f"""
 {_BY_ID} AND n:Entity
 WITH n, [(n)<-[m:MENTIONS]-() WHERE coalesce(m.summary <> '', true) | m] AS older
 WHERE none(m IN older WHERE m.summary IS NULL)
-RETURN elementId(n) AS element_id, n.summary AS summary, COLLECT {{
-    MATCH (n)-[r:RELATES_TO]-() WHERE coalesce(r.invalid_at > $now, true) AND r.outdated IS NULL
-    AND coalesce(r.valid_at <= $now, true) AND r.fact IS :: STRING NOT NULL
-    RETURN r.fact ORDER BY r.valid_at DESC, r.fact DESC LIMIT {_NEWEST_SENTENCES}
-}} + COLLECT {{
+WITH n, older, COUNT {{ (n)-[:RELATES_TO]-() }} > {_HUB_FACTS} AS is_a_hub
+CALL (n, is_a_hub) {{
+    CALL (n, is_a_hub) {{
+        WITH n, is_a_hub WHERE NOT is_a_hub
+        MATCH (n)-[r:RELATES_TO]-() WHERE coalesce(r.valid_at <= $now, true) AND {_HOLDS} RETURN r
+        UNION {_NEWEST_OF_A_HUB.format("source_node_uuid")}
+        UNION {_NEWEST_OF_A_HUB.format("target_node_uuid")}
+    }}
+    WITH r ORDER BY r.valid_at DESC, r.fact DESC LIMIT {_NEWEST_SENTENCES}
+    RETURN collect(r.fact) AS facts
+}}
+RETURN elementId(n) AS element_id, n.summary AS summary, facts + COLLECT {{
     UNWIND older AS m
     RETURN m.summary ORDER BY startNode(m).valid_at DESC, m.summary LIMIT {_NEWEST_SENTENCES}
 }} AS newest_first

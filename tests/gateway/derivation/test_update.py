@@ -74,3 +74,13 @@ async def test_any_history_gives_the_graph_of_what_is_left(change, cypher, seed)
 
     await change(changes.forget, list(notes), NOW)
     assert cypher("MATCH (n) RETURN n") == []
+
+
+async def test_a_hubs_summary_has_the_newest_of_its_facts(change, cypher):
+    claims = [f"Ada MET Ivo{'x' * (n % 7)}" if n % 2 else "Ivo MET Ada" for n in range(210)]
+    new = [said(c, 1500 + n, episode="one", sentence=f"Day {n}.") for n, c in enumerate(claims)]
+    episode = NewEpisode("one", "", "vault", "", "", day(2020), NOW)
+
+    await change(changes.add, changes.Additions({episode: Reading()}, new), NOW, {})
+
+    assert lean_graph.summary(cypher, "Ada").endswith("Day 207. Day 208. Day 209.")
