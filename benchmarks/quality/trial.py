@@ -16,6 +16,7 @@ from benchmarks.quality.labels import Entity, Fact, Question
 from benchmarks.quality.recording import Recording
 from benchmarks.quality.tap import Exchange, Tap
 from gateway.graphiti_service.settings import ServiceSettings
+from gateway.local.neo4j_server import KEEP_PLANS
 from gateway.local.simulator.behaviour import Behaviour
 from gateway.local.stack import SimulatedStack
 from gateway.settings import Settings, SetupError, load
@@ -71,9 +72,16 @@ def users_settings(*, with_model: bool) -> dict[str, str]:
 
 
 def run_trial(
-    folder: Path, pipeline: str, recordings: Path, settings: Mapping[str, str], *, live: bool
+    folder: Path,
+    pipeline: str,
+    recordings: Path,
+    settings: Mapping[str, str],
+    *,
+    live: bool,
+    **importer: int,
 ) -> Trial:
-    stack = SimulatedStack(folder, Behaviour(), {**settings, "EXTRACTION": pipeline})
+    """`importer` holds further keys of its configuration."""
+    stack = SimulatedStack(folder, Behaviour(), {**KEEP_PLANS, **settings, "EXTRACTION": pipeline})
     recording = Recording(recordings / f"{pipeline}.json", PIPELINES[pipeline])
     tap = Tap(recording, stack.gateway_url if live else None)
     with tap.serving() as tap_url:
@@ -82,14 +90,14 @@ def run_trial(
         stack.programs["graphiti"] = replace(service, environment=environment)
         with stack.running(), connect(stack.neo4j_uri) as graph:
             for group in labels.VAULTS:
-                _import(stack, group)
+                _import(stack, group, importer)
             return _marked(stack, graph, tap)
 
 
-def _import(stack: SimulatedStack, group: str) -> None:
+def _import(stack: SimulatedStack, group: str, options: Mapping[str, int]) -> None:
     config = stack.folder / f"{group}.json"
     vault = {"vault": str(labels.VAULTS[group]), "allow_roots": ["*"], "group_id": group}
-    config.write_text(json.dumps(vault))
+    config.write_text(json.dumps({**vault, **options}))
     queue = config.with_suffix(".sqlite3")
     run = stack.run_importer("--config", str(config), "--db", str(queue), "run", "--wait")
     if run.returncode:
