@@ -4,6 +4,8 @@ import pytest
 
 from benchmarks.quality.lean_answers import CODECS
 from benchmarks.quality.recording import Recording
+from benchmarks.quality.tap import Tap
+from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS
 from gateway.local.simulator.calls import Call
 
 MEMORY, PLACE, CAT = "Atlas has 32 GB.", "It stands in the cellar.", "Tom is a cat."
@@ -52,3 +54,14 @@ def test_what_was_never_answered_is_named(recording):
     assert recording.answer(notes(f"{CAT} He is grey."))[1] == ["He is grey."]
     answer, missing = recording.answer(question(PLACE, MEMORY))
     assert (answer["verdicts"][0]["contradicts"], missing) == ([], [f"{MEMORY} | {PLACE}"])
+
+
+def test_the_model_is_asked_only_for_what_the_recording_lacks(recording, tmp_path):
+    given = {"notes": [{"id": "1", "text": CAT}]}
+    body = json.dumps(NOTE_GRAPHS.request(given, "model", 1000, "json_schema")).encode()
+    model = Tap(recording)
+    with model.serving() as url:
+        for _ in range(2):
+            reply = Tap(Recording(tmp_path / "new.json", CODECS), url).answer(body, {})
+            assert CAT in reply.body.decode()
+    assert len(model.exchanges) == 1
