@@ -113,8 +113,10 @@ CALL (new, ends, has_a_hub) {{
         RETURN r
     }}
     WITH r WHERE {_MAY_BE_SHOWN}
-    WITH r ORDER BY {_cosine("r.fact_embedding")} DESC, r.fact, r.valid_at LIMIT 20
-    RETURN collect(r) AS similar
+    WITH r ORDER BY {_cosine("r.fact_embedding")} DESC, r.fact, r.valid_at
+    WITH collect(r) AS ranked
+    // A well-known target must not crowd out the facts of its source.
+    RETURN ranked[..20] + [r IN ranked[20..] WHERE startNode(r).uuid IN new.sources][..5] AS similar
 }}
 CALL (new) {{
     CALL (new) {{ {_IN_TIME.format("<=", "DESC")} UNION {_IN_TIME.format(">", "ASC")} }}

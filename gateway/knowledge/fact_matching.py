@@ -8,6 +8,7 @@ from gateway.knowledge.doubts import Doubt, Term
 from gateway.knowledge.statements import Outcome
 
 MAX_SIMILAR = 3
+MAX_DEPENDENT = 5
 ASKED_SHARE = 0.45
 """Of a note's facts. It is a share, since no cosine means the same with every embedding model."""
 LEAST_ASKED = 3  # a short note has too few facts for a share to mean anything
@@ -43,6 +44,10 @@ class Comparable:
     def moment(self) -> datetime | None:
         return self.start or self.end
 
+    @property
+    def reports_an_end(self) -> bool:
+        return bool(self.end) and not self.start
+
     def has_the_shape_of(self, other: "Comparable") -> bool:
         return self.relation == other.relation and bool(self.sources & other.sources)
 
@@ -65,12 +70,15 @@ def suspicion_about(new: Comparable, cosines: Mapping[Comparable, float]) -> Sus
     if not scores:
         return None
     others = sorted(scores, key=lambda known: (-round(scores[known], 3), known.sentence))
+    of_its_source = [known for known in others if known.sources & new.sources]
+    # An end can take other facts with it, as that of a job does the salary.
+    dependent = [k for k in of_its_source if new.reports_an_end and k.holds_at(new.moment)]
     distinct: dict[str, Comparable] = {}
-    for known in (*_around(new, others), *others[:MAX_SIMILAR]):
+    for known in (*_around(new, others), *others[:MAX_SIMILAR], *dependent[:MAX_DEPENDENT]):
         distinct.setdefault(known.claim, known)
-    of_its_source = sum(bool(known.sources & new.sources) for known in others)
-    strength = scores[others[0]] + (_LITTLE_KNOWN_BONUS / of_its_source if of_its_source else 0)
-    return Suspicion(new, list(distinct.values()), _is_pressing(new, others), round(strength, 3))
+    little_known = _LITTLE_KNOWN_BONUS / len(of_its_source) if of_its_source else 0
+    strength = round(scores[others[0]] + little_known, 3)
+    return Suspicion(new, list(distinct.values()), _is_pressing(new, others), strength)
 
 
 def worth_asking(suspicions: Sequence[Suspicion], facts: int) -> list[Suspicion]:
@@ -113,9 +121,10 @@ def _is_pressing(new: Comparable, others: Sequence[Comparable]) -> bool:
         holding = sum(bool(known.uuid) and known.holds_at(new.moment) for known in rivals)
         return bool(rivals) and holding < MANY_VALUES
 
-    reports_an_end = bool(new.end) and not new.start
     return (
-        reports_an_end or repeats_a_link or any(map(may_be_single, (of_its_source, of_its_target)))
+        new.reports_an_end
+        or repeats_a_link
+        or any(map(may_be_single, (of_its_source, of_its_target)))
     )
 
 

@@ -57,3 +57,10 @@ def test_a_note_in_which_everything_changes_is_asked_about_whole():
     note = {fact(f"Ada HAS_{n} New"): stored(f"Ada HAS_{n} Old") for n in range(10)}
     note[fact("Ada LIKES Tea")] = stored("Ada LEADS Club")
     assert len(asked(note)) == 11
+
+
+def test_an_end_is_also_compared_with_what_may_depend_on_it():
+    [salary] = stored("Ada EARNS Much")
+    known = stored("Ada WORKS_AT Mill", "Bo WORKS_AT Mill", "Cy WORKS_AT Mill") | {salary: 0.1}
+    assert salary in suspicion_about(fact("Ada WORKS_AT  Mill", None, JUNE), known).candidates
+    assert salary not in suspicion_about(fact("Ada WORKS_AT  Mill"), known).candidates
