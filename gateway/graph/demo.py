@@ -14,6 +14,13 @@ RETURN COUNT { (e:Episodic) WHERE e.uuid IN $uuids }
      + COUNT { ()-[f:RELATES_TO]->() WHERE any(uuid IN f.episodes WHERE uuid IN $uuids) }
      + COUNT { (:GatewayDocument {relative_path: $path}) } AS traces
 """
+_HOLDERS = """
+CALL () { MATCH (holder) RETURN holder UNION ALL MATCH ()-[holder]->() RETURN holder }
+UNWIND [key IN keys(holder) | holder[key]] AS value
+WITH value WHERE value IS :: STRING | LIST<STRING>
+UNWIND value AS text
+WITH text WHERE toLower(text) CONTAINS toLower($word) RETURN count(*) AS count
+"""
 _BEST_KNOWN = """
 MATCH (n:Entity)-[fact:RELATES_TO]-()
 RETURN n.name AS name, count(fact) AS facts ORDER BY facts DESC, name LIMIT 1
@@ -32,6 +39,11 @@ async def episodes_of(query: Query, path: str) -> list[str]:
 async def traces(query: Query, path: str, episode_uuids: list[str]) -> int:
     """How many of a note's document, its episodes and the facts that cite them there are."""
     return int((await query(_TRACES, path=path, uuids=episode_uuids))[0]["traces"])
+
+
+async def holders_of(query: Query, word: str) -> int:
+    """How many properties of any node or edge hold the word."""
+    return int((await query(_HOLDERS, word=word))[0]["count"])
 
 
 async def best_known_entity(query: Query) -> str | None:

@@ -39,17 +39,19 @@ def _show_command(*arguments: str) -> None:
 class Stage:
     stack: SimulatedStack
     vault: Path
+    options: tuple[str, ...] = ()
+    """For the importer, if the vault has a configuration of its own."""
 
     @property
     def is_sample(self) -> bool:
         return self.vault == SAMPLE_VAULT
 
     @property
-    def _source(self) -> tuple[str, str]:
+    def _source(self) -> tuple[str, ...]:
         """The sample has a configuration, for its video and its correction."""
         if self.is_sample:
             return "--config", str(SAMPLE_VAULT.with_name("sample.toml"))
-        return "--vault", str(self.vault)
+        return self.options or ("--vault", str(self.vault))
 
     def command(self, *arguments: str, exit_code: int = 0) -> subprocess.CompletedProcess[str]:
         """Run a command of the importer, and show it as a user would type it."""

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 
 from gateway.graph import demo as graph
-from gateway.local.demo import questions
+from gateway.local.demo import edits, questions
 from gateway.local.demo.stage import Stage, console, require
 from gateway.local.health import gateway_health
 from gateway.local.neo4j_server import KEEP_PLANS
@@ -40,6 +40,8 @@ def tour(stage: Stage, episodes: int) -> None:
     _lose_and_restore(stage)
     _heading("4. Ask questions")
     _ask(stage, notes)
+    _heading("5. Edit a note")
+    edits.follow_edits(stage)
 
 
 def _import(stage: Stage, episodes: int) -> list[str]:
