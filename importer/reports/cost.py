@@ -8,15 +8,18 @@ from typing import NamedTuple
 from importer.client.replies import MAX_BATCH_EPISODES
 from importer.queue.runs import Post
 
-# Lean extraction: the characters in a typical extraction request, and in a typical batch.
-PACK_CHARS = 10_000
+# Lean extraction: the characters of text for each extraction request and each judging request.
+PACK_CHARS = 9_000
+JUDGED_CHARS = 15_000
 BATCH_FILL = 0.9
 # Graphiti's pipeline: some calls for each episode, and more for each fact in its text. The first
 # density makes ten calls for a typical note; the others are used if they fit the posts far better.
 CALLS_PER_EPISODE = 6
 CHARS_PER_CALL = (750, 100, 3_000, math.inf)
 PROMPT_TOKENS = 1_000
-TOKENS_PER_CHAR = 0.6  # in and out
+# In and out. A lean answer is over twice as long as its note, and the judge reads much of it again.
+LEAN_TOKENS_PER_CHAR = 1.7
+GRAPHITI_TOKENS_PER_CHAR = 0.6
 
 
 class Work(NamedTuple):
@@ -46,13 +49,13 @@ def cost_of(backlog: Work, posts: Sequence[Post], batch_chars: int | None) -> Co
     else:
         model, posted = partial(_batch_calls, batch_chars), partial(_batch_calls, math.inf)
     calls = model(backlog)
-    tokens = _tokens(backlog, calls)
+    tokens = _tokens(backlog, calls, batches)
     if not samples:
         return Cost(calls, tokens, 0, False, model(TYPICAL_NOTES) / TYPICAL_NOTES.episodes)
 
     expected = sum(posted(work) for work, _ in samples)
     if counted := [(work, cost) for work, cost in samples if cost.tokens]:
-        expected_tokens = sum(_tokens(work, posted(work)) for work, _ in counted)
+        expected_tokens = sum(_tokens(work, posted(work), batches) for work, _ in counted)
         tokens *= sum(cost.tokens for _, cost in counted) / expected_tokens
     spent = sum(cost.calls for _, cost in samples)
     seconds = sum(cost.seconds for _, cost in samples)
@@ -74,10 +77,10 @@ def _samples(posts: Sequence[Post], usual_size: float) -> Iterator[tuple[Work, C
 
 
 def _batch_calls(batch_chars: float, work: Work) -> float:
-    """An extraction request for each pack, and a judging request for each batch."""
+    """Each batch takes at least one request to extract and one to judge."""
     by_size = min(work.chars / (batch_chars * BATCH_FILL), work.episodes)
     batches = math.ceil(max(by_size, work.episodes / MAX_BATCH_EPISODES))
-    return batches + max(batches, work.chars / PACK_CHARS)
+    return max(batches, work.chars / PACK_CHARS) + max(batches, work.chars / JUDGED_CHARS)
 
 
 def _single_calls(chars_per_call: float, work: Work) -> float:
@@ -96,5 +99,6 @@ def _best_single_model(samples: Sequence[tuple[Work, Cost]]) -> Model:
     return best if error(best) + 1 < error(models[0]) / 2 else models[0]
 
 
-def _tokens(work: Work, calls: float) -> float:
-    return calls * PROMPT_TOKENS + work.chars * TOKENS_PER_CHAR
+def _tokens(work: Work, calls: float, is_lean: bool) -> float:
+    per_char = LEAN_TOKENS_PER_CHAR if is_lean else GRAPHITI_TOKENS_PER_CHAR
+    return calls * PROMPT_TOKENS + work.chars * per_char
