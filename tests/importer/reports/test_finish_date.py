@@ -79,6 +79,9 @@ class SimulatedGateway:
     def post_document(self, *_):
         pass
 
+    def post(self, reply, *_):
+        return reply(unmatched={})
+
     def post_episodes(self, bodies):
         pieces = [
             (body["source_description"], n, size)
