@@ -170,7 +170,9 @@ def draft(
     if read_again:
         reader.clear()
     unread = [sentence for key, sentence in sentences.items() if not reader.get(key)]
-    if all(sentence.is_heading for sentence in unread) and earlier:
+    is_title_alone = content.startswith("# ") and "\n" not in content.strip()
+    # Neither a changed heading nor a note of only properties is worth a request.
+    if is_title_alone or (earlier and all(sentence.is_heading for sentence in unread)):
         unread = []
 
     def taken_over(statement: Statement) -> Statement:

@@ -25,6 +25,13 @@ async def test_a_note_costs_one_request_and_its_doubts_one_more(lean, door):
     assert [(f["name"], f["strict"]) for f in forms] == [("NoteGraphs", True), ("Verdicts", True)]
 
 
+async def test_a_title_alone_lands_without_a_request(lean, door, cypher):
+    await add(lean, note("# Dr. Ada Marlow. Notes"))
+
+    assert door.asked == []
+    assert len(cypher("MATCH (e:Episodic) RETURN e.uuid")) == 1
+
+
 async def test_in_json_object_mode_the_schema_ends_the_system_message(start_lean, door, cypher):
     await add(await start_lean(structured_output="json_object"), note(BERLIN))
 
