@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.knowledge.name_matching import Known, alike, candidates_for
+from gateway.knowledge.name_matching import Known, candidates_for
 from gateway.knowledge.statements import Name
 
 
@@ -22,5 +22,4 @@ def known(described):
 )
 def test_a_word_in_common_is_a_hint_only_within_a_kind(one, other, is_asked):
     new, old = known(one), known(other)
-    similar = [old for _ in alike(new.spelling, {old.called: 0})]
-    assert bool(candidates_for(new, [], similar, (), None)) is is_asked
+    assert bool(candidates_for(new, {old: 0}, (), None)) is is_asked
