@@ -67,6 +67,17 @@ async def erase(query: Query, gone: Collection[Placed], touched: Touched) -> Non
     await statements.delete(query, (placed.statement for placed in gone))
 
 
+async def summarise(query: Query, element_ids: Collection[str], now: datetime) -> list[str]:
+    """Renew the summaries of these entities. Returns those that have changed."""
+    summaries = {
+        row["element_id"]: summary
+        for row in await derived.sentences_about(query, element_ids, now)
+        if (summary := summary_of(row["newest_first"])) != row["summary"]
+    }
+    await derived.set_summaries(query, summaries)
+    return list(summaries.values())
+
+
 class _Plan:
     def __init__(self, scope: Scope, now: datetime) -> None:
         self.scope = scope
@@ -115,15 +126,10 @@ class _Plan:
         await derived.retire_entities(query, (ids[uuid] for uuid, e in kept.items() if e.dormant))
         deleted = await derived.delete_entities(query, (ids[u] for u in ids if u not in kept))
 
-        summaries = {
-            row["element_id"]: summary
-            for row in await derived.sentences_about(query, ids.values(), self._now)
-            if (summary := summary_of(row["newest_first"])) != row["summary"]
-        }
-        await derived.set_summaries(query, summaries)
+        summaries = await summarise(query, ids.values(), self._now)
         await statements.delete_verdicts(query, self.scope.verdicts - self._derived.verdicts)
         await statements.put_verdicts(query, self._derived.verdicts - self.scope.verdicts)
-        blank = sum(not summary for summary in summaries.values())
+        blank = sum(not summary for summary in summaries)
         return Removed(facts=len(unsaid), entities=deleted, blank_summaries=blank)
 
     def _entities_before(self, entity: Entity) -> Iterator[tuple[object, str]]:

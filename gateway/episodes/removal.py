@@ -23,7 +23,7 @@ from gateway.episodes.ledger import Ledger
 from gateway.episodes.turns import Turns
 from gateway.episodes.verdicts import failure_of, failure_stated_in, receipt_in
 from gateway.failure import Failure, Kind
-from gateway.graph import documents, episodes, statements
+from gateway.graph import documents, episodes
 from gateway.graph.connection import Graph, Query
 from gateway.knowledge import edits
 from gateway.providers.classify.replies import Reply
@@ -32,7 +32,6 @@ from gateway.storage.state import State
 MAX_ITEMS = 10_000
 PURGE_SECONDS = 30
 PURGE_RETRY_SECONDS = 5
-SWEEP_SECONDS = 3600
 
 
 class Version(BaseModel):
@@ -171,18 +170,6 @@ class Remover:
                 await self._purge()
             await asyncio.sleep(PURGE_RETRY_SECONDS)
 
-    async def keep_sweeping(self) -> None:
-        """Erase the statements of episodes that were deleted behind the gateway's back."""
-        while True:
-            await asyncio.sleep(SWEEP_SECONDS)
-            with suppress(Failure):
-                if uuids := await statements.removed_episodes(self.graph.query):
-                    async with self.turns.take():
-                        await self._erase_statements(uuids)
-
-    async def _erase_statements(self, uuids: list[str]) -> None:
-        await self.graph.transact(lambda query: changes.forget(query, uuids, now_by(self.clock)))
-
     async def remove_episode(self, uuid: str, request_id: str) -> dict[str, Any]:
         """Have Graphiti remove an episode in its own way, which may cost LLM calls."""
         if not await episodes.exists(self.graph, uuid):
@@ -199,7 +186,7 @@ class Remover:
                     raise Failure(Kind.GRAPHITI_ERROR, message)
                 raise failure_of(answer, self.forwarder.failure_met(answer, calls, b""))
             # A service of the user's own knows nothing of the episode's statements.
-            await self._erase_statements([uuid])
+            await self.graph.transact(lambda q: changes.forget(q, [uuid], now_by(self.clock)))
             turn.succeeded = calls.failure is None
             self.ledger.forget([uuid])
             self.journal.drop(calls.episode)

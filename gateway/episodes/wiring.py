@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 
 from starlette.routing import Route
 
@@ -25,6 +26,7 @@ from gateway.episodes.routes import (
     owner_routes,
     removal_routes,
 )
+from gateway.episodes.sweep import keep_sweeping
 from gateway.episodes.turns import Timeouts, Turns
 from gateway.failure import Failure
 from gateway.graph.connection import Graph
@@ -78,7 +80,7 @@ class Episodes:
         return [
             self._forwarder.settle_open_entries,
             self._remover.keep_purging,
-            self._remover.keep_sweeping,
+            partial(keep_sweeping, self._graph, self.turns, self._clock),
             self._keep_trimming,
         ]
 

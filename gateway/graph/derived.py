@@ -145,6 +145,16 @@ RETURN elementId(n) AS element_id, n.summary AS summary, facts + COLLECT {{
     RETURN m.summary ORDER BY startNode(m).valid_at DESC, m.summary LIMIT {_NEWEST_SENTENCES}
 }} AS newest_first
 """
+_CHANGED_BY_TIME = """
+CALL () {
+    MATCH ()-[r:RELATES_TO]->() WHERE $since < r.valid_at <= $now RETURN r, r.valid_at AS at
+    UNION
+    MATCH ()-[r:RELATES_TO]->() WHERE $since < r.invalid_at <= $now RETURN r, r.invalid_at AS at
+}
+WITH r WHERE r.created_at < at AND EXISTS { (:GatewayStatement {fact: r.uuid}) }
+UNWIND [startNode(r), endNode(r)] AS n
+RETURN DISTINCT elementId(n) AS element_id
+"""
 _SET_SUMMARIES = "UNWIND $rows AS row MATCH (n) WHERE elementId(n) = row[0] SET n.summary = row[1]"
 
 
@@ -255,6 +265,11 @@ async def disown_summaries(query: Query, episodes: Iterable[str]) -> None:
 async def sentences_about(query: Query, element_ids: Collection[str], now: datetime) -> Rows:
     """For each entity whose summary is not Graphiti's: that `summary`, and what holds."""
     return await query(_SENTENCES, ids=list(element_ids), now=now) if element_ids else []
+
+
+async def entities_changed_by_time(query: Query, since: datetime, now: datetime) -> list[str]:
+    """The element ids of those with a fact whose start or end, once in the future, has come."""
+    return [row["element_id"] for row in await query(_CHANGED_BY_TIME, since=since, now=now)]
 
 
 async def set_summaries(query: Query, summaries: Mapping[str, str]) -> None:
