@@ -26,6 +26,8 @@ class Touched:
     facts: set[str] = field(default_factory=set)
     episodes: set[str] = field(default_factory=set)
     """Those whose statements have changed."""
+    erased: set[tuple[str, str]] = field(default_factory=set)
+    """The claims of the statements that are gone, each with its relation."""
 
     def add(self, statement: Statement, fact: str | None = None) -> None:
         self.names.update(name.key for name in statement.ends)

@@ -64,6 +64,7 @@ async def erase(query: Query, gone: Collection[Placed], touched: Touched) -> Non
     for placed in gone:
         touched.add(placed.statement, placed.fact)
         touched.episodes.add(placed.statement.episode)
+    touched.erased |= {(s.claim, s.relation) for s, *_ in gone if s.claim}
     await statements.delete(query, (placed.statement for placed in gone))
 
 
@@ -93,7 +94,7 @@ class _Plan:
             dormant=[name.name for name in stored if name.is_used],
             established=scope.established_names(),
             erased_names=[name.name for name in stored if not name.is_used],
-            erased_claims=scope.seen.claims,
+            erased_claims=scope.seen.erased,
         )
         self._entities = continuity.uuids_for(self._derived.entities, self._entities_before)
         self._facts = continuity.uuids_for(self._derived.facts, self._facts_before)

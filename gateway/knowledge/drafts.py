@@ -1,5 +1,6 @@
 """An episode on its way in: what it takes over from earlier versions, and what has to be read."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -11,11 +12,12 @@ from gateway.knowledge.edits import Version
 from gateway.knowledge.likeness import plain, telling_words, words_of
 from gateway.knowledge.note_graphs import ExtractedEntity, ExtractedFact, NoteGraph
 from gateway.knowledge.quotes import QuotedText, Wording
-from gateway.knowledge.sentences import Sentence, sentences_of
+from gateway.knowledge.sentences import Sentence, sentences_of, unlinked
 from gateway.knowledge.statements import Name, Reading, Statement
 
 CONTEXT_BEFORE, CONTEXT_AFTER = 700, 300
 HEAD_CHARS = 300  # the title, and who speaks
+_CAPITALISED = re.compile(r"(?<=[\s(])[A-ZÄÖÜ]\w*")  # telling, however short: "HIV", "Bob"
 _GAP = "\n[…]\n"
 
 
@@ -139,13 +141,16 @@ class Draft:
     def _resting_on(self, statement: Statement, sentences: Sequence[Sentence]) -> Statement:
         quote = " ".join(sentence.text for sentence in sentences)
         described = " ".join((statement.sentence, *(name.kind for name in statement.ends)))
-        words = telling_words(described).union(*(words_of(name.text) for name in statement.ends))
+        named = [*(name.text for name in statement.ends), *_CAPITALISED.findall(statement.sentence)]
+        words = telling_words(described).union(*map(words_of, named))
         return replace(
             statement,
             dated=max(self.dates[sentence.key] for sentence in sentences),
             quote=quote,
             rests_on=tuple(sentence.key for sentence in sentences),
-            borrowed=tuple(sorted(words.intersection(self._words).difference(words_of(quote)))),
+            borrowed=tuple(
+                sorted(words.intersection(self._words).difference(words_of(unlinked(quote))))
+            ),
         )
 
 
@@ -170,9 +175,9 @@ def draft(
     if read_again:
         reader.clear()
     unread = [sentence for key, sentence in sentences.items() if not reader.get(key)]
-    is_title_alone = content.startswith("# ") and "\n" not in content.strip()
-    # Neither a changed heading nor a note of only properties is worth a request.
-    if is_title_alone or (earlier and all(sentence.is_heading for sentence in unread)):
+    # Neither a new title nor a note of only properties is worth a request.
+    is_only_the_title = [sentence.is_title for sentence in unread] == [True]
+    if is_only_the_title and unread[0].key not in known and (earlier or len(sentences) == 1):
         unread = []
 
     def taken_over(statement: Statement) -> Statement:

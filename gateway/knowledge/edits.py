@@ -1,7 +1,7 @@
 """What an edit does to a note's statements, with no model."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from gateway.knowledge.likeness import telling_words, words_of
-from gateway.knowledge.sentences import Sentence, bare, sentences_of, without
+from gateway.knowledge.sentences import Sentence, bare, sentences_of, unlinked, without
 from gateway.knowledge.statements import Name, Reading, Statement
 
 MAX_TYPOS = 2  # a sentence that differs by no more letters keeps its date
@@ -43,7 +43,8 @@ class CurrentText:
     def __init__(self, parts: Sequence[str], versions: Iterable[Version]) -> None:
         known = {key for version in versions for key in version.dates}
         by_part = [sentences_of(part) for part in parts]
-        self.keys = {sentence.key for part in by_part for sentence in part}
+        self.sentences = {sentence.key: sentence for part in by_part for sentence in part}
+        self.keys = set(self.sentences)
         self.words = {word for part in parts for word in words_of(part)}
         self.added = {bare(s.text): s.key for part in by_part for s in part if s.key not in known}
         self.beside_added: set[str] = set()
@@ -51,10 +52,15 @@ class CurrentText:
             grown = {s.paragraph for s in part if s.key not in known}
             self.beside_added |= {s.key for s in part if s.paragraph in grown}
 
-    def still_says(self, statement: Statement) -> bool:
-        own_words = words_of(" ".join((statement.sentence, *(n.text for n in statement.ends))))
-        lost_words = set(statement.borrowed).intersection(own_words) - self.words
-        return self.keys.issuperset(statement.rests_on) and not lost_words
+    def still_says(self, statement: Statement, before: Mapping[str, Sentence]) -> bool:
+        """Its sentences must stay, and the words that it has from above them or from elsewhere."""
+        if not self.keys.issuperset(statement.rests_on):
+            return False
+        borrowed = _names_borrowed(statement)
+        for key in before.keys() & statement.rests_on[:1]:
+            if borrowed & before[key].under - self.sentences[key].under:
+                return False
+        return borrowed <= self.words
 
     def mended(self, gone: Sentence) -> str | None:
         """The key of the new sentence that is this one with a typo mended."""
@@ -70,6 +76,8 @@ def revised(version: Version, now: CurrentText, removed: Removed, at: datetime) 
     sentences = sentences_of(version.content)
     gone = [sentence for sentence in sentences if sentence.key not in now.keys]
     content = without(version.content, gone) if gone and removed == "erase" else version.content
+    if removed == "erase" and not now.words.issuperset(words_of(content)):
+        content = unlinked(content)  # a link's target has changed
     if not version.reading:
         # Erasing leaves no trace of the loss in the content, so the mark has to stay.
         is_stale = any(not sentence.is_heading for sentence in gone)
@@ -79,17 +87,18 @@ def revised(version: Version, now: CurrentText, removed: Removed, at: datetime) 
         )
         return replace(version, content=content, statements=list(marked))
 
-    fallen = {s for s in version.statements if not now.still_says(s)}
+    before = {sentence.key: sentence for sentence in sentences}
+    fallen = {s for s in version.statements if not now.still_says(s, before)}
     dates = dict(version.reading.dates)
-    mended = {key: dates[s.key] for s in gone if s.key in dates and (key := now.mended(s))}
-    changed = {sentence.paragraph for sentence in gone}
-    unread = {
-        *version.reading.unread,
-        *mended,
-        *(key for statement in fallen for key in statement.rests_on),
-        # A pronoun may now stand for something else.
-        *(s.key for s in sentences if s.paragraph in changed and s.key in now.beside_added),
-    }
+    reworded = (s for s in gone if s.key in dates and not s.is_title)
+    mended = {key: dates[s.key] for s in reworded if (key := now.mended(s))}
+    doubtful = fallen.union(_with_another_antecedent(version.statements, before, gone, now))
+    unread = {*version.reading.unread, *mended, *(key for s in doubtful for key in s.rests_on)}
+    if any(s.claim and old.key in s.rests_on for old in gone if old.is_title for s in fallen):
+        # A new title is not read, unless the old one said something.
+        titles = [s.key for s in now.sentences.values() if s.is_title and s.key not in dates]
+        mended |= dict.fromkeys(titles, at)
+        unread.update(titles)
     if removed == "erase":
         dates = {key: date for key, date in dates.items() if key in now.keys}
         statements = [_cleared(s, now.words) for s in version.statements if s not in fallen]
@@ -128,6 +137,26 @@ def renamings(before: Version, after: Version) -> Iterator[tuple[Name, Name]]:
         yield from ((old, new) for old, new in pairs if old != new)
 
 
+def _names_borrowed(statement: Statement) -> set[str]:
+    """Without the words that only describe its ends."""
+    own_words = words_of(" ".join((statement.sentence, *(name.text for name in statement.ends))))
+    return set(statement.borrowed).intersection(own_words)
+
+
+def _with_another_antecedent(
+    statements: Iterable[Statement],
+    before: Mapping[str, Sentence],
+    gone: Iterable[Sentence],
+    now: CurrentText,
+) -> Iterator[Statement]:
+    """Those that have a name from a sentence of their paragraph which has been rewritten."""
+    rewritten = {(s.paragraph, word) for s in gone for word in words_of(s.text)}
+    for statement in statements:
+        for key in now.beside_added.intersection(statement.rests_on) & before.keys():
+            if any((before[key].paragraph, w) in rewritten for w in _names_borrowed(statement)):
+                yield statement
+
+
 def _marked(statement: Statement, is_gone: bool, removed: Removed, at: datetime) -> Statement:
     if is_gone and removed == "end":
         return replace(statement, outdated=False, retracted_at=statement.retracted_at or at)
@@ -144,8 +173,10 @@ def _cleared(statement: Statement, words: set[str]) -> Statement:
         kept = (word for word in name.kind.split() if lost.isdisjoint(telling_words(word)))
         return replace(name, kind=" ".join(kept))
 
+    quote = statement.quote or ""
     return replace(
         statement,
+        quote=statement.quote if words.issuperset(words_of(quote)) else unlinked(quote),
         source=cleared(statement.source),
         target=statement.target and cleared(statement.target),
         borrowed=tuple(word for word in statement.borrowed if word in words),

@@ -57,7 +57,7 @@ class QuotedText:
         if about and not about & self._known:  # a true quote beside an invented fact
             return None
         places = islice(self._occurrences(wording.quote), _MAX_OCCURRENCES)
-        best = max(places, key=lambda place: len(about & self._stems_in(place)), default=None)
+        best = max(places, key=lambda place: len(about & self._stems_around(place)), default=None)
         return Alignment(EXACT, self._sentences[best]) if best else None
 
     def align_loosely(self, wording: Wording) -> Alignment | None:
@@ -82,6 +82,10 @@ class QuotedText:
 
     def _stems_in(self, place: slice) -> set[str]:
         return set[str]().union(*self._stems[place])
+
+    def _stems_around(self, place: slice) -> set[str]:
+        """Equal lines differ in what they stand under."""
+        return self._stems_in(place) | stems_of(self._sentences[place.start].under)
 
     def _covering(
         self, stems: set[str], least: float, hints: set[str] | None = None

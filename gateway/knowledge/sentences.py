@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from gateway.common.hashes import sha256
@@ -34,6 +34,9 @@ _MARKUP = re.compile(rf"^(?:\s*+(?:{_MARKER}))+|[*_`\[\]]|==", re.MULTILINE)
 _LIST_ITEM = re.compile(_MARKER)
 _CODE = re.compile(r"^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)", re.DOTALL | re.MULTILINE)
 _LINK = re.compile(r"(?:\[[^\[\]]*+\]\()?https?://\S+")
+_LINK = re.compile(r"\[\[[^\[\]|\n]*+\|([^\[\]\n]*+)\]\]|\[([^\[\]\n]*+)\]\([^()\s]*+\)")
+_OUTLINE = re.compile(r"[\r\n]*+([ \t]*+)(?:(#{1,6})|[-*+]|\d{1,9}[.)])\s(.{0,200})")
+_MAX_DEPTH = 12
 
 _Place = tuple[int, int]
 
@@ -45,6 +48,8 @@ class Sentence:
     start: int
     paragraph: int
     """Equal for the sentences of one paragraph, heading, list item or table row."""
+    under: frozenset[str] = field(default=frozenset(), compare=False)
+    """The words of the headings and list items that it stands under, apart from the title."""
 
     @property
     def end(self) -> int:
@@ -54,16 +59,25 @@ class Sentence:
     def is_heading(self) -> bool:
         return bool(re.match(r"#{1,6} ", self.text))
 
+    @property
+    def is_title(self) -> bool:
+        return self.start == 0 and self.is_heading
+
 
 def bare(sentence: str) -> str:
     """Without Markdown, case and spacing."""
-    return plain(_MARKUP.sub("", sentence))
+    return plain(_MARKUP.sub("", unlinked(sentence)))
+
+
+def unlinked(text: str) -> str:
+    """With only the visible text of each link."""
+    return _LINK.sub(lambda link: link[1] or link[2] or "", text)
 
 
 def sentences_of(text: str) -> list[Sentence]:
     sentences = []
     seen = Counter[str]()
-    for paragraph, end in _cut_after(_PARAGRAPH_BREAK, text, 0, len(text)):
+    for paragraph, end, under in _paragraphs(text):
         for start, stop in _sentences_in(text, paragraph, end):
             words = text[start:stop].strip()
             if not any(map(str.isalnum, wording := bare(words))):
@@ -72,7 +86,7 @@ def sentences_of(text: str) -> list[Sentence]:
                 paragraph = start
             seen[wording] += 1  # a log may say again what it said last year
             key = sha256(f"{seen[wording]} {wording}")[:16]
-            sentences.append(Sentence(key, words, text.index(words, start), paragraph))
+            sentences.append(Sentence(key, words, text.index(words, start), paragraph, under))
     return sentences
 
 
@@ -93,6 +107,20 @@ def _is_full_sentence(text: str) -> bool:
     """An outliner's notes are all list items, so a long one counts."""
     least = _PROSE_ITEM_WORDS if _LIST_ITEM.match(text) else _PROSE_WORDS
     return not text.startswith(("#", "|")) and len(words_of(_LINK.sub("", text))) >= least
+
+
+def _paragraphs(text: str) -> Iterator[tuple[int, int, frozenset[str]]]:
+    """The start and end of each, and the words that it stands under."""
+    above: list[tuple[int, list[str]]] = []  # by depth: headings below 0, list items from there
+    for start, end in _cut_after(_PARAGRAPH_BREAK, text, 0, len(text)):
+        if not text[start:end].strip():
+            continue
+        marked = _OUTLINE.match(text, start, end)
+        depth = 0 if not marked else len(marked[2]) - 7 if marked[2] else len(marked[1])
+        above = [parent for parent in above if parent[0] < depth][-_MAX_DEPTH:]
+        yield start, end, frozenset(word for _, words in above for word in words)
+        if marked and not (start == 0 and marked[2] == "#"):
+            above.append((depth, words_of(unlinked(marked[3]))))
 
 
 def _cut_after(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[_Place]:

@@ -36,10 +36,18 @@ class Fact:
         return all(statement.outdated for statement in self.statements)
 
 
+def continues_a_series(verdict: Verdict, relations: Mapping[str, str]) -> bool:
+    """Whether its claims are values of one thing. "Shut down" contradicts many, and joins none."""
+    if verdict.outcome is Outcome.CONTRADICTS:
+        return len({relations[key] for key in verdict[:2] if key in relations}) < 2
+    return verdict.outcome is not Outcome.NEITHER
+
+
 class Judgement:
     """The verdicts on claims, and what follows from them."""
 
-    def __init__(self, verdicts: Collection[Verdict]) -> None:
+    def __init__(self, verdicts: Collection[Verdict], relations: Mapping[str, str]) -> None:
+        self.series = Partition(v[:2] for v in verdicts if continues_a_series(v, relations))
         self.same = Partition(v[:2] for v in verdicts if v.outcome is Outcome.SAME)
         self.timelines = Partition(v[:2] for v in verdicts if v.outcome is not Outcome.NEITHER)
         root = self.same.root
@@ -196,9 +204,10 @@ class _Rivals:
             return False  # that the old value is over says nothing against the new one
         if self.judgement.says(claim.first, other.first, Outcome.CONTRADICTS):
             return True
-        # The judge never saw these two together, but they are values of one timeline.
+        # The judge never saw these two together, but they are values of one series.
+        series = {self.judgement.series.root(own.first.claim) for own in (claim, other)}
         agree = self.judgement.says(claim.first, other.first, Outcome.NEITHER)
-        return claim.has_the_shape_of(other) and not agree
+        return len(series) == 1 and claim.has_the_shape_of(other) and not agree
 
 
 def _periods(claim: _Claim, rivals: _Rivals) -> list[_Period]:

@@ -49,7 +49,7 @@ def judged(statements):
 
 def after_forgetting(gone, left, verdicts):
     names = {name for statement in gone for name in statement.ends}
-    claims = {statement.claim for statement in gone}
+    claims = {(statement.claim, statement.relation) for statement in gone}
     return derive(left, verdicts, Corrections(), erased_names=names, erased_claims=claims)
 
 
@@ -106,3 +106,15 @@ def test_two_names_stay_one_entity_when_the_name_that_joined_them_goes():
     verdicts = [verdict("Ivo", "same", "I.Lenz"), verdict("I.Lenz", "same", "IvoLenz")]
 
     assert entities(after_forgetting([middle], [first, third], verdicts)) == ["IvoLenz"]
+
+
+def test_facts_that_one_event_ends_do_not_end_each_other():
+    postgres, nginx = said("Atlas RUNS Postgres", 2020), said("Atlas RUNS nginx", 2021)
+    off = said("Atlas IS_OFF_SINCE 2025", 2025)
+    verdicts = [verdict(off, "contradicts", fact) for fact in (postgres, nginx)]
+
+    def ends(derived):
+        return [end for *_, end in periods(derived)]
+
+    assert ends(graph([postgres, nginx, off], verdicts)) == [2025, 2025, None]
+    assert ends(after_forgetting([off], [postgres, nginx], verdicts)) == [None, None]

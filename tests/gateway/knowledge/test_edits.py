@@ -10,22 +10,22 @@ from tests.support.statements import day
 WRITTEN, EDITED = day(2020), day(2023)
 TEXT = "# Home\n\nAtlas is our server. It has 16 GB.\n\nThe pump is in the cellar."
 MEMORY, PUMP = "Atlas has 16 GB.", "The pump is in the cellar."
+SAID = [("Atlas", MEMORY, "It has 16 GB"), ("pump", PUMP, PUMP)]
 
 
-def stored():
-    said = [("Atlas", MEMORY, "It has 16 GB"), ("pump", PUMP, PUMP)]
+def stored(text, said):
     undated = {"target": None, "relation": "IS", "valid_at": None, "invalid_at": None}
     graph = NoteGraph(
         entities=[ExtractedEntity(name=name, summary="home server") for name, *_ in said],
         facts=[ExtractedFact(source=n, sentence=s, quote=q, **undated) for n, s, q in said],
         is_grounded=True,
     )
-    first = draft("old", "vault", TEXT, [], WRITTEN)
-    return Version("old", TEXT, WRITTEN, first.reading([graph]), first.statements([graph], WRITTEN))
+    first = draft("old", "vault", text, [], WRITTEN)
+    return Version("old", text, WRITTEN, first.reading([graph]), first.statements([graph], WRITTEN))
 
 
-def edited(text):
-    old = stored()
+def edited(text, before=TEXT, said=SAID):
+    old = stored(before, said)
     return draft(
         "new", "vault", text, [revised(old, CurrentText([text], [old]), "erase", EDITED)], EDITED
     )
@@ -41,8 +41,9 @@ def carried(drafted):
         "# Home\n\nThe pump is in the cellar.\n\nAtlas is our server. It has 16 GB.",
         "# Home\n\n- **Atlas** is our server.\n- It has 16 GB.\n\n> The [[pump]] is in the cellar.",
         TEXT.replace("# Home", "# House"),
+        TEXT.replace("cellar", "[cellar](https://example.org)").replace("Atlas", "[[VM 1|Atlas]]"),
     ],
-    ids=["reordered", "reformatted", "retitled"],
+    ids=["reordered", "reformatted", "retitled", "linked"],
 )
 def test_what_says_nothing_new_needs_no_reading(text):
     assert (edited(text).unread, carried(edited(text))) == ([], [MEMORY, PUMP])
@@ -70,3 +71,49 @@ def test_a_description_loses_the_words_that_left_the_note():
     drafted = edited(TEXT.replace("Atlas is our server. It has 16 GB.", ""))
 
     assert [statement.source.kind for statement in drafted.carried] == ["home"]
+
+
+def test_a_links_old_target_is_erased():
+    before = TEXT.replace("cellar", "[cellar](https://example.org/axolotl)")
+
+    after = revised(old := stored(before, SAID), CurrentText([TEXT], [old]), "erase", EDITED)
+
+    assert "axolotl" not in str(after)
+    assert len(after.statements) == 2
+
+
+SERVERS = "# Servers\n\n## Atlas\n- Status: running\n\n## Borealis\n- Status: running"
+STATUSES = [(name, f"{name} is running.", "Status: running") for name in ("Atlas", "Borealis")]
+
+
+@pytest.mark.parametrize(
+    ("text", "stays", "read"),
+    [
+        (SERVERS.replace("running", "retired", 1), [], 2),
+        (SERVERS.removesuffix("- Status: running"), ["Atlas is running."], 0),
+    ],
+)
+def test_equal_lines_are_told_apart_by_their_headings(text, stays, read):
+    drafted = edited(text, SERVERS, STATUSES)
+
+    assert (carried(drafted), len(drafted.unread)) == (stays, read)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "fact"),
+    [
+        ("## Anna\n- in Basel\n## Eva", "## Anna\n## Eva\n- in Basel", "Anna lives in Basel."),
+        ("- Anna\n  - in Basel\n- Eva", "- Anna\n- Eva\n  - in Basel", "Anna lives in Basel."),
+        ("Anna knows Bob.\n\nAnna met him in Basel.", "Anna met him in Basel.", "Anna met Bob."),
+        ("# Anna at 10 in Basel\nOK", "# Anna at 14 in Basel\nOK", "Anna lands at 10."),
+        ("# A\n## Anna lands at 10 in Basel", "# A\n## Anna lands at 14 in Basel", "Anna lands."),
+    ],
+)
+def test_a_sentence_that_now_means_something_else_is_read_again(before, after, fact):
+    drafted = edited(after, before, [("Anna", fact, "in Basel")])
+
+    assert (carried(drafted), "in Basel" in drafted.excerpt) == ([], True)
+
+
+def test_a_neighbour_that_stands_by_itself_is_not_read_again():
+    assert carried(edited(f"{PUMP} It is red.", f"{PUMP} It is blue.", SAID[1:])) == [PUMP]
