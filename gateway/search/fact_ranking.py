@@ -126,10 +126,10 @@ def in_place_of(ended: Scored, successor: Candidate) -> Scored:
 
 
 def best_first(found: Iterable[Scored]) -> list[Scored]:
-    """Each fact once, and none that is far behind the best."""
+    """Each fact once, and none that scores nothing or is far behind the best."""
     ranked = sorted(found, key=lambda one: (-one.score, len(one.fact.sentence), one.fact.uuid))
     best: dict[str, Scored] = {}
     for scored in ranked:
-        if scored.score >= LEAST_SHARE_OF_THE_BEST * ranked[0].score:
+        if scored.score > 0 and scored.score >= LEAST_SHARE_OF_THE_BEST * ranked[0].score:
             best.setdefault(scored.fact.uuid, scored)
     return list(best.values())

@@ -12,6 +12,7 @@ from gateway.graph import entities, statements
 from gateway.graph.connection import Query
 from gateway.graph.passages import Filters
 from gateway.search import origins
+from gateway.search.terms import search_terms
 
 Json = dict[str, Any]
 Words = tuple[str, ...]
@@ -32,6 +33,8 @@ async def named_in(
     words = _words(text)
     names = await entities.names_with(query, _any_word(text), group_id) if words else []
     places = [(uuid, span) for uuid, name in names for span in _places(_words(name), words)]
+    left_out = _words_left_out(text)
+    places = [(u, span) for u, span in places if len(span) > 1 or words[span.start] not in left_out]
     spans = {span for _, span in places}
     uuids = [uuid for uuid, span in sorted(places, key=_by_place) if not _lies_in(span, spans)]
     in_part = (uuid for uuid, name in names if set(words) <= set(_words(name)))
@@ -90,6 +93,11 @@ def _words(text: str) -> Words:
     """C, C++ and C# are three words."""
     spelled_out = _SYMBOL_AFTER_A_WORD.sub(lambda symbols: symbols[0].encode().hex(), text)
     return tuple(map(plain, words_of(spelled_out)))
+
+
+def _words_left_out(text: str) -> set[str]:
+    """Those that are not searched for name nothing by themselves: "who" is not the WHO."""
+    return set(map(plain, words_of(text))) - set(_words(" ".join(search_terms(text))))
 
 
 def _places(name: Words, text: Words) -> Iterator[range]:

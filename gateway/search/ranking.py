@@ -85,16 +85,16 @@ def _word_share(by_words: Sequence[Hit]) -> float:
 
 
 def spread(ranked: Sequence[Hit], limit: int) -> list[Hit]:
-    """One note gets a fifth of `limit` at most, or an equal share among fewer notes."""
+    """What a note has beyond a fifth of `limit`, or an equal share among fewer, comes last."""
     notes = len({hit.note for hit in ranked})
     share = math.ceil(limit / max(min(notes, _NOTES_TO_SHARE_A_LIST), 1))
     taken = Counter[str]()
-    chosen = []
+    chosen: list[Hit] = []
+    surplus: list[Hit] = []
     for hit in ranked:
         taken[hit.note] += 1
-        if taken[hit.note] <= share:
-            chosen.append(hit)
-    return chosen
+        (chosen if taken[hit.note] <= share else surplus).append(hit)
+    return chosen + surplus
 
 
 def by_note(ranked: Sequence[Hit]) -> list[list[Hit]]:

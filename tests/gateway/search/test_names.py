@@ -34,6 +34,19 @@ async def test_a_question_names_entities_in_any_spelling(rig, query):
     assert await named_in(query, "postgres", "other") == []
 
 
+async def test_a_function_word_names_nothing_unless_it_is_typed_as_a_name(rig, query):
+    for name in ("IT", "WHO", "DOS", "Nora", "猫"):
+        entity(rig, name)
+    for text, named in {
+        "when does it rain in Timbuktu": [],
+        "who is Nora and what is its name": ["Nora"],
+        "who runs IT at the WHO": ["WHO", "IT"],
+        "dos games": ["DOS"],
+        "猫の名前": ["猫"],
+    }.items():
+        assert names(await named_in(query, text, "notes")) == named, text
+
+
 async def test_a_name_finds_its_entity_first_and_then_those_that_are_alike(rig, query):
     for name in NAMES:
         entity(rig, name)

@@ -1,8 +1,10 @@
 import pytest
 
+from gateway.graph.fact_search import Candidate
 from gateway.graph.passages import Hit
+from gateway.search.fact_ranking import Scored, best_first
 from gateway.search.periods import period_in
-from gateway.search.ranking import Evidence, closeness_without_words, fuse
+from gateway.search.ranking import Evidence, closeness_without_words, fuse, spread
 
 BY_MEANING = [Hit("near", "near", 0.8), Hit("far", "far", 0.3)]
 
@@ -18,6 +20,16 @@ def ranked(*evidence, **more):
 def test_words_win_where_they_single_out_a_note_and_meaning_where_they_do_not():
     assert ranked(by_words(9, 1, 1, 1, 1), BY_MEANING)[0] == "word 0"
     assert ranked(by_words(9, 8, 8, 8, 8), BY_MEANING)[0] == "near"
+
+
+def test_a_notes_surplus_passages_come_after_the_other_notes():
+    hits = [Hit(name, name[0], 1) for name in ("a1", "a2", "a3", "b1")]
+    assert [hit.id for hit in spread(hits, limit=2)] == ["a1", "b1", "a2", "a3"]
+
+
+def test_a_fact_that_scores_nothing_is_no_answer():
+    fact = Candidate("uuid", "It boots.", "DOS", "DOS", holds=True, cosine=None)
+    assert best_first([Scored(fact, 0, frozenset())]) == []
 
 
 def test_a_distant_vector_is_no_hit():
