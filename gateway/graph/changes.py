@@ -37,15 +37,15 @@ WITH d, coalesce(d.edited_at, replaced) AS edited, CASE
     WHEN d.edited_at IS NULL AND replaced IS NOT NULL OR first_landed < d.added_at THEN first_landed
     ELSE coalesce(d.added_at, first_landed)
 END AS added
-WHERE added >= $since OR edited >= $since
-WITH d, coalesce(added >= $since, false) AS is_new, coalesce(edited, added) AS at
-ORDER BY at DESC, d.key
-WITH collect([d, is_new, at]) AS items
+UNWIND [[d, 'added', added], [d, 'edited', edited]] AS item
+WITH d, item WHERE item[2] >= $since
+WITH item ORDER BY item[2] DESC, d.key, item[1] DESC
+WITH collect(item) AS items
 RETURN size(items) AS total, COLLECT {
     UNWIND items[$start..$stop] AS item
     WITH item, item[0] AS d
     RETURN d {.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id,
-              change: CASE WHEN item[1] THEN 'added' ELSE 'edited' END, at: item[2]}
+              change: item[1], at: item[2]}
 } AS items
 """
 

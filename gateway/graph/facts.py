@@ -15,7 +15,7 @@ HOLDS = f"(NOT {BEGINS_LATER} AND NOT {HAS_ENDED})"
 HELD_ON_THE_DAY = f"($first = $last OR {HOLDS})"
 IN_ORDER = f"""
 CASE WHEN r.outdated THEN 2 WHEN {BEGINS_LATER} THEN 1 WHEN {HAS_ENDED} THEN 3 ELSE 0 END,
-coalesce(r.valid_at, r.created_at) DESC, r.uuid"""
+CASE WHEN {HAS_ENDED} THEN r.invalid_at END DESC, coalesce(r.valid_at, r.created_at) DESC, r.uuid"""
 # Whether `r` comes from more than the `$hidden` episodes.
 IS_CITED = """($hidden = [] OR coalesce(r.episodes, []) = []
     OR any(episode IN r.episodes WHERE NOT episode IN $hidden))"""

@@ -65,6 +65,12 @@ def test_an_entity_comes_with_its_facts_neighbours_and_notes(rig, atlas):
     assert column(ask(rig, "/entities/Atlas", holds="false")["facts"]) == ["moves", "16 GB"]
 
 
+def test_the_fact_that_ended_last_is_the_first_of_those_that_ended(rig):
+    fact(rig, "long", start="2010-01-01", end="2025-01-01")
+    fact(rig, "brief", start="2020-01-01", end="2021-01-01")
+    assert column(ask(rig, "/entities/Thing", holds="false", limit=1)["facts"]) == ["long"]
+
+
 def test_an_entity_as_of_a_day_or_in_videos_alone(rig, atlas):
     then = ask(rig, "/entities/Atlas", as_of="2024-07-01")
     assert {(f["fact"], f["status"]) for f in then["facts"]} == {
@@ -143,6 +149,16 @@ def test_changes_are_the_notes_added_or_edited_but_not_those_renamed_or_posted_a
         ("Not extracted yet.md", "added"),
         ("Edited.md", "edited"),
         ("Edited and moved.md", "edited"),
+    ]
+
+
+def test_a_note_that_was_added_and_then_edited_is_listed_on_both_days(rig):
+    put(rig, "A.md", "Text")
+    added, edited = ago(6), ago(1)
+    rig.cypher("MATCH (d:GatewayDocument) SET d.added_at = $a, d.edited_at = $e", a=added, e=edited)
+    assert [(n["change"], n["changed_at"][:10]) for n in ask(rig, "/changes")["notes"]] == [
+        ("edited", f"{edited:%F}"),
+        ("added", f"{added:%F}"),
     ]
 
 
