@@ -23,6 +23,7 @@ _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _CALLOUT = re.compile(r"\A\[!([\w-]++)\][+-]? *+(.*+)")
 _TASK = re.compile(r"\A\[([ xX])\] ")
 _HIGHLIGHT = re.compile(r"==(?=\S)([^=\n]++)==")
+_STAR_IN_A_WORD = re.compile(r"(?<=[^\W_]|\))\*(?=[^\W_]|\()|(?<=\d)\*++(?=\d)")
 _WRAPPED_LINE = range(70, 121)
 
 
@@ -33,7 +34,12 @@ def to_html(text: str, resolve: Resolve = lambda *_: None, *, is_spoken: bool = 
 
 def plain(markdown: str) -> str:
     """What a reader sees of a few lines."""
-    return Markup(to_html(markdown)).striptags()
+    env = {"resolve": lambda *_: None, "is_spoken": False}
+    tokens = _parser.parse(markdown, env)
+    for token in tokens:
+        if token.type == "list_item_open" and token.info:  # its number, which may be a date
+            token.type, token.content = "text", f"{token.info}{token.markup} "
+    return Markup(_parser.renderer.render(tokens, _parser.options, env)).striptags()
 
 
 def linked_note(target: str, own_path: str, paths: Sequence[str]) -> str | None:
@@ -74,6 +80,16 @@ def _highlight(state: StateInline, silent: bool) -> bool:
         state.md.inline.tokenize(state)
         state.push("highlight_close", "u", -1)
         state.posMax = end
+    state.pos = found.end()
+    return True
+
+
+def _star_in_a_word(state: StateInline, silent: bool) -> bool:
+    """Neither 2*3*4 nor Lehrer*innen has an emphasis."""
+    if not (found := _STAR_IN_A_WORD.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.pending += found[0]
     state.pos = found.end()
     return True
 
@@ -123,7 +139,9 @@ def _image(_: RendererHTML, tokens: Sequence[Token], at: int, __: OptionsDict, _
     return f'<span class="image">{escape(tokens[at].content, quote=False)}</span>'
 
 
-_parser = MarkdownIt("js-default", {"html": False})
+# A footnote, or a line such as "[TODO]: taxes", would vanish as the definition of a link.
+_parser = MarkdownIt("js-default", {"html": False}).disable("reference")
+_parser.inline.ruler.before("emphasis", "star_in_a_word", _star_in_a_word)
 _parser.inline.ruler.before("link", "wikilink", _wikilink)
 _parser.inline.ruler.before("emphasis", "highlight", _highlight)
 _parser.core.ruler.before("inline", "blocks", _blocks)

@@ -10,15 +10,17 @@ _LEAD_CHARS = 60
 _SEARCHED_CHARS = 5000
 _SENTENCE_END = re.compile(r"[.!?] ")
 _HEADING_LINE = re.compile(r"#{1,6} [^\n]*+\n(?=\s*+\S)")
+_TABLE_ROW = re.compile(r"[ \t>]*+\|.*\|")
+_CELL_BORDER = re.compile(r"(?<!\S)\|(?!\S)")
 # Markup, of which the groups are what a reader sees. The passage may be cut anywhere in a block.
 _MARKUP = re.compile(
-    r"""^[ \t]*+(?:```\w*+|[-|:= ]{3,}+$|\#{1,6}[ ]|\|[ ]
+    r"""^[ \t]*+(?:```\w*+|[-|:= ]{3,}+$|\#{1,6}[ ]
         |(?:>\ ?)++(?:\[![\w-]++\][+-]?)?|[-*+]\ (?:\[.\]\ )?)
     | !?\[\[(?:[^\[\]\n|]*+\|)?([^\[\]\n]++)\]\]
     | !?\[([^\[\]\n]*+)\]\([^()\n]*+\)
     | `([^`\n]++)`
     | (?<![\w*])[*_]{1,3}+(?=\S)([^*_\n]++)(?<=\S)[*_]{1,3}+(?!\w)
-    | (?:==|~~)(?=\S)([^=~\n]++)(?:==|~~) | \*\* | \ \|(?!\S)""",
+    | (?:==|~~)(?=\S)([^=~\n]++)(?:==|~~) | (?<!\d)\*\* | \*\*(?!\d)""",
     re.MULTILINE | re.VERBOSE,
 )
 
@@ -39,7 +41,7 @@ class Snippet(NamedTuple):
 def snippet(body: str, terms: list[str]) -> Snippet:
     heading = _HEADING_LINE.match(body)  # shown by itself
     below = body[heading.end() if heading else 0 : _SEARCHED_CHARS]
-    text = " ".join(_without_markup(below).split())
+    text = " ".join(word for line in below.split("\n") for word in _as_read(line).split())
     matches = sorted(Matcher(terms).places(text))
 
     def terms_shown_from(first: Match) -> int:
@@ -61,6 +63,11 @@ def snippet(body: str, terms: list[str]) -> Snippet:
             joins = marks and marks[-1][1] >= match.start + shift
             marks.append((marks.pop()[0] if joins else match.start + shift, match.end + shift))
     return Snippet(before + text[start:end] + after, marks)
+
+
+def _as_read(line: str) -> str:
+    text = _without_markup(line)
+    return _CELL_BORDER.sub("", text) if _TABLE_ROW.match(line) else text
 
 
 def _without_markup(text: str) -> str:

@@ -42,11 +42,24 @@ def test_nothing_in_a_note_or_a_quote_becomes_live_and_marking_changes_no_text(t
         ("[[Servers|the box]] in [[Home#Cellar]]", "the box in Home > Cellar"),
         ("- [x] done\n- [ ] open", "☑ done ☐ open"),
         ("> [!warning] Hot\n> Do not touch.", "Hot Do not touch."),
+        ("*An* old **Haupt**straße", "An old Hauptstraße"),
         ("a <b>c</b>", "a <b>c</b>"),
     ],
 )
 def test_obsidians_markdown_reads_as_it_does_there(text, seen):
     assert plain(text) == seen
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("3. März: Umzug nach Köln.", "1984. That year", "3. 4. 2024", "2) b"),
+        *("2*3*4", "2**3 + 4**2", "(a+b)*(c+d)*(e)", "Lehrer*innen und Schüler*innen"),
+        *("[^1]: Wikipedia", "[TODO]: taxes"),
+    ],
+)
+def test_what_only_looks_like_markup_loses_no_character(text):
+    assert plain(text) == text
 
 
 @pytest.mark.parametrize(
