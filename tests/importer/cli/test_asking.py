@@ -125,6 +125,8 @@ def test_a_bad_question_gets_a_message_that_names_what_was_typed(online, lease):
         (("entity", "--as-of", "2020-01-01"), 2, "need a NAME"),
         (("entity", "x" * 600), 2, "The words: "),
         (("search", "mill", "--as-of", "2020-13-01"), 2, "--as-of: "),
+        (("search", "x", "--tag", "caf\udce9"), 2, "is not valid UTF-8"),
+        (("search", "x" * 70_000), 2, "too long"),
         (("changes", "--since", "Monday"), 2, "--since: "),
     ]:
         result = online.cli(*arguments)
