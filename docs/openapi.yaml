@@ -398,7 +398,7 @@ paths:
         - {name: q, in: query, description: Without it a filter lists its newest notes, schema: {type: string, maxLength: 2000}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 100, default: 10}}
         - *group
-        - {name: offset, in: query, schema: {type: integer, minimum: 0, maximum: 1000, default: 0}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
         - {name: by, in: query, description: One passage for each note with its others in more, schema: {enum: [note]}}
         - {name: source, in: query, schema: {enum: [obsidian, youtube]}}
         - {name: path, in: query, description: How the path begins, schema: {type: string}}

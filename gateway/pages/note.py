@@ -7,25 +7,21 @@ from html import escape
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
-from pydantic import BaseModel
 
 from gateway.documents.captions import Timeline, second_of
 from gateway.documents.library import Library
-from gateway.documents.messages import Int64, NoteAddress
+from gateway.documents.messages import NoteAddress
 from gateway.documents.urls import url_of
 from gateway.pages.addresses import MARKED_CHARS, note_address
 from gateway.pages.markdown import Resolve, file_name, linked_note, to_html
 from gateway.pages.marking import marked
 from gateway.pages.site import Context, Form, question
 from gateway.search.explorer import Explorer
+from gateway.search.questions import Question
 
 FACTS = 50
 PARAGRAPH_SECONDS = 30
 Note = dict[str, Any]
-
-
-class _Paging(BaseModel):
-    offset: Int64 = 0
 
 
 class Block(NamedTuple):
@@ -36,7 +32,7 @@ class Block(NamedTuple):
 
 async def note_view(library: Library, explorer: Explorer, form: Form) -> Context:
     place = question(NoteAddress, form, relative_path=form.get("path", ""))
-    paging = question(_Paging, form)
+    paging = question(Question, form, limit=FACTS)
     note = await library.read(place)
     facts = await explorer.note_facts(place, limit=FACTS, offset=paging.offset)
     # A long note takes a second, for which no LLM call should wait.

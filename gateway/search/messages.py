@@ -6,6 +6,9 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from gateway.documents.messages import Day, Path, Tag
 from gateway.graph.passages import Filters
+from gateway.search.questions import LAST_OFFSET
+
+_MOST_CANDIDATES = 1100
 
 
 def _from_the_vaults_root(path: str) -> str:
@@ -16,7 +19,7 @@ class Search(BaseModel, extra="forbid"):
     q: Annotated[str, AfterValidator(str.strip)] = Field(default="", max_length=2000)
     group_id: str | None = None
     limit: int = Field(default=10, ge=1, le=100)
-    offset: int = Field(default=0, ge=0, le=1000)
+    offset: int = Field(default=0, ge=0, le=LAST_OFFSET)
     by: Literal["note"] | None = None
     source: Literal["obsidian", "youtube"] | None = None
     path: Annotated[Path, AfterValidator(_from_the_vaults_root)] | None = None
@@ -28,6 +31,11 @@ class Search(BaseModel, extra="forbid"):
     @property
     def page(self) -> slice:
         return slice(self.offset, self.offset + self.limit)
+
+    @property
+    def depth(self) -> int:
+        """How many candidates of each kind a query needs for this page."""
+        return min(self.page.stop, _MOST_CANDIDATES)
 
     @property
     def filters(self) -> Filters:

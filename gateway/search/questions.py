@@ -10,6 +10,7 @@ from gateway.graph.facts import in_utc
 from gateway.web.messages import Text
 
 MOST_RESULTS = 1000
+LAST_OFFSET = 10**9
 
 
 def _time(text: object) -> datetime:
@@ -24,7 +25,7 @@ Name = Annotated[Text, Field(max_length=500)]
 class Question(BaseModel, extra="forbid"):
     group_id: str | None = None
     limit: int = Field(default=100, ge=1, le=MOST_RESULTS)
-    offset: int = Field(default=0, ge=0, le=10**9)
+    offset: int = Field(default=0, ge=0, le=LAST_OFFSET)
 
     @property
     def page(self) -> slice:

@@ -17,6 +17,7 @@ from gateway.search.facts import FactQuestion, find_facts
 from gateway.search.meaning import Meaning, Meanings
 from gateway.search.messages import Search
 from gateway.search.passages import PassageSearch
+from gateway.search.questions import LAST_OFFSET
 from gateway.search.ranking import Evidence, by_note, closeness_without_words, fuse, spread
 from gateway.search.shown import shown_facts
 from gateway.search.status import Moment
@@ -26,7 +27,6 @@ Json = dict[str, Any]
 MOST_ENTITIES = 10
 FACT_SECONDS = 20  # less than the whole search has, so that passages come all the same
 _FACTS_THAT_LEAD_TO_PASSAGES = 5
-_MOST_LISTED = 1100  # as far as offset and limit reach
 
 
 class Searcher:
@@ -48,7 +48,7 @@ class Searcher:
             )
             moment = Moment.of(self._clock(), search.as_of)
             asked = FactQuestion(
-                search.q, search.filters, hidden, moment, meaning, entities, search.page.stop
+                search.q, search.filters, hidden, moment, meaning, entities, search.depth
             )
             evidence, (facts, errors) = await asyncio.gather(
                 self._evidence(search, meaning, entities), self._facts(asked)
@@ -129,7 +129,7 @@ class Searcher:
         )
 
     async def _answer(self, search: Search, evidence: Evidence, warnings: list[str]) -> Json:
-        ranked = fuse(evidence) if search.q else await self._newest(search, _MOST_LISTED)
+        ranked = fuse(evidence) if search.q else await self._newest(search, LAST_OFFSET)
         items = by_note(ranked) if search.by else [[hit] for hit in spread(ranked, search.limit)]
         answer = {
             "passages": await self._finder(search).shown(items[search.page]),
@@ -156,7 +156,7 @@ class Searcher:
         return await passages.of_the_newest_notes(self._query, search.filters, notes)
 
     def _finder(self, search: Search) -> PassageSearch:
-        return PassageSearch(self._query, search.q, search.filters, search.page.stop)
+        return PassageSearch(self._query, search.q, search.filters, search.depth)
 
 
 def _name_other_groups(answer: Json, group_id: str, missing: str, others: list[str]) -> None:

@@ -9,7 +9,7 @@ from importer.documents.document import Document
 from importer.documents.passages import payload
 from importer.sources.youtube.captions import transcript
 from tests.support.documents import put, remove, search
-from tests.support.knowledge import episode, fact, note
+from tests.support.knowledge import entity, episode, fact, note
 from tests.support.pages import AFTER, BEFORE, MOVED, tell_of_a_move, text_of, visit
 
 
@@ -69,6 +69,31 @@ def test_a_long_list_leads_to_all_of_its_entries(rig):
 
     assert set(re.findall(r"Atlas has port \d+\.", first.text + second.text)) == sentences
     assert "51 to 55 of 55" in text_of(second)
+
+
+def test_a_filters_list_counts_all_notes_and_leads_to_the_last(rig):
+    put(rig, "Days/0.md", "Text")
+    rig.cypher("""
+        MATCH (d:GatewayDocument)-[:HAS_CHUNK]->(c) UNWIND range(1, 1100) AS n
+        CREATE (copy:GatewayDocument)-[:HAS_CHUNK]->(:GatewayChunk {text: c.text, chunk_index: 0})
+        SET copy = d {.*, key: toString(n), relative_path: 'Days/' + n + '.md'}
+    """)
+    assert "All 1,101 notes" in visit(rig, "/", path="Days")
+    last = rig.http.get(link(rig.http.get("/?path=Days&show=passages&offset=1050"), "Next"))
+    assert "1,101 to 1,101 of 1,101" in text_of(last) and "Next" not in text_of(last)
+
+
+def test_an_offset_beyond_any_list_is_refused_and_one_beyond_this_list_is_not(rig):
+    fact(rig, "The pump is quiet.", note(rig, "H.md", "The pump is quiet."))
+    for page in ("/pages/note?path=H.md", "/?q=pump&show=facts"):
+        answers = [rig.http.get(f"{page}&offset={offset}") for offset in (10**9, 10**9 + 1)]
+        assert [answer.status_code for answer in answers] == [200, 400]
+
+
+def test_a_search_as_of_another_day_leaves_out_todays_summary(rig):
+    entity(rig, "Atlas", summary="It has 64 GB now.")
+    assert "64 GB" in visit(rig, "/", q="Atlas")
+    assert "64 GB" not in visit(rig, "/", q="Atlas", as_of="2020-01-01")
 
 
 def test_a_note_leads_to_its_links_and_backlinks(rig, service):
