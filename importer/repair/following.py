@@ -121,7 +121,7 @@ class Follower:
 
     def _revise(self, note: Note, change: NoteChange) -> Revised:
         parts = self._store.parts_of(note)
-        # The model may have answered about parts that never landed.
+        # The model may have answered about parts that never landed, or that the graph has lost.
         self._forget(note, [part for part in parts if part.replaced and not part.episode_uuid])
         uuids = {part.episode_uuid for part in parts if part.episode_uuid}
         change.episode_uuids = sorted(uuids - shared_among(self._store, note, uuids))
@@ -161,7 +161,7 @@ class Follower:
 
     def _forget(self, note: Note, parts: Sequence[Part]) -> None:
         landed = {part.episode_uuid for part in parts if part.episode_uuid}
-        unlanded = {(p.import_key, p.group_id) for p in parts if p.sent and not p.episode_uuid}
+        unlanded = {(p.import_key, p.group_id) for p in parts if not p.episode_uuid}
         others = {part.episode_uuid for part in self._store.parts_of(note) if part not in parts}
         staying = {*filter(None, others), *shared_among(self._store, note, landed)}
         if landed or unlanded:

@@ -183,6 +183,16 @@ def test_a_title_that_is_taken_back_is_nowhere_even_in_a_pause(desk):
     assert desk.traces(["Quorbax"]) == []
 
 
+def test_a_line_is_erased_from_the_cache_while_its_episode_is_lost(desk, cypher):
+    desk.write("a.md", "Mara met Ida at the lake.\n\nIda met Xandolf there.")
+    desk.sync()
+    cypher("MATCH (n) DETACH DELETE n")
+    desk.cli("verify", "--repair")
+    desk.write("a.md", "Mara met Ida at the lake.")
+    desk.sync()
+    assert desk.traces(["Xandolf"]) == []
+
+
 def test_added_text_holds_from_the_edit_unless_the_note_is_about_one_day(desk, cypher):
     texts = {"Log.md": "Mara met Ida at the lake.", "2020-06-01.md": "Piet met Ole at the sea."}
     for path, text in texts.items():
