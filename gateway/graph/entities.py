@@ -1,7 +1,7 @@
 """Finds entities by their names. Only the lean pipeline stores more than one name for each."""
 
 from gateway.graph.connection import Query, Rows
-from gateway.graph.facts import IS_CITED
+from gateway.graph.facts import IS_CITED, Hidden
 
 MOST_CANDIDATES = 300
 
@@ -12,8 +12,8 @@ INDEXES = (
 )
 # Whether the entity `n` is in the group, and known from more than the `$hidden` episodes.
 IS_SHOWN = f"""($group_id IS NULL OR n.group_id = $group_id) AND (
-    $hidden = [] OR NOT EXISTS {{ (n)<-[:MENTIONS]-() }}
-    OR EXISTS {{ (n)<-[:MENTIONS]-(e) WHERE NOT e.uuid IN $hidden }}
+    isEmpty($hidden) OR NOT EXISTS {{ (n)<-[:MENTIONS]-() }}
+    OR EXISTS {{ (n)<-[:MENTIONS]-(e) WHERE $hidden[e.uuid] IS NULL }}
     OR EXISTS {{ (n)-[r:RELATES_TO]-() WHERE {IS_CITED} }})"""
 _BY_WORDS = f"""
 CALL db.index.fulltext.queryNodes('gateway_entity_names', $words) YIELD node
@@ -31,7 +31,7 @@ RETURN uuid, coalesce(toStringOrNull(n.name), '') AS name,
         RETURN s.text ORDER BY s.text
     }} AS aliases,
     coalesce(toStringOrNull(n.summary), '') AS summary,
-    CASE WHEN $hidden = [] THEN COUNT {{ (n)-[:RELATES_TO]-() }}
+    CASE WHEN isEmpty($hidden) THEN COUNT {{ (n)-[:RELATES_TO]-() }}
         ELSE COUNT {{ (n)-[r:RELATES_TO]-() WHERE {IS_CITED} }} END AS fact_count,
     toStringOrNull(n.group_id) AS group_id
 """
@@ -48,5 +48,5 @@ async def names_with(query: Query, words: str, group_id: str | None) -> list[tup
     return [(row["uuid"], row["name"]) for row in rows if isinstance(row["name"], str)]
 
 
-async def by_uuid(query: Query, uuids: list[str], group_id: str | None, hidden: list[str]) -> Rows:
+async def by_uuid(query: Query, uuids: list[str], group_id: str | None, hidden: Hidden) -> Rows:
     return await query(_BY_UUID, uuids=uuids, group_id=group_id, hidden=hidden)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gateway.graph.connection import Query
-from gateway.graph.facts import HELD_ON_THE_DAY, HOLDS, IS_CITED
+from gateway.graph.facts import HELD_ON_THE_DAY, HOLDS, IS_CITED, Hidden
 
 WORD_HITS = 50
 NEAREST = 30
@@ -59,7 +59,8 @@ WITH r LIMIT $most
 # The index cannot filter. A small scope is read whole, and a large one is among the nearest.
 _BY_VECTOR_IN_SCOPE = f"""
 CALL () {{
-    MATCH (e:Episodic) WHERE ($group_id IS NULL OR e.group_id = $group_id) AND NOT e.uuid IN $hidden
+    MATCH (e:Episodic) WHERE ($group_id IS NULL OR e.group_id = $group_id)
+    AND $hidden[e.uuid] IS NULL
     UNWIND e.entity_edges AS uuid
     WITH uuid LIMIT {_MOST_COMPARED}
     MATCH ()-[r:RELATES_TO {{uuid: uuid}}]->() RETURN r
@@ -129,7 +130,7 @@ class Lookup:
 
     query: Query
     group_id: str | None
-    hidden: list[str]
+    hidden: Hidden
     needs_a_note: bool
     moment: dict[str, Any]
     vector: list[float] | None

@@ -16,9 +16,11 @@ HELD_ON_THE_DAY = f"($first = $last OR {HOLDS})"
 IN_ORDER = f"""
 CASE WHEN r.outdated THEN 2 WHEN {BEGINS_LATER} THEN 1 WHEN {HAS_ENDED} THEN 3 ELSE 0 END,
 CASE WHEN {HAS_ENDED} THEN r.invalid_at END DESC, coalesce(r.valid_at, r.created_at) DESC, r.uuid"""
+# The uuids of episodes. A map, because Cypher searches a list from its start each time.
+Hidden = dict[str, bool]
 # Whether `r` comes from more than the `$hidden` episodes.
-IS_CITED = """($hidden = [] OR coalesce(r.episodes, []) = []
-    OR any(episode IN r.episodes WHERE NOT episode IN $hidden))"""
+IS_CITED = """(isEmpty($hidden) OR coalesce(r.episodes, []) = []
+    OR any(episode IN r.episodes WHERE $hidden[episode] IS NULL))"""
 
 _BY_UUID = """
 UNWIND $uuids AS uuid

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from gateway.graph.connection import Query
 from gateway.graph.entities import IS_SHOWN
-from gateway.graph.facts import HELD_ON_THE_DAY, HOLDS, IN_ORDER, IS_CITED
+from gateway.graph.facts import HELD_ON_THE_DAY, HOLDS, IN_ORDER, IS_CITED, Hidden
 
 # Ends a query whose sorted rows are named `item`.
 ONE_PAGE = "WITH collect(item) AS items RETURN size(items) AS total, items[$start..$stop] AS items"
@@ -30,7 +30,7 @@ RETURN size(items) AS total, [item IN items[$start..$stop] |
     {{uuid: item[0].uuid, name: item[0].name, fact_count: item[1]}}] AS items
 """
 _EPISODES = f"""
-MATCH (:Entity {{uuid: $uuid}})<-[:MENTIONS]-(e:Episodic) WHERE NOT e.uuid IN $hidden
+MATCH (:Entity {{uuid: $uuid}})<-[:MENTIONS]-(e:Episodic) WHERE $hidden[e.uuid] IS NULL
 OPTIONAL MATCH (d:GatewayDocument)-[:HAS_EPISODE]->(e) USING JOIN ON e
 WITH coalesce(d, e) AS note, min(e.uuid) AS item,
      max(coalesce(d.date, toStringOrNull(e.valid_at), '')) AS date
@@ -61,7 +61,7 @@ class Scope:
 
     query: Query
     group_id: str | None
-    hidden: list[str]
+    hidden: Hidden
     moment: dict[str, Any]
     wanted: slice
 

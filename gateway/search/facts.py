@@ -8,6 +8,7 @@ from typing import Any
 from gateway.graph import fact_search
 from gateway.graph.connection import Query
 from gateway.graph.fact_search import Candidate, Lookup
+from gateway.graph.facts import Hidden
 from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Filters
 from gateway.search import fact_words
@@ -25,7 +26,7 @@ _MOST_SUCCESSIONS = 30
 class FactQuestion:
     text: str
     filters: Filters
-    hidden: list[str]  # the episodes that those leave out
+    hidden: Hidden  # the episodes that those leave out
     moment: Moment
     meaning: Meaning | None
     entities: Sequence[dict[str, Any]]  # that the text names

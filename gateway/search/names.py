@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from gateway.documents.words import plain, words_of
 from gateway.graph import entities, statements
 from gateway.graph.connection import Query
+from gateway.graph.facts import Hidden
 from gateway.graph.passages import Filters
 from gateway.search import origins
 from gateway.search.terms import search_terms
@@ -27,7 +28,7 @@ _SYMBOL_AFTER_A_WORD = re.compile(r"(?<=\w)[+#]+(?!\w)")
 
 
 async def named_in(
-    query: Query, text: str, group_id: str | None, hidden: list[str] | None = None
+    query: Query, text: str, group_id: str | None, hidden: Hidden | None = None
 ) -> list[Json]:
     """The entities whose name stands in the text, or else those that all of the text names."""
     words = _words(text)
@@ -42,7 +43,7 @@ async def named_in(
 
 
 async def called(
-    query: Query, name: str, group_id: str | None, hidden: list[str] | None = None
+    query: Query, name: str, group_id: str | None, hidden: Hidden | None = None
 ) -> list[list[Json]]:
     """The entities that may be meant, in ranks of those that fit equally well, the best first."""
     distances = await _distances(query, name, group_id)
@@ -55,7 +56,7 @@ async def called(
 
 
 async def shown_entities(
-    query: Query, uuids: list[str], group_id: str | None, hidden: list[str] | None = None
+    query: Query, uuids: list[str], group_id: str | None, hidden: Hidden | None = None
 ) -> list[Json]:
     """In the order given. An entity goes with the last note that mentions it."""
     if not uuids:

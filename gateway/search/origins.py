@@ -10,6 +10,7 @@ from gateway.graph import citations
 from gateway.graph.connection import Query, Rows
 from gateway.graph.documents import Address
 from gateway.graph.episode_markers import read_markers
+from gateway.graph.facts import Hidden
 from gateway.graph.passages import Filters
 
 Json = dict[str, Any]
@@ -77,13 +78,13 @@ async def open_videos_at_their_quotes(query: Query, cited: Iterable[Json]) -> No
             video["url"] = url_of(row["note"], second=second)
 
 
-async def hidden_episodes(query: Query, filters: Filters) -> list[str]:
+async def hidden_episodes(query: Query, filters: Filters) -> Hidden:
     """Those with no note to cite, so that a query can leave them out before it counts."""
     loose = await _cited(query, await citations.episodes_without_a_note(query, filters), filters)
     hidden = [uuid for uuid, notes in loose.items() if not notes]
     if filters.narrow_the_group:
         hidden += await citations.episodes_of_unwanted_notes(query, filters)
-    return hidden
+    return dict.fromkeys(filter(None, hidden), True)
 
 
 async def _cited(query: Query, rows: Rows, filters: Filters) -> dict[str, list[Json]]:

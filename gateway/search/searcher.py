@@ -8,6 +8,7 @@ from gateway.documents.vectors import Vectors
 from gateway.failure import Failure
 from gateway.graph import citations, passages
 from gateway.graph.connection import Graph
+from gateway.graph.facts import Hidden
 from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Hit
 from gateway.search import names, origins
@@ -88,7 +89,7 @@ class Searcher:
             return meaning, [f"{owed:,} of {progress.passages:,} passages have no vector yet."]
         return meaning, []
 
-    async def _hidden_and_named(self, search: Search) -> tuple[list[str], list[Json]]:
+    async def _hidden_and_named(self, search: Search) -> tuple[Hidden, list[Json]]:
         """The episodes that the filters leave out, and the entities that the query names."""
         hidden = await origins.hidden_episodes(self._query, search.filters)
         named = await names.named_in(self._query, search.q, search.group_id, hidden)
