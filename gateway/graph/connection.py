@@ -52,7 +52,13 @@ class Graph:
         async def run(session: AsyncSession) -> Rows:
             # Neo4j stops it when the connection closes. The limit is for one that breaks unseen.
             statement = Statement(cypher, timeout=QUERY_SECONDS + 1)
-            return await (await session.run(statement, parameters)).data()
+            try:
+                return await (await session.run(statement, parameters)).data()
+            except Neo4jError as error:
+                # Gateway and service create some indexes at once, and IF NOT EXISTS is not atomic.
+                if error.code == "Neo.ClientError.Schema.EquivalentSchemaRuleAlreadyExists":
+                    return []
+                raise
 
         return await self._in_session(run, QUERY_SECONDS)
 

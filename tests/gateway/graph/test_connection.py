@@ -32,3 +32,13 @@ async def test_connections_that_neo4j_has_dropped_cause_no_failure(neo4j_uri, cy
     assert len(killed) >= 4
     assert await graph.query("RETURN 1 AS one") == [{"one": 1}]
     await graph.close()
+
+
+async def test_an_index_that_another_process_has_just_created_is_no_failure(neo4j_uri, cypher):
+    graph = Graph(Neo4jSettings(neo4j_uri=neo4j_uri))
+    create = "CREATE INDEX created_twice FOR (n:CreatedTwice) ON (n.key)"
+    cypher(create)
+
+    assert await graph.query(create) == []
+    cypher("DROP INDEX created_twice")
+    await graph.close()
