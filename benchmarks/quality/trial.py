@@ -24,6 +24,7 @@ from gateway.settings import Settings, SetupError, load
 PIPELINES = {"lean": lean_answers.CODECS, "graphiti": graphiti_answers.CODECS}
 RECORDINGS = Path(__file__).with_name("recordings")
 FIRST_FACTS = 10
+SEARCH_TRIES = 5  # on a busy machine, Neo4j may take too long to plan its first ones
 _OF_THE_MODEL = (
     *("PROVIDER", "OPENROUTER_", "LIMIT_", "CALL_TIMEOUT_SECONDS", "MODEL_NAME"),
     *("STRUCTURED_OUTPUT", "MAX_OUTPUT_TOKENS", "EXTRACT_CHARS"),
@@ -121,9 +122,12 @@ def _first_facts(gateway: httpx.Client, question: Question) -> list[Fact]:
     asked = {"q": question.ask, "group_id": question.group, "limit": str(FIRST_FACTS)}
     if question.as_of:
         asked["as_of"] = question.as_of
-    reply = gateway.get("/search", params=asked)
-    if reply.is_error or (found := reply.json())["errors"]:
-        raise SetupError(f"A search failed: {reply.text}")
+    for _ in range(SEARCH_TRIES):
+        found = gateway.get("/search", params=asked).json()
+        if not (problem := found.get("error") or found["errors"]):
+            break
+    else:
+        raise SetupError(f"A search failed: {problem}")
     return [
         Fact(
             fact["fact"],
