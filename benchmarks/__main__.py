@@ -9,6 +9,7 @@ from pathlib import Path
 
 from benchmarks import (
     cost,
+    edits,
     ledger,
     litellm_proxy,
     lookup,
@@ -41,6 +42,7 @@ def _ranking(folder: Path, vault: Path | None, questions: Path) -> list[Target]:
 PARTS: dict[str, tuple[Callable[..., list[Target]], list[str]]] = {
     "imports": (imports.run, ["contenders", "scenarios", "documents", "window", "chart"]),
     "cost": (cost.run, []),
+    "edits": (edits.run, []),
     "pool": (pool.run, []),
     "pace": (pace.run, []),
     "matching": (matching.run, []),
