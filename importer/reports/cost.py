@@ -10,7 +10,7 @@ from importer.queue.runs import Post
 
 # Lean extraction: the characters of text for each extraction request and each judging request.
 PACK_CHARS = 9_000
-JUDGED_CHARS = 15_000
+JUDGED_CHARS = 20_000
 BATCH_FILL = 0.9
 # Graphiti's pipeline: some calls for each episode, and more for each fact in its text. The first
 # density makes ten calls for a typical note; the others are used if they fit the posts far better.

@@ -15,7 +15,7 @@ from gateway.graphiti_service.extraction.packs import Packs, notes_of
 from gateway.graphiti_service.extraction.prompts import VERDICTS
 from gateway.graphiti_service.extraction.questions import Question, as_input, read_outcomes
 
-MAX_QUESTIONS = 100
+MAX_QUESTIONS = 200  # about 25,000 tokens in, and under 3,000 out
 LEAST_QUESTIONS = 5
 LEFT_OPEN = ""
 """In the place of an outcome, for a question that cannot be asked."""

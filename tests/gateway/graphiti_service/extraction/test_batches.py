@@ -90,13 +90,13 @@ async def test_a_pause_buys_no_extraction_twice_and_an_emptied_graph_none_at_all
     assert door.asked == []
 
 
-async def test_a_judges_request_holds_a_hundred_questions(lean, door):
-    batch = [note("\n".join(f"Anna OWNS {c}{n}" for n in range(60))) for c in ("x", "why", "zed")]
+async def test_a_judges_request_holds_two_hundred_questions(lean, door):
+    batch = [note("\n".join(f"Anna OWNS {c}{n}" for n in range(60))) for c in "vwxyz"]
 
     await results(lean, batch)
 
     sizes = [len(asked.questions) for asked in door.judgings]
-    assert sizes[0] == 100 > sizes[-1] > 0
+    assert sizes[0] == 200 > sizes[-1] > 0
 
 
 async def test_only_the_note_that_was_left_out_is_asked_again(lean, door):
