@@ -176,8 +176,8 @@ def draft(
         reader.clear()
     unread = [sentence for key, sentence in sentences.items() if not reader.get(key)]
     # Neither a new title nor a note of only properties is worth a request.
-    is_only_the_title = [sentence.is_title for sentence in unread] == [True]
-    if is_only_the_title and unread[0].key not in known and (earlier or len(sentences) == 1):
+    is_only_the_title = all(s.is_title and s.key not in known for s in unread)
+    if is_only_the_title and (earlier or len(unread) == len(sentences)):
         unread = []
 
     def taken_over(statement: Statement) -> Statement:

@@ -50,6 +50,7 @@ class Sentence:
     """Equal for the sentences of one paragraph, heading, list item or table row."""
     under: frozenset[str] = field(default=frozenset(), compare=False)
     """The words of the headings and list items that it stands under, apart from the title."""
+    is_title: bool = False
 
     @property
     def end(self) -> int:
@@ -58,10 +59,6 @@ class Sentence:
     @property
     def is_heading(self) -> bool:
         return bool(re.match(r"#{1,6} ", self.text))
-
-    @property
-    def is_title(self) -> bool:
-        return self.start == 0 and self.is_heading
 
 
 def bare(sentence: str) -> str:
@@ -86,7 +83,9 @@ def sentences_of(text: str) -> list[Sentence]:
                 paragraph = start
             seen[wording] += 1  # a log may say again what it said last year
             key = sha256(f"{seen[wording]} {wording}")[:16]
-            sentences.append(Sentence(key, words, text.index(words, start), paragraph, under))
+            is_title = paragraph == 0 and text.startswith("# ")
+            at = text.index(words, start)
+            sentences.append(Sentence(key, words, at, paragraph, under, is_title))
     return sentences
 
 
