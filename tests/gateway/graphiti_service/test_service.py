@@ -13,7 +13,9 @@ async def test_the_receipt_says_what_neo4j_holds(either_service, cypher):
     reply = await either_service.post("/episodes", json=episode())
 
     assert reply.status_code == 201
+    statements = len(cypher("MATCH (s:GatewayStatement) WHERE s.claim IS NOT NULL RETURN s.id"))
     assert reply.json() == {
+        **({"kept": statements, "dropped": 0} if statements else {}),
         "episode_uuid": cypher(EPISODES)[0]["uuid"],
         "entities": len(cypher("MATCH (n:Entity) RETURN n.name")),
         "facts": len(cypher("MATCH ()-[f:RELATES_TO]->() RETURN f.fact")),
