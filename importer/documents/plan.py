@@ -1,8 +1,10 @@
 """Divides a document into parts, keeping those of its earlier versions that still stand."""
 
-from collections import Counter
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
@@ -37,7 +39,7 @@ def plan_parts(
     costly = [part for part in usable if part.episode_uuid and not part.quoted]
     standing, rest = _take_out(costly, document)
     by_content = {part.content: part for part in reversed(usable) if part not in costly}
-    fresh = [replace(blank, text=text) for text in _cut(rest, blank, limit)]
+    fresh = [replace(blank, text=text) for stretch in rest for text in _cut(stretch, blank, limit)]
     parts = [*standing, *(by_content.pop(part.content, part) for part in fresh)]
     if standing:
         parts.sort(key=lambda part: document.prose.find(part.text.partition("\n")[0]))
@@ -96,27 +98,41 @@ def _is_of_its_day(part: Part, document: Document) -> bool:
     return not has_a_day or part.reference_time[:10] in ("", document.reference_time[:10])
 
 
-def _take_out(parts: Sequence[Part], document: Document) -> tuple[list[Part], str]:
-    """The parts whose lines are all still there, in whatever order, and the text that is left."""
-    free, taken = Counter(lines_of(document.prose)) if parts else Counter[str](), Counter[str]()
-    standing = []
-    for part in parts:
-        own = Counter(lines_of(part.text))
-        if all(free[line] - taken[line] >= count for line, count in own.items()):
-            standing.append(part)
-            taken.update(own)
-    if not standing:
-        return [], document.prose
+def _take_out(parts: Sequence[Part], document: Document) -> tuple[list[Part], list[str]]:
+    """The parts that still stand, and each stretch of the text that is in none of them.
 
-    rest = [""]
-    for line in document.prose.split("\n"):
-        if taken[line.strip()]:
-            taken[line.strip()] -= 1
-            line = ""
-        if line.strip() or rest[-1].strip():
-            rest.append(line)
-    text = "\n".join(rest)
-    return standing, "" if text.strip() == f"# {document.title}" else text
+    A part's lines may be in any order. But a new line among them needs them to be understood.
+    """
+    lines = document.prose.split("\n")
+    free: dict[str, list[int]] = defaultdict(list)
+    for number, line in enumerate(lines if parts else ()):
+        free[line.strip()].append(number)
+    places = {part: found for part in parts if (found := _claim(lines_of(part.text), free))}
+    while True:
+        taken = {number for found in places.values() for number in found}
+        new = [number for number, line in enumerate(lines) if line.strip() and number not in taken]
+        broken = [p for p, own in places.items() if bisect(new, own[0]) != bisect(new, own[-1])]
+        if not broken:
+            break
+        places = {part: own for part, own in places.items() if part not in broken}
+
+    runs = groupby(enumerate(lines), lambda line: line[0] in taken)
+    stretches = ("\n".join(line for _, line in run) for is_taken, run in runs if not is_taken)
+    return list(places), [s for s in stretches if not places or s.strip() != f"# {document.title}"]
+
+
+def _claim(lines: Sequence[str], free: dict[str, list[int]]) -> list[int]:
+    """Takes a number for each line out of `free`, or none. Of repeats, the one next in order."""
+    if any(len(free[line]) < count for line, count in Counter(lines).items()):
+        return []
+    rarest = min(range(len(lines)), key=lambda index: len(free[lines[index]]), default=0)
+    numbers: list[int] = []
+    for step, run in ((1, lines[rarest:]), (-1, lines[:rarest][::-1])):
+        last = numbers[0] if numbers else -1
+        for line in run:
+            index = bisect(free[line], last) - (step < 0)
+            numbers.append(last := free[line].pop(min(max(index, 0), len(free[line]) - 1)))
+    return sorted(numbers)
 
 
 def _cut(text: str, blank: Part, limit: int) -> list[str]:

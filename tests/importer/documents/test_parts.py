@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from importer.documents.document import Document
 from importer.documents.parts import halve, idempotency_key, make_a_whole
 from importer.documents.plan import plan_parts
+from importer.documents.revision import revise
 from tests.importer.desk import long_note, prose
 
 
@@ -54,6 +55,30 @@ def test_a_new_version_keeps_the_parts_whose_text_still_stands():
     old = sent(plan_parts(document(long_note("Eins", "Zwei", "Drei")), "notes", 500))
     new = plan_parts(document(long_note("Null", "Eins", "Neu", "Drei"), "v2"), "notes", 500, old)
     assert [part in old for part in new] == [False, True, False, True]
+
+
+def landed(text):
+    return [part.landed_as(part.label) for part in plan_parts(document(text), "notes", 500)]
+
+
+def test_text_that_is_added_around_a_part_without_quotes_is_all_sent_and_alone():
+    note = document("Oben.\n\nEs weht.\n\nUnten.", "v2")
+    parts = plan_parts(note, "notes", 500, landed("Es weht."))
+    assert [part.text for part in parts if not part.episode_uuid] == ["Oben.", "Unten."]
+    assert revise(parts, note, 500) == parts
+
+
+def test_a_line_that_is_inserted_into_a_part_without_quotes_is_sent_with_it():
+    old = "## Atlas\n- alt\n\n## Borealis\n- alt"
+    new = old.replace("- alt", "- alt\n- RAM: 64 GB", 1)
+    assert [p.text for p in plan_parts(document(new, "v2"), "notes", 500, landed(old))] == [new]
+
+
+def test_lines_that_several_parts_have_cost_none_of_them_its_place():
+    text = long_note("Eins", "Zwei", "Drei").replace("\n\n", "\n\n- offen\n")
+    old = landed(text)
+    parts = plan_parts(document(f"- offen\n\n{text}\n- offen", "v2"), "notes", 500, old[::-1])
+    assert [part.text for part in parts if part not in old] == ["- offen"] * 2
 
 
 def test_a_line_that_was_continued_is_sent_again_as_a_whole():
