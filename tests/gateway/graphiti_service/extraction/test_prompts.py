@@ -28,9 +28,12 @@ def test_the_schema_keeps_the_rules_of_strict_mode(prompt):
 
 
 def test_the_sample_counts_only_what_is_known():
-    graph = graph_of("The Sorbonne TAUGHT marie curie\nShe BORN_IN Warsaw")
+    graph = graph_of("The Sorbonne TAUGHT marie curie\nShe BORN_IN Warsaw\nEva OWNS Pump")
+    graph["facts"][0]["quote"] = "She studied physics at the Sorbonne"
 
-    assert sample.score({"notes": [{"id": "1", **graph}]}) == sample.Score(entities=3, facts=1)
+    found = sample.score({"notes": [{"id": "1", **graph}]})
+
+    assert found == sample.Score(entities=3, facts=1, grounded=2, stated=3)
     assert sample.score({"notes": []}) is sample.score("prose") is None
 
 
