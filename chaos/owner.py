@@ -70,6 +70,11 @@ class Owner:
             if len(fresh) < notes:
                 self._unchanged += [self._add_any() for _ in range(notes - len(fresh))]
 
+    def forget_landings(self) -> None:
+        with self._library.lock:
+            for item in self._library.items:
+                item.has_landed = False
+
     def longest_unchanged(self, fits: Callable[[Item], bool]) -> Item | None:
         """Of the notes for which no change is planned."""
         return max(filter(fits, self._unchanged), key=lambda i: len(i.paragraphs), default=None)

@@ -228,7 +228,13 @@ paths:
                   items:
                     type: object
                     required: [import_key, group_id]
-                    properties: {import_key: *term, group_id: {type: string}}
+                    properties:
+                      import_key: *term
+                      group_id: {type: string}
+                      staying_parts:
+                        type: array
+                        items: {type: string}
+                        description: The labels of parts whose cached extraction stays
                 shared_uuids: {<<: *texts, description: Episodes that stay all the same}
                 addresses: &addresses
                   type: array

@@ -65,5 +65,6 @@ def emptied_graph(rig: Rig) -> None:
         done = {path for path, state in rig.states().items() if state == "done"}
         rig.take_snapshot(at := time.time())
         rig.database.clear()
+        rig.owner.forget_landings()
         run = rig.command("run", "--limit", "5")
         rig.losses.append(Loss(at, done, run, rig.command("verify", "--repair")))

@@ -37,6 +37,7 @@ PURGE_RETRY_SECONDS = 5
 class Version(BaseModel):
     import_key: str = Field(min_length=1, max_length=episodes.MAX_NAME_CHARS)
     group_id: str
+    staying_parts: list[str] = Field(default=[], max_length=MAX_ITEMS)  # in the extraction cache
 
 
 class NoteTraces(BaseModel, extra="forbid"):
@@ -77,7 +78,7 @@ class Remover:
             uuids = await self._episodes_of(note)
             import_keys = [version.import_key for version in note.versions]
             texts = await episodes.texts_of(self.graph, uuids)
-            self._erase_answers(uuids, import_keys, words_in(texts))
+            self._erase_answers(uuids, note.versions, words_in(texts))
 
             async def remove_all(query: Query) -> Removed:
                 for address in note.addresses:
@@ -124,18 +125,23 @@ class Remover:
     async def _episodes_of(self, note: NoteTraces) -> list[str]:
         uuids = set(note.episode_uuids)
         for version in note.versions:
-            found = await episodes.find(self.graph, episodes.Lookup(**version.model_dump()))
+            found = await episodes.find(
+                self.graph,
+                episodes.Lookup(import_key=version.import_key, group_id=version.group_id),
+            )
             uuids.update(episode.uuid for episode in found)
         return sorted(uuids.difference(note.shared_uuids))
 
-    def _erase_answers(self, uuids: list[str], import_keys: list[str], words: set[str]) -> None:
+    def _erase_answers(self, uuids: list[str], versions: list[Version], words: set[str]) -> None:
         """Those about these episodes, and those about others that quote them."""
+        import_keys = [version.import_key for version in versions]
         entries = self.ledger.of_a_note(uuids, import_keys)
         owners = {owner for entry in entries for owner in entry.episode.owners}
         if uuids or entries:
             self.journal.erase({*owners, *import_keys, *words})
         owed = self.state.get("purge") or {}
-        added = {"import_keys": import_keys, "episode_uuids": uuids}
+        cached = [" ".join([v.import_key, *v.staying_parts]) for v in versions]
+        added = {"import_keys": cached, "episode_uuids": uuids}
         self.state.put("purge", {k: sorted({*owed.get(k, ()), *v}) for k, v in added.items()})
 
     async def _purge(self) -> dict[str, Any]:

@@ -47,7 +47,7 @@ class Removal(BaseModel):
     """Everything by which the graph knows one note."""
 
     episode_uuids: list[str]
-    versions: list[dict[str, str]]
+    versions: list[dict[str, str | list[str]]]
     shared_uuids: list[str]
     addresses: list[DocumentKey] = []
 

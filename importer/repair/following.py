@@ -162,13 +162,19 @@ class Follower:
     def _forget(self, note: Note, parts: Sequence[Part]) -> None:
         landed = {part.episode_uuid for part in parts if part.episode_uuid}
         unlanded = {(p.import_key, p.group_id) for p in parts if not p.episode_uuid}
-        others = {part.episode_uuid for part in self._store.parts_of(note) if part not in parts}
-        staying = {*filter(None, others), *shared_among(self._store, note, landed)}
+        others = [part for part in self._store.parts_of(note) if part not in parts]
+        staying = {p.episode_uuid for p in others if p.episode_uuid}
+        staying |= shared_among(self._store, note, landed)
+
+        def standing(key: str) -> list[str]:
+            return [part.label for part in others if part.import_key == key and not part.replaced]
+
         if landed or unlanded:
             removal = Removal(
                 episode_uuids=sorted(landed),
                 versions=[
-                    {"import_key": key, "group_id": group} for key, group in sorted(unlanded)
+                    {"import_key": key, "group_id": group, "staying_parts": standing(key)}
+                    for key, group in sorted(unlanded)
                 ],
                 shared_uuids=sorted(staying),
             )

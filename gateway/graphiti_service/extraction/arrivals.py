@@ -59,7 +59,7 @@ class Arrival:
     @property
     def uses(self) -> list[Use]:
         episode = self.episode
-        holder = digest(episode.group, *(episode.part or (episode.name, episode.content)))
+        holder = " ".join(episode.part or [digest(episode.group, episode.name, episode.content)])
         owners = [owner for owner in (self.uuid, episode.import_key) if owner]
         notes = {self.whole, self.to_read or self.whole}
         return [Use(note.key, owners, holder, episode.refresh) for note in notes]

@@ -3,6 +3,7 @@
 It is only a cache: a file that is lost, damaged or unwritable costs requests and stops nothing.
 """
 
+import json
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -95,7 +96,8 @@ REPLACE INTO pieces SELECT key, ?2, ?3, ?5, ?6, zeroblob(4096), ?4 FROM notes WH
 """
 _STORE_VERDICT = "REPLACE INTO verdicts SELECT key, ?2, ?3, ?4, ?5 FROM notes WHERE key = ?1"
 _RELEASE = """
-DELETE FROM owners WHERE holder IN (SELECT holder FROM owners WHERE owner = ?) RETURNING note
+DELETE FROM owners WHERE holder IN (SELECT holder FROM owners WHERE owner = ?1)
+AND holder NOT IN (SELECT ?1 || ' ' || value FROM json_each(?2)) RETURNING note
 """
 _DROP_UNOWNED = (
     "DELETE FROM notes WHERE key = ?1 AND ?1 NOT IN (SELECT note FROM owners WHERE note = ?1)"
@@ -194,10 +196,16 @@ class Cache:
         )
 
     def forget(self, owners: Sequence[str]) -> int:
-        """Drop the notes that only these own, to the last byte. This alone must not fail."""
+        """Drop the notes that only these own, to the last byte. This alone must not fail.
+
+        An import key may be followed by the labels of parts that stay, each after a blank.
+        """
+        wanted = [
+            (owner, json.dumps(staying)) for owner, *staying in (o.split(" ") for o in owners)
+        ]
 
         def work(db: sqlite3.Connection) -> int:
-            notes = {row for owner in owners for row in db.execute(_RELEASE, (owner,)).fetchall()}
+            notes = {row for one in wanted for row in db.execute(_RELEASE, one).fetchall()}
             return max(db.executemany(_DROP_UNOWNED, notes).rowcount, 0)
 
         try:

@@ -22,9 +22,9 @@ SAMPLE = Path(__file__).parents[3] / "data/formats/extractions-1.sql"
 ORIGIN = Origin("NoteGraphs 2", "some-model")
 
 
-def store(cache, text, owner="key"):
+def store(cache, text, owner="key", holder=None):
     [span] = Note("2024-03-01", text).spans_outside([])
-    cache.open_notes([Use(span.note, [owner], owner)])
+    cache.open_notes([Use(span.note, [owner], holder or owner)])
     cache.store_pieces(
         {span: NoteGraph(entities=[ExtractedEntity(name=text, summary="")], facts=[])}, ORIGIN
     )
@@ -111,6 +111,15 @@ def test_a_text_that_two_episodes_share_stays_until_both_are_forgotten(tmp_path)
 
     assert (cache.forget(["one"]), bool(cache.pieces(shared))) == (0, True)
     assert (cache.forget(["other"]), bool(cache.pieces(shared))) == (1, False)
+
+
+def test_the_parts_that_still_stand_outlast_the_forgetting_of_their_version(tmp_path):
+    cache = Cache(tmp_path, lambda: 0)
+    notes = [store(cache, label, "key", f"key {label}") for label in ("1/2", "2/2")]
+
+    cache.forget(["key 1/2"])
+    assert [bool(cache.pieces(key)) for key in notes] == [True, False]
+    assert cache.forget(["key"]) == 1
 
 
 def test_no_byte_is_left_of_a_forgotten_note_after_much_coming_and_going(tmp_path):
