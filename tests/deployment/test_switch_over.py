@@ -77,4 +77,5 @@ def test_after_the_switch_over_every_note_and_video_is_in_the_graph_once(rig, mo
         for name in (*NOTES, *VIDEOS)
     }
     assert copies == dict.fromkeys(copies, 1)
-    assert len(rig.service.posts) == 4
+    assert len(rig.service.posts) == 5  # the four that were missing, and the edited one
+    assert sum("An afterthought." in text for text in texts) == 1

@@ -46,6 +46,7 @@ def visit_another_site(page):
 
 
 def enter(page, text):
+    expect(page.locator("input:focus")).to_be_visible()  # autofocus can come after the load
     page.keyboard.type(text)
     with page.expect_navigation():
         page.keyboard.press("Enter")
