@@ -34,7 +34,7 @@ PURGE_SECONDS = 30
 PURGE_RETRY_SECONDS = 5
 
 
-class Version(BaseModel):
+class ImportedVersion(BaseModel):
     import_key: str = Field(min_length=1, max_length=episodes.MAX_NAME_CHARS)
     group_id: str
     staying_parts: list[str] = Field(default=[], max_length=MAX_ITEMS)  # in the extraction cache
@@ -44,7 +44,7 @@ class NoteTraces(BaseModel, extra="forbid"):
     """Everything by which the graph knows one note."""
 
     episode_uuids: list[str] = Field(default=[], max_length=MAX_ITEMS)
-    versions: list[Version] = Field(default=[], max_length=MAX_ITEMS)
+    versions: list[ImportedVersion] = Field(default=[], max_length=MAX_ITEMS)
     shared_uuids: list[str] = Field(default=[], max_length=MAX_ITEMS)  # these stay
     addresses: list[documents.Address] = Field(default=[], max_length=MAX_ITEMS)
 
@@ -132,7 +132,9 @@ class Remover:
             uuids.update(episode.uuid for episode in found)
         return sorted(uuids.difference(note.shared_uuids))
 
-    def _erase_answers(self, uuids: list[str], versions: list[Version], words: set[str]) -> None:
+    def _erase_answers(
+        self, uuids: list[str], versions: list[ImportedVersion], words: set[str]
+    ) -> None:
         """Those about these episodes, and those about others that quote them."""
         import_keys = [version.import_key for version in versions]
         entries = self.ledger.of_a_note(uuids, import_keys)

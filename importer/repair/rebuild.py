@@ -23,7 +23,7 @@ _BYLINE = re.compile(r"\A(?:(?:Author|Speaker): .*\n)+\n")
 
 
 @dataclass(frozen=True)
-class Version:
+class OrphanedVersion:
     content_hash: str
     youtube_id: str | None
     parts: list[Part]
@@ -37,7 +37,7 @@ class Version:
 class OrphanedNote:
     key: DocumentKey
     document: GraphDocument | None  # none once the note was deleted or had opted out
-    versions: list[Version]  # oldest first
+    versions: list[OrphanedVersion]  # oldest first
 
 
 def read_notes(
@@ -120,14 +120,14 @@ def _prose(scanner: Scanner, key: DocumentKey) -> str:
     return ""
 
 
-def _version(gateway: Gateway, episodes: Sequence[GraphEpisode], prose: str) -> Version:
+def _version(gateway: Gateway, episodes: Sequence[GraphEpisode], prose: str) -> OrphanedVersion:
     markers, group_id = episodes[0].markers, episodes[0].group_id or ""
     texts = {text.uuid: text for text in inventory.texts(gateway, markers["import_key"], group_id)}
     parts = [
         _part(episode, texts[episode.id], prose) for episode in episodes if episode.id in texts
     ]
     parts.sort(key=lambda part: [n.zfill(6) for n in part.label.partition("/")[0].split(".")])
-    return Version(markers["content_hash"], markers.get("youtube_id"), parts)
+    return OrphanedVersion(markers["content_hash"], markers.get("youtube_id"), parts)
 
 
 def _part(episode: GraphEpisode, stored: Episode, prose: str) -> Part:
