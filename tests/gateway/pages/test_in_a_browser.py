@@ -46,7 +46,7 @@ def visit_another_site(page):
 
 
 def enter(page, text):
-    expect(page.locator("input:focus")).to_be_visible()  # autofocus can come after the load
+    expect(page.locator(":focus")).to_be_visible()  # autofocus can come after the load
     page.keyboard.type(text)
     with page.expect_navigation():
         page.keyboard.press("Enter")
@@ -173,7 +173,7 @@ def test_the_status_renews_itself_and_outlasts_a_restart(rig, page):
 def test_renewing_the_summary_leaves_a_half_typed_query(rig, page):
     page.clock.install()
     page.goto(rig.url)
-    page.keyboard.type("half a que")
+    page.get_by_role("searchbox").press_sequentially("half a que")
     rig.http.post("/admin/maintenance", json={"on": True})
     page.clock.run_for(15_000)
     expect(page.locator("#state")).to_contain_text("Maintenance.")
