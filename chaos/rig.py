@@ -197,10 +197,11 @@ class Rig:
     def kill(self, *names: str) -> None:
         self._may_be_down.update(names)
         for name in names:
+            # Beforehand: its peers react before the wait for its exit is over.
+            self.kills[name].append(time.time())
             self._group_of(name).kill(name)
             if (code := self._group_of(name).ended()[name]) != -signal.SIGKILL:
                 raise Breakdown(f"{name} had ended by itself, with exit code {code}")
-            self.kills[name].append(time.time())
             self.struck[f"kill {name}"] += 1
 
     def start(self, *names: str, **settings: str) -> None:
