@@ -22,7 +22,8 @@ _MONTH = "(?:Januar|Februar|März|April|Mai|Juni|Juli|August|September|Oktober|N
 _SENTENCE_END = re.compile(
     rf"(?<=\D[.!?])\s+|(?<=\d[.!?])\s+(?!\s|{_MONTH}\b)|\n\s*\n|\n(?=\s*(?:[-*>|]|\d+\.)\s)"
 )
-_NOT_PROSE = re.compile(r"\A---\n.*?\n---\n|^```.*?^```|^#+ [^\n]*", re.DOTALL | re.MULTILINE)
+_HEADING = r"^#+ [^\n]*(?:\n\n(?:Author|Speaker): [^\n]*)?"  # with the importer's byline
+_NOT_PROSE = re.compile(rf"\A---\n.*?\n---\n|^```.*?^```|{_HEADING}", re.DOTALL | re.MULTILINE)
 _MARKUP = re.compile(r"<[^<>\n]*>|\]\([^()\n]*\)|https?://\S+|[\[\]*`>|]|^\s*- (?:\[.\] )?")
 _FILLERS = frozenset(
     """a after all also an and are as at be before both but by can does each every for from has

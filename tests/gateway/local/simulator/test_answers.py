@@ -46,6 +46,12 @@ def test_a_sentence_states_one_fact_and_is_its_quote(text, stated):
     assert fact["quote"] == text
 
 
+def test_who_speaks_is_no_fact():
+    (fact,) = facts("# Wind\n\nSpeaker: Werkstatt Nord\n\nThe Rhine flows through Basel.")
+
+    assert fact["quote"] == "The Rhine flows through Basel."
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_a_sentence_is_read_alike_wherever_it_stands(seed):
     random = Random(seed)
