@@ -33,7 +33,7 @@ _STRETCH = re.compile(rf"\S.{{0,{MAX_SENTENCE_CHARS // 2}}}(?!\S)|\S{{1,{MAX_SEN
 _MARKUP = re.compile(rf"^(?:\s*+(?:{_MARKER}))+|[*_`\[\]]|==", re.MULTILINE)
 _LIST_ITEM = re.compile(_MARKER)
 _CODE = re.compile(r"^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)", re.DOTALL | re.MULTILINE)
-_LINK = re.compile(r"(?:\[[^\[\]]*+\]\()?https?://\S+")
+_WEB_LINK = re.compile(r"(?:\[[^\[\]]*+\]\()?https?://\S+")
 _LINK = re.compile(r"\[\[[^\[\]|\n]*+\|([^\[\]\n]*+)\]\]|\[([^\[\]\n]*+)\]\([^()\s]*+\)")
 _OUTLINE = re.compile(r"[\r\n]*+([ \t]*+)(?:(#{1,6})|[-*+]|\d{1,9}[.)])\s(.{0,200})")
 _MAX_DEPTH = 12
@@ -105,7 +105,7 @@ def is_prose(*texts: str) -> bool:
 def _is_full_sentence(text: str) -> bool:
     """An outliner's notes are all list items, so a long one counts."""
     least = _PROSE_ITEM_WORDS if _LIST_ITEM.match(text) else _PROSE_WORDS
-    return not text.startswith(("#", "|")) and len(words_of(_LINK.sub("", text))) >= least
+    return not text.startswith(("#", "|")) and len(words_of(_WEB_LINK.sub("", text))) >= least
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int, frozenset[str]]]:

@@ -89,9 +89,10 @@ def test_prose(text):
         "# Einkauf\n" + "- zwei Liter Milch von dem guten Hof\n" * 9,
         "```sh\n" + "rsync -a --delete /srv/data/ backup:/srv/data/\n" * 9 + "```",
         "[How to mend a pump in ten easy steps](https://example.org/how/to/mend/a/pump)\n" * 9,
+        "https://example.org/how/to/mend/a/pump/in/ten/easy/steps\n\n" * 9,
         "| Mo | Di | Mi | Do | Fr | Sa | So |\n" * 9,
     ],
-    ids=["shopping list", "code", "bookmarks", "table"],
+    ids=["shopping list", "code", "bookmarks", "addresses", "table"],
 )
 def test_no_prose(text):
     assert not is_prose(text)

@@ -126,7 +126,7 @@ def test_xml_that_defines_entities_is_refused():
 
 
 ADA, BEN = "I order the timber.", "I will not pay."
-SEGMENTS = [
+SPOKEN = [
     {"start": 1, "text": ADA, "speaker": "Ada"},
     {"start": 9, "text": BEN, "speaker": "Ben"},
 ]
@@ -136,7 +136,7 @@ SEGMENTS = [
     "captions",
     [
         f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ada>{ADA}</v>\n<v.loud Ben><i>{BEN}</i>\n",
-        json.dumps({"segments": SEGMENTS}),
+        json.dumps({"segments": SPOKEN}),
         f"speaker\tstart\tend\ttext\nAda\t1\t2\t{ADA}\nBen\t9\t10\t{BEN}\n",
         "[Script Info]\nScriptType: v4.00+\n[Events]\n"
         f"Dialogue: 0,0:00:01.00,0:00:02.00,Default,Ada,0,0,0,,{ADA}\n"
