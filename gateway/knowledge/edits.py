@@ -92,8 +92,8 @@ def revised(version: Version, now: CurrentText, removed: Removed, at: datetime) 
     dates = dict(version.reading.dates)
     reworded = (s for s in gone if s.key in dates and not s.is_title)
     mended = {key: dates[s.key] for s in reworded if (key := now.mended(s))}
-    doubtful = fallen.union(_with_another_antecedent(version.statements, before, gone, now))
-    unread = {*version.reading.unread, *mended, *(key for s in doubtful for key in s.rests_on)}
+    unread = {*version.reading.unread, *mended, *(key for s in fallen for key in s.rests_on)}
+    unread |= _beside_rewritten(sentences, gone, now) - _dated_by_themselves(version.statements)
     if any(s.claim and old.key in s.rests_on for old in gone if old.is_title for s in fallen):
         # A new title is not read, unless the old one said something.
         titles = [s.key for s in now.sentences.values() if s.is_title and s.key not in dates]
@@ -143,18 +143,18 @@ def _names_borrowed(statement: Statement) -> set[str]:
     return set(statement.borrowed).intersection(own_words)
 
 
-def _with_another_antecedent(
-    statements: Iterable[Statement],
-    before: Mapping[str, Sentence],
-    gone: Iterable[Sentence],
-    now: CurrentText,
-) -> Iterator[Statement]:
-    """Those that have a name from a sentence of their paragraph which has been rewritten."""
-    rewritten = {(s.paragraph, word) for s in gone for word in words_of(s.text)}
-    for statement in statements:
-        for key in now.beside_added.intersection(statement.rests_on) & before.keys():
-            if any((before[key].paragraph, w) in rewritten for w in _names_borrowed(statement)):
-                yield statement
+def _beside_rewritten(
+    sentences: Iterable[Sentence], gone: Iterable[Sentence], now: CurrentText
+) -> set[str]:
+    """The rest of a changed paragraph, where a pronoun may now stand for something else."""
+    changed = {sentence.paragraph for sentence in gone}
+    return {s.key for s in sentences if s.paragraph in changed} & now.beside_added
+
+
+def _dated_by_themselves(statements: Sequence[Statement]) -> set[str]:
+    """Sentences that are better not read again: their "yesterday" would be another day now."""
+    dated = {key for s in statements if s.valid_at or s.invalid_at for key in s.rests_on}
+    return dated.difference(*(s.rests_on for s in statements if _names_borrowed(s)))
 
 
 def _marked(statement: Statement, is_gone: bool, removed: Removed, at: datetime) -> Statement:

@@ -13,19 +13,19 @@ MEMORY, PUMP = "Atlas has 16 GB.", "The pump is in the cellar."
 SAID = [("Atlas", MEMORY, "It has 16 GB"), ("pump", PUMP, PUMP)]
 
 
-def stored(text, said):
-    undated = {"target": None, "relation": "IS", "valid_at": None, "invalid_at": None}
+def stored(text, said, since=None):
+    rest = {"target": None, "relation": "IS", "valid_at": since, "invalid_at": None}
     graph = NoteGraph(
         entities=[ExtractedEntity(name=name, summary="home server") for name, *_ in said],
-        facts=[ExtractedFact(source=n, sentence=s, quote=q, **undated) for n, s, q in said],
+        facts=[ExtractedFact(source=n, sentence=s, quote=q, **rest) for n, s, q in said],
         is_grounded=True,
     )
     first = draft("old", "vault", text, [], WRITTEN)
     return Version("old", text, WRITTEN, first.reading([graph]), first.statements([graph], WRITTEN))
 
 
-def edited(text, before=TEXT, said=SAID):
-    old = stored(before, said)
+def edited(text, before=TEXT, said=SAID, since=None):
+    old = stored(before, said, since)
     return draft(
         "new", "vault", text, [revised(old, CurrentText([text], [old]), "erase", EDITED)], EDITED
     )
@@ -115,5 +115,18 @@ def test_a_sentence_that_now_means_something_else_is_read_again(before, after, f
     assert (carried(drafted), "in Basel" in drafted.excerpt) == ([], True)
 
 
-def test_a_neighbour_that_stands_by_itself_is_not_read_again():
-    assert carried(edited(f"{PUMP} It is red.", f"{PUMP} It is blue.", SAID[1:])) == [PUMP]
+def test_a_changed_paragraph_is_read_whole_and_an_added_sentence_alone():
+    before = f"{PUMP} It is red.\n\nAtlas is loud."
+
+    assert edited(before.replace("red", "blue"), before, SAID[1:]).excerpt == f"{PUMP} It is blue."
+    assert edited(f"{before} It hums.", before, SAID[1:]).excerpt == "It hums."
+
+
+@pytest.mark.parametrize(("subject", "stays"), [("The pump", True), ("It", False)])
+def test_a_neighbour_keeps_its_yesterday_unless_its_subject_is_in_doubt(subject, stays):
+    quote, fact = f"{subject} broke yesterday.", "The pump broke."
+    before = f"The pump is red. {quote}"
+
+    drafted = edited(before.replace("red", "blue"), before, [("pump", fact, quote)], day(2019))
+
+    assert (carried(drafted) == [fact], quote not in drafted.excerpt) == (stays, stays)
