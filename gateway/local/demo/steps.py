@@ -42,6 +42,7 @@ def tour(stage: Stage, episodes: int) -> None:
     _ask(stage, notes)
     _heading("5. Edit a note")
     edits.follow_edits(stage)
+    stage.report("run")  # the status page shows the importer that reported last
 
 
 def _import(stage: Stage, episodes: int) -> list[str]:
