@@ -86,8 +86,8 @@ def _inflict(rig: Rig, faults: Sequence[str], size: int) -> None:
         FAULTS[name](rig)
         rig.struck["faults struck on plan"] += 1
     rig.meanwhile = owner.act
-    while owner.awaits_posts:
-        rig.wait_until("another post", lambda posts=owner.posts: owner.posts > posts)
+    most_posts = owner.posts + MOST_POSTS_PER_RECORD * size
+    _wait_while_it_posts(rig, "another post", lambda: not owner.awaits_posts, most_posts)
 
 
 def _finish(rig: Rig, library: Library) -> None:
