@@ -2,10 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: java up demo test lint fuzz bench chaos pins
+.PHONY: java install up demo test quick lint fuzz bench chaos pins
 
 demo: java $(INSTALLED)
 	$(BIN)/graphiti-gateway demo $(if $(STAY),--stay) $(if $(VAULT),"$(VAULT:~/%=$(HOME)/%)")
+
+install: java $(INSTALLED)
 
 up: java $(INSTALLED)
 	$(BIN)/graphiti-gateway up $(if $(VAULT),--vault "$(VAULT:~/%=$(HOME)/%)") $(if $(CONFIG),--config "$(CONFIG:~/%=$(HOME)/%)")
@@ -13,6 +15,9 @@ up: java $(INSTALLED)
 test: java $(INSTALLED)
 	$(BIN)/python -m tests.support.fetch
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+quick: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks import (
     cost,
     edits,
+    following,
     ledger,
     litellm_proxy,
     lookup,
@@ -29,7 +30,7 @@ from benchmarks.quality import run as graph_quality
 from benchmarks.quality.trial import PIPELINES
 from benchmarks.results import Target, load_average, machine, print_targets
 from benchmarks.search import latency, quality
-from gateway.local.processes import run_as_script
+from simulator.stack import run_as_script
 
 
 def _ranking(folder: Path, vault: Path | None, questions: Path) -> list[Target]:
@@ -43,6 +44,7 @@ PARTS: dict[str, tuple[Callable[..., list[Target]], list[str]]] = {
     "imports": (imports.run, ["contenders", "scenarios", "documents", "window", "chart"]),
     "cost": (cost.run, []),
     "edits": (edits.run, []),
+    "following": (following.run, []),
     "pool": (pool.run, []),
     "pace": (pace.run, []),
     "matching": (matching.run, []),

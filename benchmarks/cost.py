@@ -12,9 +12,10 @@ from neo4j import Driver
 from benchmarks.imports.documents import write_pieces
 from benchmarks.imports.tally import Tally, connect, tally
 from benchmarks.results import Target, print_table
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
 from gateway.settings import SetupError
+from shared.markdown import blocks_of
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 
 NOTES, NOTE_CHARS, MAX_A_NOTE = 100, 3500, 0.6
 EPISODES, EPISODE_CHARS, MAX_AN_EPISODE = 20, 12_000, 1.5
@@ -32,6 +33,11 @@ class Import:
     mean_chars: int
 
 
+def _says_something(text: str) -> bool:
+    """A piece of only badges is not sent."""
+    return any(block.says_something for block in blocks_of(text))
+
+
 def _import(stack: SimulatedStack, graph: Driver, vault: Path, *, repair: bool = False) -> Import:
     """Into an emptied graph, with a group and a queue of its own and otherwise the defaults."""
     graph.execute_query("MATCH (n) DETACH DELETE n")
@@ -46,8 +52,8 @@ def _import(stack: SimulatedStack, graph: Driver, vault: Path, *, repair: bool =
     run = stack.run_importer(*source, "run", "--wait")
     counted = tally(stack.provider_calls()[earlier:], graph, window=1)
     [(episodes, mean_chars)] = graph.execute_query(_SIZES).records
-    notes = len(list(vault.iterdir()))
-    if run.returncode or not notes == counted.landed == episodes:
+    notes = sum(_says_something(file.read_text("utf-8")) for file in vault.iterdir())
+    if run.returncode or counted.landed != notes or counted.duplicated:
         raise SetupError(
             f"Of {notes} notes, {counted.landed} landed, as {episodes} episodes:\n{run.stderr}"
         )

@@ -9,23 +9,39 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from random import Random
+from typing import Any
+
+import httpx
 
 from benchmarks.results import Target
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
 from gateway.settings import SetupError
 from importer.client.gateway import Gateway
 from importer.config import Config
 from importer.delivery.runner import Runner, RunOptions
 from importer.queue.locks import QueueLock
 from importer.queue.store import own_queue
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 
 LONG_NOTE_CHARS, MAX_SENT_CHARS = 12_000, 2_500
 NOTES, NOTE_CHARS, MAX_FOR_ALL_NOTES = 50, 3_500, 6
 HOURS, TIMER_SECONDS, MAX_FOR_A_DAY = 8, 300, 16
 MAX_TIME_RATIO = 10
+MAX_OF_THE_IMPORTER = 5
+CALLS_A_DAY = 50
 _NO_LIMIT = 10_000
+_NOT_FOR_AN_EDIT = ("/health", "/importer/report")
 _WORDS = "pump valve cistern filter gauge roof cellar garden winter morning pressure water".split()  # noqa: SIM905
+
+
+class _ObservedGateway(Gateway):
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self.paths: list[str] = []
+
+    def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
+        self.paths.append(path)
+        return super()._send(method, path, **request)
 
 
 class Vault:
@@ -35,6 +51,8 @@ class Vault:
         self.folder = stack.folder / name
         self.downloads = stack.folder / f"{name}-downloads"
         self.time = time.time()
+        self.paths: list[str] = []
+        """Those that the last run has asked the gateway for."""
         self._stack = stack
         for folder in (self.folder, self.downloads):
             folder.mkdir()
@@ -67,7 +85,9 @@ class Vault:
     def run_unobserved(self, *, wait: bool) -> None:
         path = self._config.queue_path
         lock = QueueLock(path, for_run=True)
-        with own_queue(path, self.time, lock) as store, Gateway(self._stack.gateway_url) as gateway:
+        gateway = _ObservedGateway(self._stack.gateway_url)
+        self.paths = gateway.paths
+        with own_queue(path, self.time, lock) as store, gateway:
             options = RunOptions(wait=wait)
             run = Runner(self._config, store, lock, gateway, self, options, lambda _: None).run()
         if run.errors or run.outcome != "finished":
@@ -121,14 +141,18 @@ def _one_note(vault: Vault, writer: Writer) -> Iterator[Target]:
     vault.write("Long.md", blocks := _with_one_edit(blocks))
     name = f"Characters sent for one changed sentence in {LONG_NOTE_CHARS:,}, with context"
     yield _at_most(name, _note_chars(vault.run(wait=True)), MAX_SENT_CHARS)
+    asked = [path for path in vault.paths if path not in _NOT_FOR_AN_EDIT]
+    print(f"For one edit, the importer asks {', '.join(asked)}.")
+    name = "The importer's requests for an edit, without health and report"
+    yield _at_most(name, len(asked), MAX_OF_THE_IMPORTER)
 
     requests = []
-    for changed in (blocks[:-1], [*blocks[9:-1], *blocks[:9]]):
+    for changed in (blocks[3:], [*blocks[9:], *blocks[3:9]]):
         vault.write("Long.md", changed)
         requests.append(len(vault.run(wait=True)))
     (vault.folder / "Long.md").rename(vault.folder / "Renamed.md")
     requests.append(len(vault.run(wait=True)))
-    name = "Requests to delete a paragraph, to reorder sections, to rename a note"
+    name = "Requests to delete a section, to reorder sections, to rename a note"
     yield Target(name, "0, 0, 0", ", ".join(map(str, requests)), not any(requests))
 
 
@@ -150,7 +174,7 @@ def _a_day_of_writing(vault: Vault, writer: Writer) -> Target:
         vault.write("Log.md", blocks := [*blocks, writer.value()])
         requests += len(vault.run())
     requests += len(vault.run(wait=True))
-    name = f"Requests for {HOURS} hours of saving before each run of a five-minute timer"
+    name = f"Requests for {HOURS} hours of saving every five minutes, on {CALLS_A_DAY} a day"
     return _at_most(name, requests, MAX_FOR_A_DAY)
 
 
@@ -184,11 +208,15 @@ def _long_transcript(stack: SimulatedStack) -> Target:
 
 def run(folder: Path) -> list[Target]:
     provider = Behaviour(window_calls=_NO_LIMIT, window_seconds=1, log_prompts=True)
-    stack, writer = SimulatedStack(folder, provider, {"LIMIT_CALLS": str(_NO_LIMIT)}), Writer()
+    settings = {"LIMIT_CALLS": str(_NO_LIMIT), "LIMIT_CALLS_PER_DAY": str(CALLS_A_DAY)}
+    stack, writer = SimulatedStack(folder, provider, settings), Writer()
     with stack.running():
+        day = _a_day_of_writing(Vault(stack, "day"), writer)
+        stack.processes.restart("gateway", {"LIMIT_CALLS_PER_DAY": str(_NO_LIMIT)})
+        stack.wait_until_ready()
         return [
             *_one_note(Vault(stack, "one"), writer),
             _many_notes(Vault(stack, "many"), writer),
-            _a_day_of_writing(Vault(stack, "day"), writer),
+            day,
             _long_transcript(stack),
         ]

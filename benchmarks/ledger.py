@@ -62,7 +62,7 @@ def _year(folder: Path, *, markers: bool) -> dict[int, Day]:
             times = [_milliseconds(partial(_land, ledger, n, markers=markers)) for n in numbers]
             trim = _milliseconds(ledger.trim)
             if day in DAYS:
-                lookup = _milliseconds(partial(ledger.knows, [], [_hash("an unknown note")]))
+                lookup = _milliseconds(partial(ledger.of_a_note, [], [_hash("an unknown note")]))
                 size = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
                 days[day] = Day(size, statistics.mean(times), trim, lookup)
     return days

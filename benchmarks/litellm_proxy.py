@@ -6,15 +6,14 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-from gateway.common.folders import cache_dir
-from gateway.local.ports import LOOPBACK, free_ports
-from gateway.local.processes import Program
+from gateway.local.processes import LOOPBACK, Program, free_ports
 from gateway.local.programs import neutral_environment
-from gateway.local.simulator.app import MODEL
-from gateway.local.stack import SimulatedStack
+from gateway.local.simulated_model import MODEL
+from shared.folders import FOLDERS
+from simulator.stack import SimulatedStack
 
 VERSION = "1.108.22"
-_HOME = cache_dir() / f"litellm-{VERSION}"
+_HOME = FOLDERS.user_cache_path / f"litellm-{VERSION}"
 _PYTHON = _HOME / "bin" / "python"
 
 # A key's limit is the one whose window can be shortened. Without this hook, keys need PostgreSQL.

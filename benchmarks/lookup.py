@@ -13,8 +13,8 @@ from neo4j import Driver, GraphDatabase
 
 from benchmarks.results import Target, print_table
 from gateway.graph.episodes import INDEXES
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 
 SMALL, LARGE = 10_000, 100_000
 BATCH = 5000

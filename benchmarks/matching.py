@@ -12,7 +12,6 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
-from uuid import uuid4
 
 import numpy as np
 from graphiti_core.driver.driver import GraphProvider
@@ -21,20 +20,18 @@ from graphiti_core.graph_queries import get_fulltext_indices, get_range_indices
 from benchmarks.results import Target, print_table
 from gateway.derivation import changes
 from gateway.derivation.scope import Touched
-from gateway.graph import demo, derived, extraction, statements
+from gateway.graph import demo, derived, statements
 from gateway.graph.candidates import Candidates, Vector
 from gateway.graph.connection import Graph
+from gateway.graphiti_service.episode import Episode
 from gateway.graphiti_service.extraction.arrivals import Arrival
 from gateway.graphiti_service.extraction.matching import Matches, match
-from gateway.graphiti_service.extraction.notes import Note
-from gateway.graphiti_service.messages import Episode
-from gateway.knowledge.doubts import verdicts_on
-from gateway.knowledge.drafts import draft
-from gateway.knowledge.note_graphs import ExtractedEntity, ExtractedFact, NoteGraph
+from gateway.knowledge.answers import ExtractedEntity, ExtractedFact, NoteGraph
+from gateway.knowledge.matching import verdicts_on
 from gateway.knowledge.statements import Outcome
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
 from gateway.settings import Neo4jSettings
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 
 SMALL, LARGE = 2000, 20_000
 NOTES_IN_A_BATCH = 16
@@ -83,9 +80,7 @@ def _arrival(number: int) -> Arrival:
     text, written = " ".join(f.sentence for f in facts), _FIRST_DAY + timedelta(hours=number)
     return Arrival(
         Episode(name=f"Note {number}", content=text, reference_time=written, group_id=GROUP),
-        Note(written.date().isoformat(), text),
-        draft(str(uuid4()), GROUP, text, [], written),
-        [NoteGraph(entities=entities, facts=facts, is_grounded=True)],
+        graphs=[NoteGraph(entities=entities, facts=facts, is_grounded=True)],
     )
 
 
@@ -139,10 +134,10 @@ async def _measure(uri: str, sizes: Iterable[int]) -> list[tuple[dict[str, int],
         for statement in (*statements.INDEXES, *derived.INDEXES):
             await graph.query(statement)
         await growing.candidates.prepare()
-        await extraction.await_indexes(graph)
+        await graph.query("CALL db.awaitIndexes()")
         for size in sizes:
             await growing.fill(size)
-            totals = await demo.totals(graph.query)
+            totals = (await graph.query(demo.TOTALS))[0]["totals"]
             times = [await growing.time_a_batch() for _ in range(WARM_UP_BATCHES + TIMED_BATCHES)]
             matching, writing = map(statistics.median, zip(*times[WARM_UP_BATCHES:], strict=True))
             rows.append((totals, matching, writing))

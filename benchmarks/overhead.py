@@ -11,9 +11,9 @@ import httpx
 
 from benchmarks import litellm_proxy
 from benchmarks.results import Target, print_table
-from gateway.local.simulator.app import MODEL
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
+from gateway.local.simulated_model import MODEL
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 
 CALL_BYTES = 20_000
 WARM_UP_CALLS = 50

@@ -18,10 +18,10 @@ import httpx
 from neo4j import GraphDatabase
 
 from benchmarks.results import Target, print_table
-from gateway.local.simulator.behaviour import Behaviour, Fault
-from gateway.local.simulator.dialect import Dialect
-from gateway.local.simulator.record import Entry
-from gateway.local.stack import FIRST, SimulatedStack
+from simulator.behaviour import Behaviour, Fault
+from simulator.dialect import Dialect
+from simulator.record import Entry
+from simulator.stack import FIRST, SimulatedStack
 
 NOTES = 110
 NOTE_CHARS = 3400

@@ -1,27 +1,26 @@
 """The importer's own work for each send, in a queue of the usual size and in one ten times that.
 
 The runner, the vault and the queue's file are real. A stub that lands every episode at once stands
-in for the gateway, so only the importer is timed. No passages are written.
+in for the gateway, so only the importer is timed. It hears of a note only when that is to be read.
 """
 
 import statistics
 import time
-from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 from benchmarks.results import Target, print_table
 from importer.client.gateway import Gateway
-from importer.client.replies import Episode, Health, Landing, Limits
-from importer.clock import SystemClock
+from importer.client.replies import Health, Limits
+from importer.clock import Clock
 from importer.config import load_config
 from importer.delivery.runner import Runner, RunOptions
-from importer.delivery.sync import GraphSync
-from importer.errors import Failure
+from importer.delivery.upkeep import Upkeep
 from importer.queue.locks import QueueLock
 from importer.queue.store import own_queue
+from shared.report import Report
+from shared.wire import Batch, Episode, Note, Progress, Reading, Result
 
 SIZES = (2_000, 20_000)
 SENDS = 300
@@ -34,20 +33,27 @@ class _InstantGateway(Gateway):
 
     def health(self) -> Health:
         limits = Limits(calls=12, window_seconds=60, providers=[])
-        # Without Neo4j a run does not compare the queue with the graph.
         return Health(
-            ready=True, neo4j=False, provider_rate_limited=False, paused_until=None, limits=limits
+            ready=True, neo4j=True, provider_rate_limited=False, paused_until=None, limits=limits
         )
 
-    def find_episodes(self, **criteria: str) -> list[Episode]:
-        return []
+    def put_note(self, note: Note) -> Progress:
+        return Progress(unread_chars=len(note.text))
 
-    def post_episodes(self, bodies: Sequence[Mapping[str, str]]) -> list[Landing | Failure]:
+    def read(self, batch: Batch) -> list[Reading]:
         self.posted_at.append(time.process_time())
-        return [Landing(episode_uuid=body["name"], provider_calls=1) for body in bodies]
+        [note] = batch.notes
+        episode = Episode(import_key=note.import_key, label="1/1", group_id="notes", uuid=note.key)
+        landed = {"status": 201, "episode_uuid": note.key, "provider_calls": 1}
+        result = Result(label="1/1", chars=len(note.text), reply=landed)
+        return [Reading(episodes=[episode], results=[result])]
 
-    def report(self, report: Mapping[str, Any]) -> None:
+    def report(self, report: Report) -> None:
         pass
+
+
+def _nothing(*_: object, **__: object) -> None:
+    pass
 
 
 def _measure(folder: Path, records: int) -> tuple[float, float]:
@@ -58,10 +64,10 @@ def _measure(folder: Path, records: int) -> tuple[float, float]:
         file.write_text(f"Die Station {n} misst den Wind.\n" * 80, encoding="utf-8")
     config = load_config(None, folder / "vault", folder / "queue.db")
     config = config.model_copy(update={"priorities": ("Thema 7/", "youtube")})
-    gateway, clock, lock = _InstantGateway(), SystemClock(), QueueLock(config.queue_path)
+    gateway, clock, lock = _InstantGateway(), Clock(), QueueLock(config.queue_path)
     started = time.process_time()
-    without_passages = patch.object(GraphSync, "write_passages", return_value=None)
-    with without_passages, own_queue(config.queue_path, clock.now(), lock) as store:
+    without_upkeep = patch.multiple(Upkeep, follow=_nothing, apply_corrections=_nothing)
+    with without_upkeep, own_queue(config.queue_path, clock.now(), lock) as store:
         Runner(config, store, lock, gateway, clock, RunOptions(limit=SENDS), lambda _: None).run()
     each = statistics.mean(later - earlier for earlier, later in pairwise(gateway.posted_at))
     return gateway.posted_at[0] - started, each

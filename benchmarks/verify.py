@@ -8,17 +8,19 @@ from neo4j import GraphDatabase
 
 from benchmarks.results import Target
 from gateway.graph.documents import Address
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
-from importer.documents.parts import Part
 from importer.queue.records import Record
-from importer.queue.store import DocumentKey, Store, StoredDocument, open_queue
-from importer.text.keys import sha256
+from importer.queue.store import Store, open_queue
+from shared.keys import sha256
+from shared.sources import Source
+from shared.wire import Episode
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 
 RECORDS = 100_000
 LOST = 10
 BATCH = 5000
 MAX_SECONDS = 60
+GROUP = "notes"
 _CREATE = """
 UNWIND $notes AS note
 CREATE (d:GatewayDocument)-[:HAS_CHUNK]->(:GatewayChunk), (d)-[:HAS_EPISODE]->(e:Episodic)
@@ -29,16 +31,19 @@ SET d = note.document, e = note.episode
 def _import(store: Store, number: int) -> dict[str, object]:
     """Enters a note in the queue, and returns what the graph would hold of it."""
     path, text_hash = f"Topic-{number % 100}/Note-{number}.md", sha256(str(number))
-    record = store.save(Record("obsidian", path, text_hash, text_hash, 3000, 0).completed(0))
-    origin = f"path={path} content_hash={text_hash}"
-    part = Part("1/1", record.import_key, "notes", "Note", "word " * 600, "", origin)
-    uuid, key = sha256(path)[:36], DocumentKey("obsidian", "notes", path)
-    store.set_parts(record, [part.landed_as(uuid)])
-    store.save_document(key, StoredDocument(record.import_key))
-    description = part.body({})["source_description"]
+    key, uuid = sha256(path)[:32], sha256(path)[:36]
+    told = {"synced": f"{text_hash} ", "synced_path": path, "synced_group": GROUP, "was_sent": True}
+    new = Record(key, Source.OBSIDIAN, path, text_hash, text_hash, 3000, 0, **told)
+    record = store.save(new.completed(0))
+    versions = {"import_key": record.import_key, "content_hash": text_hash}
+    proof = Episode(import_key=record.import_key, label="1/1", group_id=GROUP, uuid=uuid)
+    store.set_episodes(record, [proof])
+    markers = versions | {"part": "1/1", "path": path, "note": key}
+    description = " ".join(f"{name}={value}" for name, value in markers.items())
+    address = {"source": Source.OBSIDIAN.value, "group_id": GROUP, "relative_path": path}
     return {
-        "document": vars(key) | {"key": Address(**vars(key)).key, "import_key": record.import_key},
-        "episode": {"uuid": uuid, "group_id": "notes", "source_description": description},
+        "document": address | versions | {"key": Address(**address).key, "note": key},
+        "episode": {"uuid": uuid, "group_id": GROUP, "source_description": description},
     }
 
 

@@ -14,7 +14,7 @@ from chaos.faults import FAULTS, faults_of
 from chaos.launcher import SAFEGUARDS
 from chaos.modes import mode_of
 from chaos.run import Result, run_seed
-from gateway.local.processes import run_as_script
+from simulator.stack import run_as_script
 
 SMALLEST_SIZE = 10
 _LINES_SHOWN = 3

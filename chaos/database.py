@@ -12,8 +12,7 @@ from neo4j.exceptions import DriverError, TransientError
 from chaos.checker.snapshots import Snapshot, take_snapshot
 from gateway.local import programs
 from gateway.local.neo4j_server import KEEP_PLANS, QUICK_START
-from gateway.local.ports import LOOPBACK, free_ports
-from gateway.local.processes import ProcessGroup
+from gateway.local.processes import LOOPBACK, ProcessGroup, free_ports
 
 
 @dataclass(frozen=True)

@@ -39,19 +39,21 @@ def never_called(notes: Path) -> list[str]:
 
 def _speed_up_importer() -> None:
     """Its backoffs are minutes and hours. From `origin` on, they pass `speed` times as fast."""
-    from importer.clock import SystemClock
+    from importer.clock import Clock
+    from importer.sources.watch import Watch
 
     origin, speed, skipped = map(float, os.environ["CHAOS_CLOCK"].split())
+    sleep = Watch.sleep
 
     def now(_: object) -> float:
         return origin + (time.time() - origin) * speed + skipped
 
-    def sleep(_: object, seconds: float) -> None:
+    def sleep_a_while(watch: Watch, seconds: float) -> None:
         # The waits that the gateway names are real seconds, and must not become a busy loop.
-        time.sleep(max(seconds / speed, min(seconds, SHORTEST_SLEEP_SECONDS)))
+        sleep(watch, max(seconds, min(seconds, SHORTEST_SLEEP_SECONDS) * speed))
 
-    replace(SystemClock, SystemClock.now, now)
-    replace(SystemClock, SystemClock.sleep, sleep)
+    replace(Clock, Clock.now, now)
+    replace(Watch, Watch.sleep, sleep_a_while)
 
 
 def _speed_up_gateway() -> None:
@@ -70,58 +72,66 @@ def _speed_up_gateway() -> None:
 
 def _without_limiter() -> None:
     """The window always has room, and no pause or breaker stops a call."""
+    from gateway.providers.limiter import Limiter
     from gateway.providers.provider import Provider
-    from gateway.providers.window import Window
 
-    replace(Window, Window.take, lambda *_: 1)
-    replace(Window, Window.wait, lambda *_: 0)
+    replace(Limiter, Limiter.wait, lambda *_: 0)
     replace(Provider, Provider.refusal, lambda *_: None)
 
 
 def _without_ledger() -> None:
     """The gateway neither remembers what it forwarded nor looks for it in Neo4j beforehand."""
-    from gateway.episodes.ledger import Ledger
-    from gateway.episodes.proof import Proof
+    from gateway.episodes.ledger import Ledger, Proof
 
-    landings_among = Proof.landings_among
+    result_among = Proof.result_among
 
-    async def newest_landing(proof: Proof, episode: Any) -> list[str]:
-        return landings_among(proof, await proof.look_alikes(episode), episode)[-1:]
+    async def newest_landing(proof: Proof, episode: Any) -> Any:
+        newest_first = reversed(await proof.look_alikes(episode))
+        return next(filter(None, (result_among(proof, [n], episode) for n in newest_first)), None)
 
     replace(Ledger, Ledger.open, lambda *_: None)
     replace(Ledger, Ledger.blame, lambda *_: 1)
-    replace(Proof, Proof.landings_among, lambda *_: [])
-    replace(Proof, Proof.landings, newest_landing)
+    replace(Proof, Proof.result_among, lambda *_: None)
+    replace(Proof, Proof.result, newest_landing)
 
 
 def _without_proof() -> None:
     """Graphiti's receipt is enough."""
-    from gateway.episodes import forwarding
-    from gateway.episodes.verdicts import Verdict, receipt_in, verdict_on
+    from gateway.episodes import results
+    from gateway.episodes.results import EpisodeResult, receipt_in, result_of
 
-    def trusting(answer: Any, proved: Verdict | None, *rest: Any) -> Verdict:
+    def trusting(answer: Any, proved: EpisodeResult | None, *rest: Any) -> EpisodeResult:
         if not proved and (receipt := receipt_in(answer)):
-            proved = Verdict(episode_uuid=receipt["episode_uuid"])
-        return verdict_on(answer, proved, *rest)
+            proved = EpisodeResult(episode_uuid=receipt["episode_uuid"])
+        return result_of(answer, proved, *rest)
 
-    replace(forwarding, forwarding.verdict_on, trusting)
+    replace(results, result_of, trusting)
 
 
 def _without_idempotence() -> None:
     """The bundled service stores whatever it is given, as a service of the user's own may."""
-    from gateway.graphiti_service.service import Service
+    from gateway.graphiti_service.episode import Episode
 
     async def nothing(*_: object) -> None:
         return None
 
-    replace(Service, Service._already_stored, nothing)
+    replace(Episode, Episode.stored_uuid, nothing)
 
 
-def _without_preflight() -> None:
-    """The importer posts a part again without asking whether it has landed."""
-    from importer.client import preflight
+def _without_finding() -> None:
+    """The gateway sends a note's part again without looking whether it has landed."""
+    from gateway.notes.finding import Finder
 
-    replace(preflight, preflight.find_part, lambda *_: None)
+    own = Finder.own
+
+    async def booked_ones(finder: Finder, note: Any, record: Any) -> list[Any]:
+        return [e for e in await own(finder, note, record) if record and e.uuid in record.landed]
+
+    async def nothing(*_: object) -> list[Any]:
+        return []
+
+    replace(Finder, Finder.own, booked_ones)
+    replace(Finder, Finder.with_its_key, nothing)
 
 
 def _without_cache() -> None:
@@ -143,10 +153,10 @@ SAFEGUARDS: dict[str, tuple[str, Callable[[], None]]] = {
     "limiter": ("gateway", _without_limiter),
     "ledger": ("gateway", _without_ledger),
     "proof": ("gateway", _without_proof),
+    "finding": ("gateway", _without_finding),
     "idempotence": ("graphiti", _without_idempotence),
     "cache": ("graphiti", _without_cache),
     "purge": ("graphiti", _without_purge),
-    "preflight": ("importer", _without_preflight),
 }
 
 

@@ -1,23 +1,42 @@
 """The notes and videos of a run, and what their owner does to them during the import."""
 
 import json
+import os
+import re
 import time
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from random import Random
 from threading import RLock
 
 from chaos.checker.evidence import Record, Span
-from chaos.checker.markers import marker
+from chaos.checker.markers import marker, markers_in
 from chaos.modes import BATCH_CHARS
+from chaos.stories import Story
 
 EPISODE_CHARS = 800
 _SYLLABLES = ("ba", "dor", "fe", "gün", "hal", "ki", "lo", "mer", "nu", "ös", "pra", "sel", "tu")
 # No capitals, so the simulated provider finds no fact here. Two of these fill a part.
-_FILLER = " und so geht der text noch eine weile weiter" * 6
+# It repeats no phrase, since a loop is taken out of captions.
+_FILLER = (
+    " und so geht der text noch eine weile weiter, ohne dass darin jemand genannt oder etwas"
+    " behauptet wird, was sich zu merken lohnte, denn er soll nur so viel platz brauchen, dass"
+    " zwei solche absätze gerade in einen teil passen und ein dritter nicht mehr hineingeht"
+)
 _SHARED_NAMES = 0.3
+_PARAGRAPHS_IN_A_SECTION = 2
+_MARKERS_IN_A_STORY = 3
 _PRIVATE = "private: true\n"
+_LOCAL_FOLDER = "Lokal"
+# Each makes a note local: in its front matter, or after its text.
+_LOCAL_MARKS = {
+    "property": ("local-only: true\n", ""),
+    "tag": ("", "\n#local-only\n"),
+    "key": ("", f"\n%% sk-or-v1-{'3f' * 32} %%\n"),
+}
+WAYS_TO_BE_LOCAL = ("folder", *_LOCAL_MARKS)
 
 
 class Kind(StrEnum):
@@ -36,6 +55,13 @@ class Item:
     was_posted: bool = False
     has_landed: bool = False
     hidden_in: Path | None = field(default=None, repr=False)
+    text: str = ""
+    """As it was saved last."""
+    saved_on: str = ""
+    is_read: bool = False
+    """Of a story: the day of that text, and whether the gateway has said that it is read."""
+    to_come: list[tuple[str, str]] = field(default_factory=list)
+    """Its later texts, each after its day."""
 
     @property
     def video_id(self) -> str:
@@ -63,6 +89,7 @@ class Library:
             "vault": "vault",
             "allow_roots": ["Notizen", "Projekte"],
             "deny_patterns": ["archiv"],
+            "local_only": [f"{_LOCAL_FOLDER}/"],
             "min_chars": 40,
             "episode_chars": EPISODE_CHARS,
             "batch_chars": BATCH_CHARS,
@@ -73,17 +100,46 @@ class Library:
         self._put(file := self._folder / "config.json", json.dumps(config))
         return file
 
-    def add(self, kind: Kind, paragraphs: int = 1) -> Item:
+    def add(self, kind: Kind, paragraphs: int = 1, mentioning: str = "") -> Item:
         number = len(self.items)
         markers = [marker(number, n) for n in range(paragraphs)]
         texts = [self._paragraph(found, is_long=paragraphs > 1) for found in markers]
-        item = Item(number, kind, texts, Path(), Record("", [markers]))
+        if mentioning:
+            texts[0] = f"{texts[0].rstrip('.')}, siehe {mentioning}."
+        item = Item(number, kind, texts, Path(), Record("", []))
         name = f"{self._name()} {number}"
         ending = f" [{item.video_id}].de.json3" if kind is Kind.DOWNLOAD else ".md"
         self._place(item, self._homes[kind] / (name + ending))
         self._save(item)
         self.items.append(item)
         return item
+
+    def add_story(self, story: Story) -> Item:
+        number = len(self.items)
+        markers = [marker(number, n) for n in range(_MARKERS_IN_A_STORY)]
+        facts = [fact._replace(sentence=fact.sentence.format(*markers)) for fact in story.facts]
+        item = Item(number, Kind.NOTE, [], Path(), Record("", [], facts=facts))
+        item.to_come = [(day, text.format(*markers)) for day, text in story.texts.items()]
+        self._place(item, self._homes[Kind.NOTE] / f"{story.name}.md")
+        self.continue_story(item)
+        self.items.append(item)
+        return item
+
+    def continue_story(self, item: Item) -> None:
+        day, text = item.to_come.pop(0)
+        item.saved_on, item.is_read = day, False
+        self._write(item, text, datetime.fromisoformat(f"{day}T12:00").timestamp())
+
+    def add_local_ones(self) -> None:
+        """One of each kind, and a note that embeds them all."""
+        local = [self.add(Kind.NOTE) for _ in range(len(WAYS_TO_BE_LOCAL) + 1)]
+        short, *others = local
+        self._put(short.file, f"Ki traf Lo bei {short.record.versions[0][0]}.")
+        for item, way in zip(others, WAYS_TO_BE_LOCAL, strict=True):
+            self.make_local(item, way)
+        for record in (item.record for item in local):
+            record.opt_out, record.is_taken_back, record.is_local = Span(0), True, True
+        self.add(Kind.NOTE, mentioning=" ".join(f"![[{item.file.stem}]]" for item in local))
 
     def add_refused(self, fault: str) -> None:
         item = self.add(Kind.NOTE)
@@ -96,24 +152,28 @@ class Library:
             self.poison[gap.join(paragraphs)] = "too_large"
 
     def edit(self, item: Item) -> None:
-        markers = list(item.record.versions[-1])
-        index = self._random.randrange(len(markers))
-        markers[index] = marker(item.number, len(item.record.markers))
-        item.paragraphs[index] = self._paragraph(markers[index], is_long=len(markers) > 1)
-        item.record.versions.append(markers)
+        index = self._random.randrange(len(item.paragraphs))
+        found = marker(item.number, len(item.record.markers))
+        item.paragraphs[index] = self._paragraph(found, is_long=len(item.paragraphs) > 1)
         self._save(item)
-        item.record.edited_at = time.time()
 
     def rename(self, item: Item) -> None:
         folder = self._vault / "Projekte" if item.kind is Kind.NOTE else item.file.parent
-        old = item.file
-        self._place(item, folder / f"Neu {old.name}")
-        self._move(old, item.file)
+        self._move_to(item, folder / f"Neu {item.file.name}")
 
     def mark_private(self, item: Item) -> None:
         """A download has no front matter, so it opts out by a note about its video."""
         self._put(self._note_about(item), self._markdown(item, _PRIVATE))
         item.record.opt_out, item.record.is_taken_back = Span(time.time()), True
+
+    def make_local(self, item: Item, way: str) -> None:
+        if way == "folder":
+            self._move_to(item, self._vault / _LOCAL_FOLDER / item.file.name)
+        else:
+            flag, ending = _LOCAL_MARKS[way]
+            self._put(item.file, self._markdown(item, flag) + ending)
+        record = item.record
+        record.opt_out, record.is_taken_back, record.is_local = Span(time.time()), True, True
 
     def move_away(self, item: Item) -> None:
         """Into a denied folder, or out of the library altogether."""
@@ -128,6 +188,8 @@ class Library:
         item.record.opt_out.until = time.time()
         if item.hidden_in:
             self._move(item.hidden_in, item.file)
+        elif item.file.parent.name == _LOCAL_FOLDER:
+            self._move_to(item, self._homes[item.kind] / item.file.name)
         elif item.kind is Kind.DOWNLOAD:
             self._note_about(item).unlink()
         else:
@@ -163,27 +225,55 @@ class Library:
             file.relative_to(self._vault).as_posix() if in_vault else f"downloads:{item.video_id}"
         )
 
+    def _move_to(self, item: Item, file: Path) -> None:
+        old = item.file
+        self._place(item, file)
+        self._move(old, file)
+
     def _save(self, item: Item) -> None:
         if item.kind is Kind.DOWNLOAD:
+            # Captions are cut between sentences, and no part may be left without a marker.
+            sentences = (text.replace(". ", ", ") for text in item.paragraphs)
             events = [
                 {"tStartMs": 60_000 * n, "dDurationMs": 9000, "segs": [{"utf8": text}]}
-                for n, text in enumerate(item.paragraphs)
+                for n, text in enumerate(sentences)
             ]
-            self._put(item.file, json.dumps({"events": events}))
+            self._write(item, json.dumps({"events": events}))
         else:
-            self._put(item.file, self._markdown(item))
+            self._write(item, self._markdown(item))
+
+    def _write(self, item: Item, text: str, modified_at: float | None = None) -> None:
+        record, before = item.record, item.text
+        if text != before:
+            item.text = text
+            record.versions.append(markers_in(text))
+            record.changed.update(*map(markers_in, _sections(before) - _sections(text)))
+        self._put(item.file, text, modified_at)
+        if before not in ("", text):
+            record.edited_at = min(record.edited_at, time.time())
 
     def _markdown(self, item: Item, flag: str = "") -> str:
         video = "" if item.kind is Kind.NOTE else f"youtube_id: {item.video_id}\n"
         # Titles repeat, as they do in a real vault.
         head = f"---\ntitle: notiz {item.number % 50}\ndate: 2025-01-01\n{video}{flag}---\n"
-        return head + "\n\n".join(item.paragraphs) + "\n"
+        blocks = [
+            f"## teil {n}\n\n{text}" if n and n % _PARAGRAPHS_IN_A_SECTION == 0 else text
+            for n, text in enumerate(item.paragraphs)
+        ]
+        return head + "\n\n".join(blocks) + "\n"
 
-    def _put(self, file: Path, text: str) -> None:
+    def _put(self, file: Path, text: str, modified_at: float | None = None) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         (draft := self._folder / "draft").write_text(text, "utf-8")
+        if modified_at:
+            os.utime(draft, (modified_at, modified_at))
         self._move(draft, file)
 
     def _move(self, old: Path, new: Path) -> None:
         new.parent.mkdir(parents=True, exist_ok=True)
         old.replace(new)
+
+
+def _sections(text: str) -> set[str]:
+    """The front matter is one too."""
+    return {section.strip() for section in re.split(r"\n---\n|\n(?=## )", text)}

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from gateway.local.simulator.dialect import Dialect
-from gateway.local.stack import FIRST
+from simulator.dialect import Dialect
+from simulator.stack import FIRST
 
 # Small, so that a batch is about five requests and a run has many batches.
 BATCH_CHARS = 1200
@@ -40,6 +40,10 @@ class Mode:
     @property
     def is_lean(self) -> bool:
         return self.extraction == "lean"
+
+    @property
+    def has_stories(self) -> bool:
+        return self.is_lean and self.on_change == "follow"
 
     @property
     def providers(self) -> tuple[Provider, ...]:

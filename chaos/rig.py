@@ -22,8 +22,8 @@ from chaos.modes import EXTRACT_CHARS, ONLY, PACK_SIZE, Mode
 from chaos.owner import Owner
 from chaos.tap import Tap
 from gateway.local.processes import ProcessGroup, Program
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import FIRST, SimulatedStack
+from simulator.behaviour import Behaviour
+from simulator.stack import FIRST, SimulatedStack
 
 IMPORTER_SPEED = 300
 SETTLE_SECONDS = 1
@@ -125,7 +125,8 @@ class Rig:
 
     def _observe(self, exchange: Exchange) -> None:
         self.owner.hears_of(exchange)
-        if exchange.is_forget:
+        withdraws = exchange.is_local or self.owner.has_edited(exchange)
+        if exchange.is_forget or (withdraws and exchange.status == 200):
             self.take_snapshot(exchange.ended if exchange.status else exchange.began)
 
     def take_snapshot(self, at: float) -> None:
@@ -230,7 +231,7 @@ class Rig:
     def posts_since(self, moment: float) -> list[Post]:
         """Those that have got their result since."""
         exchanges = (e for e in self.from_importer.exchanges if e.status and e.ended > moment)
-        return [post for exchange in exchanges for post in exchange.posts]
+        return [post for e in exchanges for reading in e.readings for post in reading.posts]
 
     def wait_for_landings(self, count: int) -> None:
         since = time.time()
@@ -262,13 +263,13 @@ class Rig:
         self.wait_until(what, lambda: matching()[count - 1 :])
         return matching()
 
-    def fetch(self, path: str) -> httpx.Response | None:
+    def fetch(self, path: str, file: str = "pages.txt") -> httpx.Response | None:
         """Ask the gateway, and keep its reply for the checker."""
         with suppress(httpx.TransportError):
             reply = httpx.get(
                 self.stack.gateway_url + path, timeout=30, verify=False, trust_env=False
             )
-            with (self.folder / "pages.txt").open("a", encoding="utf-8") as pages:
+            with (self.folder / file).open("a", encoding="utf-8") as pages:
                 print(path, reply.headers.raw, reply.text, file=pages)
             return reply
         return None
@@ -287,6 +288,6 @@ class Rig:
 
         self.wait_until(f"/health to say {fields or 'anything'} of {provider or 'all'}", says_so)
 
-    def fetch_pages(self) -> None:
+    def fetch_pages(self, file: str = "pages.txt") -> None:
         for path in ("/", "/ready", "/metrics", "/v1/models"):
-            self.fetch(path)
+            self.fetch(path, file)

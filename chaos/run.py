@@ -13,19 +13,21 @@ from chaos import checker
 from chaos.checker import limits, purchases
 from chaos.checker.evidence import Evidence
 from chaos.database import Database
-from chaos.faults import FAULTS
+from chaos.faults import FAULTS, questions
 from chaos.launcher import never_called
 from chaos.library import Library
 from chaos.modes import mode_of
 from chaos.owner import Owner
 from chaos.rig import Breakdown, Rig
-from gateway.local.stack import FIRST
+from chaos.stories import STORIES
+from simulator.stack import FIRST
 
 MAX_ATTEMPTS = 3
 MOST_POSTS_PER_RECORD = 10
 # Longer than the importer ever lets a note wait.
 SKIPPED_SECONDS = 15 * 86_400
 _QUIET_SECONDS = 2
+_FAULTS_WITH_AN_EDIT = 0.3
 
 
 @dataclass
@@ -44,7 +46,7 @@ def run_seed(
 ) -> Result:
     mode = mode_of(seed)
     library = Library(folder / "library", Random(f"library {seed}"))
-    owner = Owner(library, size, Random(f"owner {seed}"))
+    owner = Owner(library, size, STORIES if mode.has_stories else (), Random(f"owner {seed}"))
     config = library.write_config(mode.on_change, MAX_ATTEMPTS)
     database.clear()
     rig = Rig(folder, database, mode, owner, config, Random(f"faults {seed}"), without)
@@ -83,10 +85,18 @@ def _inflict(rig: Rig, faults: Sequence[str], size: int) -> None:
         rig.wait_for_landings(rig.random.randint(0, math.ceil(size / len(faults))))
         with (rig.folder / "faults.log").open("a") as log:
             print(f"{time.time():.3f} {name}", file=log)
+        if rig.random.random() < _FAULTS_WITH_AN_EDIT:
+            owner.continue_a_story()
         FAULTS[name](rig)
         rig.struck["faults struck on plan"] += 1
-    rig.meanwhile = owner.act
-    most_posts = owner.posts + MOST_POSTS_PER_RECORD * size
+        questions.ask(rig)
+
+    def afterwards() -> None:
+        owner.act()
+        owner.continue_a_story()
+
+    rig.meanwhile = afterwards
+    most_posts = owner.posts + MOST_POSTS_PER_RECORD * (size + len(STORIES))
     _wait_while_it_posts(rig, "another post", lambda: not owner.awaits_posts, most_posts)
 
 
@@ -128,7 +138,7 @@ def _wait_while_it_posts(rig: Rig, what: str, has_come: Callable[[], bool], most
 
 def _gather(rig: Rig, library: Library) -> Evidence:
     rig.command("status", "--json")
-    rig.fetch_pages()
+    rig.fetch_pages("last-pages.txt")  # earlier ones may show what has since been removed
     return Evidence(
         folders=[rig.folder, rig.database.folder],
         keys=rig.keys,
@@ -195,10 +205,12 @@ def _figures(evidence: Evidence) -> Counter[str]:
             "records in scope": len(in_scope),
             "records done": sum(evidence.states.get(r.path) == "done" for r in in_scope),
             "records refused by moderation": sum(r.may_fail_for_good for r in in_scope),
-            "records forgotten": sum(bool(evidence.forgets_of(r)) for r in evidence.records),
-            "records edited": sum(bool(record.removed) for record in evidence.records),
+            "records forgotten": len({forget.path for forget in evidence.forgets}),
+            "records that were local": sum(record.is_local for record in evidence.records),
+            "records edited": sum(len(record.versions) > 1 for record in evidence.records),
+            "facts of stories": sum(len(record.facts) for record in evidence.records),
             "episodes in Neo4j": len(evidence.final.episodes),
-            "episodes posted": len(evidence.posts),
+            "episodes posted": len(evidence.forwards),
             "batches of several episodes": sum(batch.is_batch for batch in evidence.batches),
             "chat calls": len(evidence.chat_calls),
             "chat calls for lean extraction": _extractions(evidence),

@@ -14,7 +14,7 @@ from threading import Lock, Thread
 from typing import Self
 
 from chaos.checker.evidence import Exchange
-from gateway.local.ports import LOOPBACK
+from gateway.local.processes import LOOPBACK
 
 _END_OF_HEAD = b"\r\n\r\n"
 

@@ -12,6 +12,8 @@ services:
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]
+    environment:
+      TZ: ${TZ:-UTC}
     stop_grace_period: 30s # the gateway takes up to 27 s to let an episode end
 
   configured:

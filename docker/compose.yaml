@@ -32,7 +32,7 @@ services:
       GRAPHITI_PORT: "8645"
       GATEWAY_URL: http://gateway:8644
       NEO4J_URI: bolt://neo4j:7687
-      MODEL_NAME: ${MODEL_NAME:?name a chat model in .env}
+      MODEL_NAME: ${MODEL_NAME:-}
       # No default: if an upgrade changed it, everything would be embedded again.
       EMBED_MODEL: ${EMBED_MODEL:?name an embedding model in .env}
       GRAPHITI_STATE_DIR: /state/graphiti
@@ -69,7 +69,6 @@ services:
     command: [run, "--every=${IMPORT_EVERY:-5m}"]
     environment:
       GATEWAY_TOKEN_FILE: /run/secrets/gateway_token
-      TZ: ${TZ:-UTC}
     secrets: [gateway_token]
     volumes:
       - importer-state:/state

@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: graphiti-gateway
-  version: 0.3.0
+  version: 0.4.0
   description: |
     The gateway's own routes. Those in PASS_ROUTES are Graphiti's, and are not listed.
 
@@ -172,16 +172,7 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              properties:
-                name: *term
-                import_key: *term
-                youtube_id: *term
-                relative_path: *term
-                content_hash: *term
-                group_id: *text-or-null
-                with_content: {type: boolean}
+            schema: {$ref: "#/components/schemas/Lookup"}
       responses: *matches
   /episodes/count:
     get:
@@ -197,7 +188,7 @@ paths:
   /episodes/{uuid}:
     delete:
       summary: Have Graphiti remove an episode, and check that it is gone. Its reply's fields are passed on
-      description: The bundled service removes it as /forget does. Another service may make LLM calls.
+      description: The bundled service makes no LLM call for it. Another service may.
       parameters:
         - {name: uuid, in: path, required: true, schema: {type: string}}
       responses:
@@ -210,100 +201,67 @@ paths:
                 required: [removed, provider_calls]
                 properties: {removed: {type: boolean}, provider_calls: {type: integer}}
         default: *failure
-  /forget:
+  /notes:
     post:
-      summary: Remove a note's episodes and documents in one transaction, with no LLM call
+      summary: How a note reads now. Its passages and facts follow, with no LLM call. It can be repeated
+      description: The four routes under /notes are the importer's, and may change with any release.
       requestBody:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              properties:
-                episode_uuids: &texts {type: array, items: {type: string}}
-                versions:
-                  type: array
-                  description: Every episode with one of these import keys goes too
-                  items:
-                    type: object
-                    required: [import_key, group_id]
-                    properties:
-                      import_key: *term
-                      group_id: {type: string}
-                      staying_parts:
-                        type: array
-                        items: {type: string}
-                        description: The labels of parts whose cached extraction stays
-                shared_uuids: {<<: *texts, description: Episodes that stay all the same}
-                addresses: &addresses
-                  type: array
-                  items:
-                    type: object
-                    required: [relative_path]
-                    properties:
-                      source: {type: string}
-                      group_id: *text-or-null
-                      relative_path: {type: string, minLength: 1}
+            schema: {$ref: "#/components/schemas/Note"}
+      responses:
+        "200":
+          description: Its episodes, of which those without a uuid have yet to be read
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/WireProgress"}
+        default: *failure
+  /notes/gone:
+    post:
+      summary: The note is deleted. Its passages go, and its facts are hidden until it returns
+      requestBody: &named-note
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/NoteName"}
+      responses:
+        "200": {description: Done, content: {application/json: {schema: {type: object, required: [gone]}}}}
+        default: *failure
+  /notes/forget:
+    post:
+      summary: Erase all that the note has left, with no LLM call
+      requestBody: *named-note
       responses:
         "200":
           description: What went. With cache_pending, the service's cache is not yet purged; cache_problem says why, if the service refuses
           content:
             application/json:
-              schema: {type: object, required: [episodes, facts, entities, blank_summaries, cache_pending]}
+              schema: {$ref: "#/components/schemas/Forgotten"}
         default: *failure
-  /episodes/revise:
+  /notes/read:
     post:
-      summary: Bring a note's statements in line with its present text, with no LLM call. It can be repeated
+      summary: Send what is unread of these notes to Graphiti, as far as one batch goes
       requestBody:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [episode_uuids]
-              properties:
-                episode_uuids: {<<: *texts, description: The episodes that the note was stored as}
-                texts: {type: [array, "null"], items: {type: string}, description: Its parts as they read now}
-                removed:
-                  enum: [erase, keep, end]
-                  default: erase
-                  description: What it no longer says is erased, kept as outdated, or ended
-                at: {type: [string, "null"], format: date-time, description: "When it was edited. Default: now"}
-                dormant: {type: [boolean, "null"], description: "True lets the note count for nothing, false revives it"}
+            schema: {$ref: "#/components/schemas/Batch"}
       responses:
         "200":
-          description: What changed
+          description: For each note that the batch came to, its progress and the results of its parts
           content:
             application/json:
-              schema:
-                type: object
-                required: [statements, outdated, unjudged, cache_pending]
-                properties:
-                  statements: {type: integer, description: How many were erased or marked}
-                  outdated: {<<: *texts, description: "Episodes without quotes, which have to be sent again"}
-                  unjudged: {type: boolean, description: "Others landed while it was dormant, so send it again to be judged"}
+              schema: {$ref: "#/components/schemas/Readings"}
         default: *failure
   /corrections:
     post:
-      summary: Replace a group's corrections, and apply its documents' aliases, with no LLM call
+      summary: Replace a group's configured corrections, and apply its documents' aliases, with no LLM call
       requestBody:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [group_id]
-              properties:
-                group_id: {type: string}
-                same: &lines-of-names
-                  type: array
-                  maxItems: 10000
-                  items: {type: array, minItems: 2, maxItems: 100, items: {type: string, minLength: 1, maxLength: 500}}
-                different: *lines-of-names
-                wrong: {type: array, maxItems: 10000, items: {type: string, maxLength: 4000}}
+            schema: {$ref: "#/components/schemas/CorrectionLines"}
       responses:
         "200":
           description: The lines that match nothing so far. They are kept like the others
@@ -311,11 +269,12 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [unmatched]
+                required: [unmatched, waiting]
                 properties:
+                  waiting: {type: integer, description: How many corrections from the pages match nothing}
                   unmatched:
                     type: object
-                    properties: {same: *lines-of-names, different: *lines-of-names, wrong: *texts}
+                    properties: {same: {type: array}, different: {type: array}, wrong: {type: array}}
         default: *failure
   /inventory:
     get:
@@ -337,7 +296,7 @@ paths:
         required: true
         content: &expected
           application/json:
-            schema: {type: object, properties: {episode_uuids: *texts, documents: *addresses}}
+            schema: {$ref: "#/components/schemas/Expected"}
       responses:
         "200": {description: Those that are missing, content: *expected}
         default: *failure
@@ -358,7 +317,7 @@ paths:
                 type: object
                 required:
                   [source, group_id, relative_path, title, date, youtube_id, url, text, tags, aliases,
-                   properties, links, backlinks]
+                   properties, links, backlinks, local]
         default: *failure
     post:
       summary: Store a note's chunks, in place of its earlier version, with no LLM call
@@ -406,11 +365,13 @@ paths:
         - *group
         - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
         - {name: by, in: query, description: One passage for each note with its others in more, schema: {enum: [note]}}
-        - {name: source, in: query, schema: {enum: [obsidian, youtube]}}
-        - {name: path, in: query, description: How the path begins, schema: {type: string}}
-        - {name: tag, in: query, description: Includes the tags below it, schema: {type: string, minLength: 1}}
-        - {name: since, in: query, schema: {type: string, format: date}}
-        - {name: until, in: query, schema: {type: string, format: date}}
+        - &source {name: source, in: query, schema: {enum: [obsidian, youtube]}}
+        - &path {name: path, in: query, description: How the path begins, schema: {type: string}}
+        - &tag {name: tag, in: query, description: Includes the tags below it, schema: {type: string, minLength: 1}}
+        - &since {name: since, in: query, schema: {type: string, format: date}}
+        - &until {name: until, in: query, schema: {type: string, format: date}}
+        - &task {name: task, in: query, description: Each passage is one such task. No facts are given, schema: {enum: [open, done]}}
+        - &property {name: property, in: query, description: "KEY:VALUE of the front matter. All have to fit", schema: {type: array, maxItems: 20, items: {type: string}}}
         - &as-of {name: as_of, in: query, description: Only the facts that held on that day, schema: {type: string, format: date}}
       responses:
         "200":
@@ -418,6 +379,26 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Passages"}
+        default: *failure
+  /documents/named:
+    get:
+      summary: The notes that a link, the end of a path, a title or an alias means
+      parameters:
+        - {name: name, in: query, required: true, schema: {type: string, minLength: 1, maxLength: 4096}}
+        - {name: source, in: query, schema: {enum: [obsidian, youtube]}}
+        - *group
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
+      responses:
+        "200":
+          description: Those that fit best, the shortest path first
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [notes, total, offset]
+                properties:
+                  notes: &places {type: array, items: {type: object, required: [path, title, url, source, date, group_id]}}
         default: *failure
   /search:
     get:
@@ -448,7 +429,7 @@ paths:
         - &skip {name: offset, in: query, schema: {type: integer, minimum: 0, default: 0}}
       responses:
         "200":
-          description: The best match first
+          description: The best match first. A note that fits the name better than any entity is given as one, with no facts
           content:
             application/json:
               schema:
@@ -465,6 +446,11 @@ paths:
         - *as-of
         - {name: source, in: query, description: Only what notes or videos say, schema: {enum: [obsidian, youtube]}}
         - {name: holds, in: query, description: Only the facts that hold or only the others, schema: {type: boolean}}
+        - {name: q, in: query, description: Only the facts that have all of these words, schema: {type: string, maxLength: 500}}
+        - {name: since, in: query, description: Only the facts of this day or month and later, schema: {type: string, format: date}}
+        - {name: until, in: query, description: Only the facts of this day or month and earlier, schema: {type: string, format: date}}
+        - {name: neighbour, in: query, description: Only the facts that it shares with the entity of this uuid, schema: {type: string}}
+        - {name: order, in: query, description: "`main` begins with the most said fact about each neighbour", schema: {enum: [newest, main], default: newest}}
         - *group
         - &page {name: limit, in: query, description: Of each list, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
         - *skip
@@ -476,10 +462,17 @@ paths:
               schema:
                 allOf:
                   - $ref: "#/components/schemas/Entity"
-                  - required: [facts, total, offset, neighbours, neighbours_total, notes, notes_total]
+                  - required: [note, facts, total, offset, neighbours, neighbours_total, notes, notes_total]
                     properties:
                       facts: *facts
-                      neighbours: {type: array, items: {type: object, required: [uuid, name, fact_count]}}
+                      note:
+                        description: The note that has its name as title, file name or alias
+                        type: [object, "null"]
+                        required: [path, title, url, source, date, group_id, properties, backlinks, backlinks_total]
+                        properties:
+                          properties: {type: string, description: "One `key: value` on each line"}
+                          backlinks: *places
+                      neighbours: {type: array, items: {type: object, required: [uuid, name, fact_count, holds]}}
                       notes: &citations {type: array, items: {$ref: "#/components/schemas/Citation"}}
         default: *failure
   /path:
@@ -499,22 +492,26 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [from, to, paths, total, offset]
+                required: [from, to, paths, total, offset, notes, notes_total]
                 properties:
-                  from: &end {type: object, required: [uuid, name]}
-                  to: *end
+                  notes: {description: "If there is no path, those that mention both", type: array}
+                  from: &path-end
+                    type: object
+                    required: [uuid, name, other_matches]
+                    properties: {other_matches: {description: The entities that the name fits equally well, type: array}}
+                  to: *path-end
                   paths:
                     type: array
                     items:
                       type: object
                       required: [entities, facts]
-                      properties: {entities: {type: array, items: *end}, facts: *facts}
+                      properties: {entities: {type: array, items: &end {type: object, required: [uuid, name]}}, facts: *facts}
         default: *failure
   /changes:
     get:
-      summary: The notes that were added or edited, and the facts that were learned or ended
+      summary: The notes that were added, edited or deleted, and the facts that were learned or ended
       parameters:
-        - {name: since, in: query, description: "A date or a time, in UTC unless it says otherwise. Default: a week ago", schema: {type: string, format: date}}
+        - {name: since, in: query, description: "A date or a time, in the gateway's time zone unless it says otherwise. Default: the start of the day a week ago", schema: {type: string, format: date}}
         - *group
         - *page
         - *skip
@@ -537,7 +534,91 @@ paths:
                     type: array
                     items:
                       required: [path, title, url, source, date, group_id, change, changed_at]
-                      properties: {change: {enum: [added, edited]}}
+                      properties: {change: {enum: [added, edited, deleted]}}
+        default: *failure
+  /context:
+    get:
+      summary: The best evidence that fits into a number of characters, written for a model to read
+      parameters:
+        - {name: q, in: query, description: Without it a filter lists its newest notes, schema: {type: string, maxLength: 2000}}
+        - {name: chars, in: query, schema: {type: integer, minimum: 200, maximum: 100000, default: 6000}}
+        - {name: limit, in: query, description: The most facts and passages to choose from, schema: {type: integer, minimum: 1, maximum: 100, default: 100}}
+        - *skip
+        - *group
+        - *source
+        - *path
+        - *tag
+        - *since
+        - *until
+        - *task
+        - *property
+        - *as-of
+      responses:
+        "200":
+          description: The evidence. It takes every filter of /search
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [text, sources, left_out, warnings, errors]
+                properties:
+                  text: {type: string}
+                  sources: {type: array, items: &numbered {type: object, required: [n, relative_path, url, title, date, source, group_id, local]}}
+                  left_out: &left-out {type: object, required: [facts, passages]}
+        default: *failure
+  /ask:
+    post:
+      summary: A cited answer, written by the model for one request
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Question"}
+      responses:
+        "200":
+          description: The answer, or the reason why there is none. The sources come in either case
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [answer, reason, sources, local, left_out, requests, warnings, errors]
+                properties:
+                  answer:
+                    description: Empty if the notes do not say, and null if the model gave none
+                    type: [array, "null"]
+                    items:
+                      type: object
+                      required: [text, sources, checked]
+                      properties:
+                        sources: {type: array, minItems: 1, items: {type: integer}}
+                        checked: {type: boolean, description: False if neither its sources nor the question has one of its figures}
+                  reason: {type: [string, "null"]}
+                  sources: {description: "All that the model was given. With no answer, the best come first", type: array, items: &quoted {allOf: [*numbered, {required: [quote, remarks]}]}}
+                  local: {description: "Hits in local notes and properties, which were not sent. Their n is null", type: array, items: *quoted}
+                  left_out: *left-out
+                  requests: {type: integer}
+        default: *failure
+  /review:
+    get:
+      summary: Notes that are behind, open conflicts, and likely duplicates
+      parameters: [*group, *page, *skip, *source, *path, *tag, *since, *until, *task, *property, *as-of]
+      responses:
+        "200":
+          description: One page of each list. With a filter other than the group, there are no duplicates
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [superseded, superseded_total, conflicts, conflicts_total, duplicates, duplicates_total, offset]
+                properties:
+                  superseded:
+                    description: Facts that a later note has ended, each with the note that still says it
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Fact"
+                      required: [note, quote, replaced_by]
+                  conflicts: {type: array, items: {type: object, required: [facts], properties: {facts: *facts}}}
+                  duplicates: {type: array, items: {type: object, required: [group_id, entities], properties: {entities: {description: Each has a `fact` or null, type: array, items: *end}}}}
         default: *failure
   /mcp:
     post:
@@ -596,7 +677,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: ["on"], properties: {"on": {type: boolean}}}
+            schema: {$ref: "#/components/schemas/Maintenance"}
       responses:
         "200":
           description: Done
@@ -612,6 +693,21 @@ paths:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/Report"}
+      responses:
+        "200":
+          description: Stored
+          content:
+            application/json:
+              schema: {type: object, required: [stored]}
+        default: *failure
+  /importer/failure:
+    post:
+      summary: Why the importer cannot run. The status page shows it until the next report
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Waiting"}
       responses:
         "200":
           description: Stored
@@ -636,14 +732,7 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              required: [group_id, vault_id, folder]
-              properties:
-                group_id: *term
-                vault_id: {type: string, maxLength: 200}
-                folder: {type: string, maxLength: 4096}
-                forgotten: *texts
+            schema: {$ref: "#/components/schemas/Claim"}
       responses:
         "200":
           description: Stored
@@ -654,8 +743,8 @@ paths:
 
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: "GATEWAY_TOKEN, if one is set"}
-    password: {type: http, scheme: basic, description: "Any user, with GATEWAY_TOKEN as password"}
+    token: {type: http, scheme: bearer, description: "GATEWAY_TOKEN, or the one that the gateway made"}
+    password: {type: http, scheme: basic, description: "Any user, with the token as password"}
   responses:
     Failure:
       description: Why it did not happen. A 429 or 503 has Retry-After.
@@ -672,11 +761,11 @@ components:
                 type: object
                 required: [class, message, retryable, scope, retry_after, cause]
                 properties:
-                  class: {$ref: "#/components/schemas/Class"}
+                  class: {$ref: "#/components/schemas/Kind"}
                   message: {type: string}
                   retryable: {type: boolean}
                   scope: {enum: [global, record]}
-                  retry_after: &number-or-null {type: [number, "null"]}
+                  retry_after: {type: [number, "null"]}
                   cause:
                     enum: [too_large, cut_off, too_slow, content, useless, unexplained, batch, null]
                     description: >-
@@ -684,113 +773,6 @@ components:
                       CALL_TIMEOUT_SECONDS, content where a filter objects, useless for an answer that is
                       empty or made up, and unexplained for a 4xx that may be the text's fault or the provider's
   schemas:
-    Class:
-      enum:
-        [rate_limited, quota_exhausted, auth, misconfigured, unavailable, rejected, bad_output,
-         graphiti_unavailable, neo4j_unavailable, state_unavailable, maintenance, busy, timeout,
-         graphiti_error, not_stored, duplicate, invalid_request, unauthorized, not_found]
-    Health:
-      type: object
-      properties:
-        ready: {type: boolean}
-        reason: {<<: *text-or-null, description: What stands in the way and what to do}
-        blocked_by: {anyOf: [{$ref: "#/components/schemas/Class"}, {type: "null"}]}
-        graphiti: {type: boolean}
-        neo4j: {type: boolean}
-        state: {type: boolean, description: The state file can be written}
-        provider_configured: {type: boolean}
-        provider_authenticated: {type: boolean, description: The provider last took the key}
-        provider_rate_limited: {type: boolean, description: A pause is running}
-        maintenance: {type: boolean}
-        paused_until: {<<: *text-or-null, description: ISO 8601}
-        retry_after: {<<: *number-or-null, description: Seconds until the last block ends}
-        episodes: &integer-or-null {type: [integer, "null"]}
-        last_landing_at: {<<: *number-or-null, description: Unix time}
-        limiter_bypassed: {type: boolean}
-        packing: {enum: ["off", "on", turned_off]}
-        warnings: {type: array, items: {type: string}}
-        batches: {type: boolean, description: The service extracts several episodes at once}
-        providers: {type: array, items: {$ref: "#/components/schemas/Provider"}}
-        vectors: {type: object, required: [passages, embedded, embedder, problem]}
-        limits:
-          description: The pool's, added up
-          type: object
-          properties:
-            calls: {type: integer}
-            window_seconds: {type: number}
-            calls_per_day: *integer-or-null
-            calls_left_today: *integer-or-null
-            providers: {type: array, items: {$ref: "#/components/schemas/ProviderLimits"}}
-    Provider:
-      type: object
-      properties:
-        name: {type: string}
-        model: {type: [string, "null"]}
-        usable: {type: boolean, description: A pause alone leaves it true.}
-        authenticated: {type: boolean}
-        out_of_credit: {type: boolean}
-        blocked_by: {type: [string, "null"]}
-        reason: {type: [string, "null"]}
-        paused_until: {type: [string, "null"]}
-        retry_after: {type: [number, "null"]}
-        window_calls: {type: [integer, "null"]}
-        limits: {$ref: "#/components/schemas/ProviderLimits"}
-        statements:
-          type: object
-          description: Of all that its model has extracted. A dropped one stood in no note.
-          properties:
-            kept: {type: integer}
-            dropped: {type: integer}
-    ProviderLimits:
-      type: object
-      description: The day's figures are what episodes may use, and null where none is known.
-      properties:
-        name: {type: string}
-        calls: {type: integer}
-        window_seconds: {type: number}
-        calls_per_day: {type: [integer, "null"]}
-        calls_left_today: {type: [integer, "null"]}
-        tokens_per_minute: {type: [integer, "null"]}
-        tokens_per_day: {type: [integer, "null"]}
-        tokens_left_today: {type: [integer, "null"]}
-        renews_at: {type: [number, "null"], description: Epoch seconds.}
-    Document:
-      type: object
-      required: [relative_path, title, import_key, chunks]
-      properties:
-        source: {type: string, default: obsidian}
-        group_id: *text-or-null
-        relative_path: {type: string, minLength: 1}
-        queue_id: {type: [integer, "null"], minimum: 0}
-        title: {type: string}
-        import_key: {type: string, minLength: 1}
-        content_hash: {type: [string, "null"]}
-        date: {type: [string, "null"], description: An ISO date or time; the day is kept}
-        tags: {type: array, items: {type: string, minLength: 1}}
-        aliases: {type: array, items: {type: string}}
-        links: {type: array, maxItems: 20000, items: {type: string}, description: "Targets as written, without label or heading"}
-        episodes: {type: [array, "null"], items: {type: string}, description: The uuids to join it to. Null keeps those it has}
-        vault: {type: [string, "null"], description: The vault's name in Obsidian}
-        youtube_id: {type: [string, "null"]}
-        chunks:
-          type: array
-          maxItems: 20000
-          items:
-            type: object
-            required: [chunk_key, chunk_index, text, text_hash]
-            properties:
-              chunk_key: {type: string}
-              chunk_index: &count {type: integer, minimum: 0}
-              heading: *text-or-null
-              text: {type: string}
-              text_hash: {type: string}
-              gap: {<<: *text-or-null, description: The white space before it}
-              second: {type: [integer, "null"], minimum: 0}
-              captions:
-                description: The offset after the overlap, and the second, of each later caption
-                type: array
-                items: {type: array, items: {type: integer, minimum: 0}, minItems: 2, maxItems: 2}
-              is_properties: {type: [boolean, "null"], description: Front matter. No embedder gets it}
     Passages:
       type: object
       required: [passages, passages_total, offset, ranked_by, warnings, other_groups]
@@ -799,8 +781,12 @@ components:
           type: array
           items:
             type: object
-            required: [source, group_id, relative_path, title, date, heading, chunk_index, text, score, second, url, snippet, marks, more]
+            required: [source, group_id, relative_path, title, date, heading, chunk_index, text, score, page, second, url, snippet, marks, more, superseded, local]
             properties:
+              superseded:
+                description: Its sentences that a later note has outdated
+                type: array
+                items: {type: object, required: [quote, fact, invalid_at, replaced_by]}
               marks: {description: "The matches in the snippet, as pairs of offsets in code points"}
         ranked_by: {type: array, items: {enum: [words, vectors]}}
         warnings: {type: array, items: {type: string}}
@@ -827,39 +813,348 @@ components:
       properties:
         path: {description: Null for an episode that the importer did not post}
         quote: {description: "In a fact, the note's sentences that say it. Null unless the lean pipeline stored it"}
-    Report:
+    # From here on, `python -m scripts.openapi` writes everything but the descriptions.
+    Batch:
+      required: [notes, max_chars]
       type: object
-      required: [last_run_at, queue]
       properties:
-        last_run_at: {type: number, minimum: 0, description: "Unix time, like the other two"}
-        run_active: {type: boolean}
-        chunks_owed: *count
-        waiting:
-          type: [object, "null"]
-          required: [kind, reason]
-          properties: {kind: {enum: [block, outage, backoff]}, reason: {type: string}, until: *number-or-null}
-        oldest_waiting_at: *number-or-null
-        estimated_finish_at: *number-or-null
-        due: *count
-        needs_person: *count
-        missing: *count
-        queue:
-          type: object
-          propertyNames: {enum: [obsidian, youtube]}
-          additionalProperties:
-            type: object
-            propertyNames:
-              enum:
-                [queued, processing, retry_wait, done, duplicate, failed_permanent, deleted, superseded]
-            additionalProperties: *count
-        scan:
-          type: [object, "null"]
-          required: [scanned, allowed]
-          properties:
-            scanned: *count
-            allowed: *count
-            read_errors: *count
-            reasons:
-              type: object
-              propertyNames: {enum: [denylist, not-allowlisted, content]}
-              additionalProperties: *count
+        notes: {items: {$ref: '#/components/schemas/Note'}, maxItems: 64, minItems: 1, type: array}
+        max_chars: {minimum: 1, type: integer}
+        max_episodes: {default: 64, maximum: 64, minimum: 1, type: integer}
+        singly: {default: false, type: boolean}
+    Claim:
+      required: [group_id, vault_id, folder]
+      type: object
+      properties:
+        group_id: {maxLength: 2000, minLength: 1, type: string}
+        vault_id: {maxLength: 200, type: string}
+        folder: {maxLength: 4096, type: string}
+        forgotten: {default: [], items: {type: string}, type: array}
+    CorrectionLines:
+      additionalProperties: false
+      required: [group_id]
+      type: object
+      properties:
+        group_id: {type: string}
+        same: {default: [], items: {items: {maxLength: 500, minLength: 1, type: string}, maxItems: 100, minItems: 2, type: array}, maxItems: 10000, type: array}
+        different: {default: [], items: {items: {maxLength: 500, minLength: 1, type: string}, maxItems: 100, minItems: 2, type: array}, maxItems: 10000, type: array}
+        wrong: {default: [], items: {maxLength: 4000, type: string}, maxItems: 10000, type: array}
+    Document:
+      required: [relative_path, title, import_key, chunks]
+      type: object
+      properties:
+        source: {default: obsidian, type: string}
+        group_id: {anyOf: [{type: string}, {type: 'null'}]}
+        relative_path: {minLength: 1, type: string}
+        queue_id: {anyOf: [{exclusiveMaximum: 9223372036854775808, minimum: 0, type: integer}, {type: 'null'}]}
+        title: {type: string}
+        import_key: {minLength: 1, type: string}
+        chunks: {items: {$ref: '#/components/schemas/PlacedChunk'}, maxItems: 20000, type: array}
+        content_hash: {anyOf: [{type: string}, {type: 'null'}]}
+        date: {description: An ISO date or time; the day is kept, anyOf: [{type: string}, {type: 'null'}]}
+        tags: {default: [], items: {type: string}, type: array}
+        aliases: {default: [], items: {type: string}, type: array}
+        links: {description: 'Targets as written, without label or heading', default: [], items: {type: string}, maxItems: 20000, type: array}
+        episodes: {description: The uuids to join it to. Null keeps those it has, anyOf: [{items: {type: string}, type: array}, {type: 'null'}]}
+        vault: {description: The vault's name in Obsidian, anyOf: [{type: string}, {type: 'null'}]}
+        youtube_id: {anyOf: [{type: string}, {type: 'null'}]}
+        note: {anyOf: [{type: string}, {type: 'null'}]}
+        is_one_day: {anyOf: [{type: boolean}, {type: 'null'}]}
+        local: {description: 'Why no provider may be sent any of it, if none may', anyOf: [{minLength: 1, type: string}, {type: 'null'}]}
+    DocumentsAddress:
+      required: [relative_path]
+      type: object
+      properties:
+        source: {default: obsidian, type: string}
+        group_id: {anyOf: [{type: string}, {type: 'null'}]}
+        relative_path: {minLength: 1, type: string}
+    Episode-Input:
+      required: [import_key, label, group_id]
+      type: object
+      properties:
+        import_key: {maxLength: 2000, minLength: 1, type: string}
+        label: {type: string}
+        group_id: {type: string}
+        uuid: {anyOf: [{type: string}, {type: 'null'}]}
+        degraded: {default: false, type: boolean}
+    Episode-Output:
+      required: [import_key, label, group_id, uuid, degraded]
+      type: object
+      properties:
+        import_key: {maxLength: 2000, minLength: 1, type: string}
+        label: {type: string}
+        group_id: {type: string}
+        uuid: {anyOf: [{type: string}, {type: 'null'}]}
+        degraded: {default: false, type: boolean}
+    Expected:
+      type: object
+      properties:
+        episode_uuids: {default: [], items: {type: string}, maxItems: 2000, type: array}
+        documents: {default: [], items: {$ref: '#/components/schemas/DocumentsAddress'}, maxItems: 2000, type: array}
+    Forgotten:
+      required: [episodes, facts, entities, blank_summaries, cache_pending, cache_problem]
+      type: object
+      properties:
+        episodes: {type: integer}
+        facts: {type: integer}
+        entities: {type: integer}
+        blank_summaries: {type: integer}
+        cache_pending: {type: boolean}
+        cache_problem: {anyOf: [{type: string}, {type: 'null'}]}
+    Health:
+      required: [ready, reason, graphiti, neo4j, state, provider_configured, provider_authenticated, provider_rate_limited, maintenance, blocked_by, paused_until, retry_after, episodes, last_landing_at, limiter_bypassed, packing, batches, limits, providers, vectors, warnings]
+      type: object
+      properties:
+        ready: {type: boolean}
+        reason: {description: What stands in the way and what to do, anyOf: [{type: string}, {type: 'null'}]}
+        graphiti: {type: boolean}
+        neo4j: {type: boolean}
+        state: {description: The state file can be written, type: boolean}
+        provider_configured: {type: boolean}
+        provider_authenticated: {description: The provider last took the key, type: boolean}
+        provider_rate_limited: {description: A pause is running, type: boolean}
+        maintenance: {type: boolean}
+        blocked_by: {anyOf: [{$ref: '#/components/schemas/Kind'}, {type: 'null'}]}
+        paused_until: {description: ISO 8601, anyOf: [{type: string}, {type: 'null'}]}
+        retry_after: {description: Seconds until the last block ends, anyOf: [{type: number}, {type: 'null'}]}
+        episodes: {anyOf: [{type: integer}, {type: 'null'}]}
+        last_landing_at: {description: Unix time, anyOf: [{type: number}, {type: 'null'}]}
+        limiter_bypassed: {type: boolean}
+        packing: {description: 'off, on, or turned_off after the model has failed packs', type: string}
+        batches: {description: The service extracts several episodes at once, type: boolean}
+        limits: {description: 'The pool''s, added up', $ref: '#/components/schemas/Limits'}
+        providers: {items: {$ref: '#/components/schemas/ProviderStatus'}, type: array}
+        vectors: {$ref: '#/components/schemas/VectorsProgress'}
+        warnings: {items: {type: string}, type: array}
+    Kind:
+      enum: [rate_limited, quota_exhausted, auth, misconfigured, unavailable, rejected, bad_output, graphiti_unavailable, neo4j_unavailable, state_unavailable, maintenance, busy, timeout, graphiti_error, not_stored, duplicate, invalid_request, unauthorized, not_found]
+      type: string
+    Limits:
+      description: 'The pool''s, added up'
+      required: [calls, window_seconds, calls_per_day, calls_left_today, providers]
+      type: object
+      properties:
+        calls: {type: integer}
+        window_seconds: {type: number}
+        calls_per_day: {anyOf: [{type: integer}, {type: 'null'}]}
+        calls_left_today: {anyOf: [{type: integer}, {type: 'null'}]}
+        providers: {items: {$ref: '#/components/schemas/ProviderLimits'}, type: array}
+    Lookup:
+      type: object
+      properties:
+        name: {anyOf: [{maxLength: 2000, minLength: 1, type: string}, {type: 'null'}]}
+        import_key: {anyOf: [{maxLength: 2000, minLength: 1, type: string}, {type: 'null'}]}
+        relative_path: {anyOf: [{maxLength: 2000, minLength: 1, type: string}, {type: 'null'}]}
+        content_hash: {anyOf: [{maxLength: 2000, minLength: 1, type: string}, {type: 'null'}]}
+        youtube_id: {anyOf: [{maxLength: 2000, minLength: 1, type: string}, {type: 'null'}]}
+        note: {anyOf: [{maxLength: 2000, minLength: 1, type: string}, {type: 'null'}]}
+        group_id: {anyOf: [{type: string}, {type: 'null'}]}
+        with_content: {default: false, type: boolean}
+    Maintenance:
+      required: ['on']
+      type: object
+      properties:
+        'on': {type: boolean}
+    Note:
+      required: [key, source, group_id, relative_path, content_hash, title, text, date, edited_at]
+      type: object
+      properties:
+        key: {description: It stays through renames and edits, pattern: '^[\w-]{16,64}$', type: string}
+        source: {$ref: '#/components/schemas/Source'}
+        group_id: {type: string}
+        relative_path: {minLength: 1, type: string}
+        content_hash: {maxLength: 200, type: string}
+        youtube_id: {anyOf: [{maxLength: 200, type: string}, {type: 'null'}]}
+        proof: {description: 'The queue''s episodes and address, for a note that the gateway has no record of', $ref: '#/components/schemas/Proof', default: {address: null, episodes: [], content_hash: '', is_whole: false}}
+        is_deleted: {default: false, type: boolean}
+        title: {maxLength: 1000, minLength: 1, type: string}
+        text: {maxLength: 2000000, type: string}
+        byline: {default: '', type: string}
+        properties: {type: string, default: ''}
+        tags: {default: [], items: {type: string}, type: array}
+        aliases: {default: [], items: {type: string}, type: array}
+        links: {default: [], items: {type: string}, maxItems: 20000, type: array}
+        timeline: {default: [], items: {maxItems: 2, minItems: 2, prefixItems: [{type: integer}, {type: number}], type: array}, type: array}
+        pages: {default: [], items: {type: integer}, type: array}
+        vault: {anyOf: [{type: string}, {type: 'null'}]}
+        queue_id: {anyOf: [{type: integer}, {type: 'null'}]}
+        date: {format: date-time, type: string}
+        is_dated: {default: true, type: boolean}
+        is_one_day: {default: false, type: boolean}
+        edited_at: {format: date-time, type: string}
+        is_local: {description: 'It has passages, and nothing of it is read', default: false, type: boolean}
+        why_local: {default: '', type: string}
+        removed: {description: 'What it no longer says is erased, kept as outdated, or ended', default: erase, enum: [erase, keep, end], type: string}
+        refresh: {anyOf: [{type: string}, {type: 'null'}]}
+        episode_chars: {default: 12000, minimum: 300, type: integer}
+        episode_fields: {additionalProperties: {type: string}, default: {}, propertyNames: {enum: [content, source_description, reference_time, group_id]}, type: object}
+    NoteName:
+      required: [key, source, group_id, relative_path, content_hash]
+      type: object
+      properties:
+        key: {description: It stays through renames and edits, pattern: '^[\w-]{16,64}$', type: string}
+        source: {$ref: '#/components/schemas/Source'}
+        group_id: {type: string}
+        relative_path: {minLength: 1, type: string}
+        content_hash: {maxLength: 200, type: string}
+        youtube_id: {anyOf: [{maxLength: 200, type: string}, {type: 'null'}]}
+        proof: {description: 'The queue''s episodes and address, for a note that the gateway has no record of', $ref: '#/components/schemas/Proof', default: {address: null, episodes: [], content_hash: '', is_whole: false}}
+        is_deleted: {default: false, type: boolean}
+    PlacedChunk:
+      required: [chunk_key, chunk_index, text, text_hash]
+      type: object
+      properties:
+        chunk_key: {type: string}
+        chunk_index: {exclusiveMaximum: 9223372036854775808, minimum: 0, type: integer}
+        heading: {anyOf: [{type: string}, {type: 'null'}]}
+        text: {type: string}
+        text_hash: {type: string}
+        gap: {description: The white space before it, anyOf: [{type: string}, {type: 'null'}]}
+        head: {anyOf: [{type: string}, {type: 'null'}]}
+        page: {description: Of a PDF, anyOf: [{exclusiveMaximum: 9223372036854775808, minimum: 0, type: integer}, {type: 'null'}]}
+        second: {anyOf: [{exclusiveMaximum: 9223372036854775808, minimum: 0, type: integer}, {type: 'null'}]}
+        captions: {description: 'The offset after the overlap, and the second, of each later caption', default: [], items: {maxItems: 2, minItems: 2, prefixItems: [{exclusiveMaximum: 9223372036854775808, minimum: 0, type: integer}, {exclusiveMaximum: 9223372036854775808, minimum: 0, type: integer}], type: array}, type: array}
+        is_properties: {description: Front matter. No embedder gets it, anyOf: [{type: boolean}, {type: 'null'}]}
+    Proof:
+      type: object
+      properties:
+        address: {anyOf: [{$ref: '#/components/schemas/WireAddress'}, {type: 'null'}]}
+        episodes: {default: [], items: {$ref: '#/components/schemas/Episode-Input'}, maxItems: 20000, type: array}
+        content_hash: {default: '', type: string}
+        is_whole: {default: false, type: boolean}
+    ProviderLimits:
+      description: 'The day''s figures are what episodes may use, and null where none is known.'
+      required: [name, calls, window_seconds, calls_per_day, calls_left_today, tokens_per_minute, tokens_per_day, tokens_left_today, renews_at]
+      type: object
+      properties:
+        name: {type: string}
+        calls: {type: integer}
+        window_seconds: {type: number}
+        calls_per_day: {anyOf: [{type: integer}, {type: 'null'}]}
+        calls_left_today: {anyOf: [{type: integer}, {type: 'null'}]}
+        tokens_per_minute: {anyOf: [{type: integer}, {type: 'null'}]}
+        tokens_per_day: {anyOf: [{type: integer}, {type: 'null'}]}
+        tokens_left_today: {anyOf: [{type: integer}, {type: 'null'}]}
+        renews_at: {description: Epoch seconds., anyOf: [{type: number}, {type: 'null'}]}
+    ProviderStatus:
+      required: [name, model, chosen_model, usable, authenticated, out_of_credit, blocked_by, reason, paused_until, retry_after, window_calls, limits, statements]
+      type: object
+      properties:
+        name: {type: string}
+        model: {anyOf: [{type: string}, {type: 'null'}]}
+        chosen_model: {description: 'The free model that the gateway chose, if calls name none.', anyOf: [{type: string}, {type: 'null'}]}
+        usable: {description: A pause alone leaves it true., type: boolean}
+        authenticated: {type: boolean}
+        out_of_credit: {type: boolean}
+        blocked_by: {anyOf: [{$ref: '#/components/schemas/Kind'}, {type: 'null'}]}
+        reason: {anyOf: [{type: string}, {type: 'null'}]}
+        paused_until: {anyOf: [{type: string}, {type: 'null'}]}
+        retry_after: {anyOf: [{type: number}, {type: 'null'}]}
+        window_calls: {anyOf: [{type: integer}, {type: 'null'}]}
+        limits: {$ref: '#/components/schemas/ProviderLimits'}
+        statements: {description: Of all that its model has extracted. A dropped one stood in no note., $ref: '#/components/schemas/Statements'}
+    Question:
+      additionalProperties: false
+      required: [q]
+      type: object
+      properties:
+        group_id: {anyOf: [{type: string}, {type: 'null'}]}
+        limit: {default: 100, maximum: 100, minimum: 1, type: integer}
+        offset: {default: 0, maximum: 1000000000, minimum: 0, type: integer}
+        since: {anyOf: [{type: string}, {type: 'null'}]}
+        until: {anyOf: [{type: string}, {type: 'null'}]}
+        as_of: {anyOf: [{type: string}, {type: 'null'}]}
+        source: {anyOf: [{$ref: '#/components/schemas/Source'}, {type: 'null'}]}
+        path: {anyOf: [{type: string}, {type: 'null'}]}
+        tag: {anyOf: [{type: string}, {type: 'null'}]}
+        task: {anyOf: [{enum: [open, done], type: string}, {type: 'null'}]}
+        property: {default: [], items: {maxLength: 1000, type: string}, maxItems: 20, type: array}
+        q: {maxLength: 2000, type: string}
+        by: {anyOf: [{const: note, type: string}, {type: 'null'}]}
+    Reading:
+      required: [episodes, unread_chars, refusal, cache_problem, results]
+      type: object
+      properties:
+        episodes: {default: [], items: {$ref: '#/components/schemas/Episode-Output'}, type: array}
+        unread_chars: {default: 0, type: integer}
+        refusal: {anyOf: [{type: string}, {type: 'null'}]}
+        cache_problem: {anyOf: [{type: string}, {type: 'null'}]}
+        results: {default: [], items: {$ref: '#/components/schemas/Result'}, type: array}
+    Readings:
+      required: [notes]
+      type: object
+      properties:
+        notes: {items: {$ref: '#/components/schemas/Reading'}, type: array}
+    Report:
+      required: [last_run_at, queue]
+      type: object
+      properties:
+        last_run_at: {description: 'Unix time, like the other two', maximum: 137438953472, minimum: 0, type: number}
+        run_active: {default: false, type: boolean}
+        waiting: {anyOf: [{$ref: '#/components/schemas/Waiting'}, {type: 'null'}]}
+        chunks_owed: {default: 0, exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        queue: {additionalProperties: {additionalProperties: {exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}, propertyNames: {enum: [queued, processing, retry_wait, done, duplicate, failed_permanent, deleted, superseded]}, type: object}, propertyNames: {$ref: '#/components/schemas/Source'}, type: object}
+        due: {default: 0, exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        needs_person: {default: 0, exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        missing: {default: 0, exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        oldest_waiting_at: {anyOf: [{maximum: 137438953472, minimum: 0, type: number}, {type: 'null'}]}
+        estimated_finish_at: {anyOf: [{maximum: 137438953472, minimum: 0, type: number}, {type: 'null'}]}
+        tokens_in: {default: 0, exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        tokens_out: {default: 0, exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        scan: {anyOf: [{$ref: '#/components/schemas/Scan'}, {type: 'null'}]}
+    Result:
+      required: [label, chars, reply, is_halved]
+      type: object
+      properties:
+        label: {type: string}
+        chars: {type: integer}
+        reply: {additionalProperties: true, type: object}
+        is_halved: {default: false, type: boolean}
+    Scan:
+      required: [scanned, allowed]
+      type: object
+      properties:
+        scanned: {exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        allowed: {exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        local: {default: 0, exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        read_errors: {default: 0, exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}
+        reasons: {additionalProperties: {exclusiveMaximum: 9007199254740992, minimum: 0, type: integer}, default: {}, propertyNames: {enum: [denylist, not-allowlisted, content]}, type: object}
+    Source:
+      enum: [obsidian, youtube]
+      type: string
+    Statements:
+      required: [kept, dropped]
+      type: object
+      properties:
+        kept: {default: 0, type: integer}
+        dropped: {default: 0, type: integer}
+    VectorsProgress:
+      required: [passages, embedded, embedder, problem]
+      type: object
+      properties:
+        passages: {type: integer}
+        embedded: {type: integer}
+        embedder: {anyOf: [{type: string}, {type: 'null'}]}
+        problem: {anyOf: [{type: string}, {type: 'null'}]}
+    Waiting:
+      required: [kind, reason]
+      type: object
+      properties:
+        kind: {type: string}
+        reason: {type: string}
+        until: {anyOf: [{maximum: 137438953472, minimum: 0, type: number}, {type: 'null'}]}
+    WireAddress:
+      required: [relative_path]
+      type: object
+      properties:
+        source: {default: obsidian, type: string}
+        group_id: {anyOf: [{type: string}, {type: 'null'}]}
+        relative_path: {minLength: 1, type: string}
+    WireProgress:
+      required: [episodes, unread_chars, refusal, cache_problem]
+      type: object
+      properties:
+        episodes: {default: [], items: {$ref: '#/components/schemas/Episode-Output'}, type: array}
+        unread_chars: {default: 0, type: integer}
+        refusal: {anyOf: [{type: string}, {type: 'null'}]}
+        cache_problem: {anyOf: [{type: string}, {type: 'null'}]}

@@ -12,6 +12,10 @@ from prometheus_client import disable_created_metrics
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 
+from gateway.answers.asker import Asker
+from gateway.answers.context import Context
+from gateway.answers.review import Reviewer
+from gateway.answers.routes import question_routes
 from gateway.calls.door import ProviderDoor
 from gateway.calls.journal import Journal
 from gateway.calls.routes import provider_routes
@@ -19,30 +23,33 @@ from gateway.common.clock import Clock
 from gateway.common.logs import start_logging
 from gateway.common.tasks import in_background
 from gateway.documents.wiring import Documents
+from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.graphiti import Graphiti
-from gateway.episodes.pass_routes import with_pass_routes
-from gateway.episodes.wiring import Episodes
+from gateway.episodes.routes import episode_routes, with_pass_routes
 from gateway.failure import Failure, Kind
 from gateway.graph.connection import Graph
 from gateway.mcp.routes import mcp_routes
+from gateway.monitoring.chooser import Chooser
+from gateway.monitoring.metrics import take_snapshot
 from gateway.monitoring.readiness import Readiness
-from gateway.monitoring.routes import OPEN_PATHS, operator_routes, take_snapshot
+from gateway.monitoring.routes import OPEN_PATHS, operator_routes
+from gateway.notes.keeper import Keeper
+from gateway.notes.memory import Memory
+from gateway.notes.reader import note_routes
 from gateway.pages.access import Sessions
+from gateway.pages.answering import Answering
 from gateway.pages.asking import Asking
 from gateway.pages.routes import page_routes
 from gateway.pages.status import Status
 from gateway.providers.pool import Pool
 from gateway.search.capacity import Capacity
 from gateway.search.explorer import Explorer
-from gateway.search.explorer_routes import explorer_routes
-from gateway.search.routes import search_routes
 from gateway.search.searcher import Searcher
 from gateway.settings import Settings, SetupError
 from gateway.storage.state import State
 from gateway.web.guards import Guard
 from gateway.web.messages import ERROR_HANDLERS
-from gateway.web.request_ids import RequestIds
-from gateway.web.server import run_server
+from gateway.web.server import RequestIds, run_server
 
 HOUSEKEEPING_SECONDS = 5
 # Together under the 30 s that the compose files and the systemd unit allow for a stop.
@@ -54,7 +61,7 @@ class Gateway:
     def __init__(
         self, settings: Settings, clock: Clock, transport: httpx.AsyncBaseTransport | None = None
     ) -> None:
-        self.settings = settings
+        self.settings = settings = settings.with_token(settings.listening_at)
         self.clock = clock
         self.state = state = State(settings.gateway_state_dir)
         self.graph = graph = Graph(settings)
@@ -65,19 +72,24 @@ class Gateway:
         self.provider = door = ProviderDoor(
             pool, journal, clock, max_hold=settings.max_hold_seconds, pack_size=settings.pack_size
         )
-        self.episodes = Episodes(settings, state, graph, graphiti, pool, door, journal, clock)
+        self.episodes = EpisodeDoor(settings, state, graph, graphiti, pool, door, journal, clock)
         self.documents = Documents(graph, graphiti)
+        self.notes = Keeper(graph, self.documents.library, self.episodes, Memory(state), clock)
         indexes, capacity = self.documents.indexes, Capacity()
         self.searcher = Searcher(graph, indexes, self.documents.vectors, capacity, clock)
         self.explorer = Explorer(graph, indexes, capacity, clock)
-        admission = self.episodes.admission
+        self.context = Context(graph, self.searcher, capacity)
+        self.asker = Asker(self.context, self.documents.library, door, pool, settings, clock)
+        self.reviewer = Reviewer(self.explorer)
         self.readiness = Readiness(
-            state, graph, graphiti, pool, door.packer, admission, self.documents.vectors, clock
+            state, graph, graphiti, pool, door, self.episodes, self.documents.vectors, clock
         )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        jobs = [*self.episodes.jobs(), *self.documents.jobs(), *self.pool.jobs(), self._keep_house]
+        jobs = [*self.episodes.jobs(), *self.documents.jobs(), self._keep_house]
+        jobs += [provider.probe.keep_probing for provider in self.pool]
+        jobs += [Chooser(one, self.provider, self.settings).keep_choosing for one in self.pool]
         try:
             async with in_background(*jobs):
                 yield
@@ -90,43 +102,54 @@ class Gateway:
     async def _keep_house(self) -> None:
         while True:
             with suppress(Failure):
-                self.state.check(self.clock())
-                self.pool.store_pauses()
-                self.journal.expire()
+                async with self.state.writable:
+                    self.state.check(self.clock())
+                    self.pool.store_pauses()
+                    self.journal.expire()
             await asyncio.sleep(HOUSEKEEPING_SECONDS)
 
     async def drain(self) -> None:
-        """Give the running episode a moment, then abort it; the journal keeps its answers."""
+        """Give the running episode a moment, then abort it. Answers under way are still kept."""
         self.episodes.admission.is_closing = True
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_EPISODE_SECONDS):
-                await self.episodes.until_idle()
+                await self.episodes.work.until_idle()
         self.provider.queue.close(Failure(Kind.BUSY, "The gateway is shutting down."))
         with suppress(TimeoutError):
             async with asyncio.timeout(DRAIN_SEND_SECONDS):
-                await self.episodes.until_idle()
-                await self.provider.queue.until_idle()
+                await self.episodes.work.until_idle()
+                await self.provider.queue.sends.until_idle()
 
 
 def create_app(gateway: Gateway) -> Starlette:
     settings = gateway.settings
     hosts = ", ".join(urlsplit(provider.base_url).netloc for provider in settings.providers)
     state, door, episodes = gateway.state, gateway.provider, gateway.episodes
-    snapshot = partial(take_snapshot, gateway.readiness, state, door, episodes, gateway.clock)
+    snapshot = partial(take_snapshot, gateway.readiness)
     status = Status(snapshot, door.counters, episodes.counters, hosts)
+    answering = Answering(gateway.asker, gateway.documents.library)
     pages = page_routes(
         Sessions(settings.token, state, gateway.clock),
-        Asking(gateway.searcher, gateway.explorer, status, gateway.clock),
+        Asking(
+            gateway.searcher,
+            gateway.explorer,
+            gateway.reviewer,
+            episodes.corrector,
+            answering,
+            status,
+        ),
         gateway.documents.library,
     )
     own = [
         *provider_routes(gateway.provider),
-        *gateway.episodes.routes(),
+        *episode_routes(episodes, gateway.graph, state),
         *gateway.documents.routes(),
-        *search_routes(gateway.searcher),
-        *explorer_routes(gateway.explorer),
+        *note_routes(gateway.notes, episodes, gateway.graphiti),
+        *question_routes(
+            gateway.searcher, gateway.explorer, gateway.context, gateway.asker, gateway.reviewer
+        ),
         *mcp_routes(settings),
-        *operator_routes(gateway.readiness, state, door, episodes, snapshot),
+        *operator_routes(gateway.readiness),
         *pages,
     ]
     app = Starlette(
@@ -140,7 +163,7 @@ def create_app(gateway: Gateway) -> Starlette:
 
 
 def run(settings: Settings) -> None:
-    start_logging(settings.secrets())
+    start_logging(settings.with_token(settings.listening_at).secrets())
     disable_created_metrics()  # type: ignore[no-untyped-call]
     try:
         gateway = Gateway(settings, time.time)

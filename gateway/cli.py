@@ -19,18 +19,28 @@ app = typer.Typer(
 )
 
 
+Vault = Annotated[
+    Path | None, typer.Option(metavar="DIR", exists=True, file_okay=False, help="The vault.")
+]
+Config = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The importer's configuration. Default: the one `up` wrote."),
+]
+
+
 class Switch(StrEnum):
     ON = "on"
     OFF = "off"
 
 
-def _require_extra(extra: str, module: str) -> None:
-    if not find_spec(module):
+def _require_extra(extra: str) -> None:
+    if not find_spec({"graphiti": "graphiti_core"}.get(extra, extra)):
         raise SetupError(f"This command needs the extra: pip install 'graphiti-gateway[{extra}]'")
 
 
-def _require_graphiti_extra() -> None:
-    _require_extra("graphiti", "graphiti_core")
+def _require_unix() -> None:
+    if sys.platform == "win32":
+        raise SetupError("On Windows, run this command inside WSL: `wsl --install` sets it up.")
 
 
 @app.command()
@@ -44,7 +54,7 @@ def serve(without_key: Annotated[bool, typer.Option("--without-key", hidden=True
 @app.command()
 def graphiti() -> None:
     """Run the bundled Graphiti service."""
-    _require_graphiti_extra()
+    _require_extra("graphiti")
     from gateway.graphiti_service.main import run
 
     run()
@@ -56,26 +66,38 @@ def neo4j(
     port: Annotated[int, typer.Option(min=1, max=65_535, help="The Bolt port.")] = 7687,
 ) -> None:
     """Run Neo4j Community in the foreground, on loopback."""
+    _require_unix()
     from gateway.local.neo4j_server import run
 
-    raise typer.Exit(run(data, port))
+    run(data, port)
 
 
 @app.command()
-def up(
-    vault: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", exists=True, file_okay=False, help="Import it, and follow it."),
-    ] = None,
-    config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The same, by an importer's configuration.")
-    ] = None,
-) -> None:
-    """Run Neo4j, the bundled service and the gateway. Without a provider key, search works."""
-    _require_graphiti_extra()
+def up(vault: Vault = None, config: Config = None) -> None:
+    """Run everything, import a vault and follow it. Without a provider key, search works."""
+    _require_unix()
+    _require_extra("graphiti")
     from gateway.local.up import run
 
-    raise typer.Exit(run(vault, config))
+    run(vault, config)
+
+
+@app.command()
+def backup(file: Path, vault: Vault = None, config: Config = None) -> None:
+    """Save all that `up` stores in a new ZIP file. A running `up` stops meanwhile."""
+    _require_unix()
+    from gateway.local.backup import back_up
+
+    back_up(file.expanduser(), vault, config)
+
+
+@app.command()
+def restore(file: Path, vault: Vault = None, config: Config = None) -> None:
+    """Put a backup where `up` looks for its stores. Nothing is overwritten."""
+    _require_unix()
+    from gateway.local.backup import restore
+
+    restore(file.expanduser(), vault, config)
 
 
 @app.command()
@@ -86,7 +108,8 @@ def demo(
     stay: Annotated[bool, typer.Option("--stay", help="Then stay up, to be browsed.")] = False,
 ) -> None:
     """Import a vault into a scratch Neo4j through a simulated provider. Needs no key."""
-    _require_graphiti_extra()
+    _require_unix()
+    _require_extra("graphiti")
     from gateway.local.demo import run
 
     raise typer.Exit(run(vault, stay=stay))
@@ -102,11 +125,11 @@ def doctor(
     """Check the settings, the key and every service, and say how to mend what fails."""
     from gateway.monitoring.doctor import examine
 
-    verdicts = set()
+    levels = set()
     for finding in examine(live, model):
         typer.echo(finding)
-        verdicts.add(finding.verdict)
-    raise typer.Exit(1 if "FAIL" in verdicts else 0)
+        levels.add(finding.level)
+    raise typer.Exit(1 if "FAIL" in levels else 0)
 
 
 @app.command()
@@ -117,8 +140,8 @@ def pack_check(
     yes: Annotated[bool, typer.Option("--yes", help="Spend the calls without asking.")] = False,
 ) -> None:
     """Compare your model's answers to single and packed calls. Costs 28 calls by default."""
-    _require_graphiti_extra()
-    from gateway.calls.packing.check.command import run
+    _require_extra("graphiti")
+    from gateway.graphiti_service.pack_check import run
 
     raise typer.Exit(run(model, tasks, size, confirmed=yes))
 
@@ -133,7 +156,7 @@ def mcp(
     ] = None,
 ) -> None:
     """Let an agent ask the notes, over MCP on stdio. Needs a running gateway, and reads no .env."""
-    _require_extra("mcp", "mcp")
+    _require_extra("mcp")
     from gateway.mcp.server import create_server
 
     # A client starts this without a shell, and in a folder that may be anyone's project.

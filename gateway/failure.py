@@ -1,7 +1,11 @@
 """The one error type of the gateway, and the classes that a failure can have."""
 
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from typing import Any
+
+from gateway.common.json_values import dig
+from gateway.common.redaction import excerpt
 
 
 class Kind(StrEnum):
@@ -57,24 +61,31 @@ _STATUS = {
 }
 
 
+@dataclass(eq=False)
 class Failure(Exception):
     """Why something did not happen, in terms that tell the caller what to do next."""
 
-    def __init__(
-        self,
-        kind: Kind,
-        message: str,
-        *,
-        retry_after: float | None = None,
-        cause: Cause | None = None,
-        status: int | None = None,
-    ) -> None:
-        super().__init__(message)
-        self.kind = kind
-        self.message = message
-        self.retry_after = retry_after
-        self.cause = cause
-        self.status = status or _STATUS.get(kind, 503)
+    kind: Kind
+    message: str
+    _: KW_ONLY
+    retry_after: float | None = None
+    cause: Cause | None = None
+    status: int = 0  # by default, that of its kind
+
+    def __post_init__(self) -> None:
+        super().__init__(self.message)
+        self.status = self.status or _STATUS.get(self.kind, 503)
+
+    @staticmethod
+    def from_json(error: object) -> "Failure | None":
+        """Reads what `as_json` wrote in another process. None if `error` is anything else."""
+        cause, wait = dig(error, "cause"), dig(error, "retry_after")
+        try:
+            kind, cause = Kind(dig(error, "class")), Cause(cause) if cause else None
+        except ValueError:
+            return None
+        wait = wait if isinstance(wait, int | float) else None
+        return Failure(kind, excerpt(str(dig(error, "message"))), retry_after=wait, cause=cause)
 
     @property
     def is_global(self) -> bool:
@@ -82,7 +93,7 @@ class Failure(Exception):
         return self.kind not in _RECORD_STATUS
 
     @property
-    def may_be_the_records(self) -> bool:
+    def may_be_caused_by_record(self) -> bool:
         """Whether the record's own text is, or could be, the reason."""
         return not self.is_global or self.cause is Cause.UNEXPLAINED
 

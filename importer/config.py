@@ -5,6 +5,7 @@ import os
 import re
 import tomllib
 import unicodedata
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
@@ -22,13 +23,12 @@ from pydantic import (
 )
 
 from importer.errors import UsageError
-from importer.text.keys import sha256
-
-# `name` is missing because the gateway needs it under that name.
-RenamableField = Literal["content", "source_description", "reference_time", "group_id"]
+from shared.folders import WHOLE_VAULT, default_config
+from shared.keys import sha256
+from shared.sources import Source
+from shared.wire import EpisodeField
 
 _APP = "graphiti-import"
-_WHOLE_VAULT = {"allow_roots": ["*"], "deny_patterns": [".obsidian/", ".git/", ".trash/"]}
 _PLAIN_WORDS = {"extra_forbidden": "unknown key", "missing": "is required"}
 
 
@@ -106,6 +106,7 @@ class Config(_Section):
     vault: Location
     allow_roots: tuple[Annotated[Text, AfterValidator(_top_folder)], ...]
     deny_patterns: tuple[Text, ...] = ()
+    local_only: tuple[Text, ...] = ()
     extensions: tuple[Annotated[Text, AfterValidator(_suffix)], ...] = (".md",)
     min_chars: int = Field(default=100, ge=0)
     db: Location | None = None
@@ -118,13 +119,13 @@ class Config(_Section):
     exclude_tags: tuple[Text, ...] = ("private", "privat")
     on_opt_out: Literal["forget", "keep"] = "forget"
     on_change: Literal["follow", "keep", "reconcile"] = "follow"
-    episode_fields: dict[RenamableField, Text] = {}
+    episode_fields: dict[EpisodeField, Text] = {}
     youtube: YouTubeConfig = YouTubeConfig()
     corrections: Corrections = Corrections()
 
     @model_validator(mode="after")
     def _field_names_differ(self) -> Self:
-        names = ["name", *(self.episode_fields.get(f, f) for f in get_args(RenamableField))]
+        names = ["name", *(self.episode_fields.get(f, f) for f in get_args(EpisodeField))]
         if len(set(names)) < len(names):
             raise ValueError("episode_fields gives two fields the same name")
         return self
@@ -142,10 +143,21 @@ class Config(_Section):
         return existing if existing.exists() else user_state_path(_APP) / name
 
 
+def matches(pattern: str, source: Source, path: str) -> bool:
+    """A source's name, a part of the path as in `deny_patterns`, or a glob for the whole path."""
+    pattern, path = pattern.lower(), path.lower()
+    if pattern in list(Source):
+        return pattern == source
+    return pattern.removeprefix("./") in f"/{path}" or fnmatchcase(
+        path, pattern.replace("**/", "*")
+    )
+
+
 def load_config(
     file: Path | None, vault: Path | None = None, db: Path | None = None, url: str | None = None
 ) -> Config:
-    """Read `file`, and let the command line's values override it."""
+    """Read `file` or the default one, and let the command line's values override it."""
+    file = file or _default_for(vault)
     if file is None and vault is None:
         raise UsageError("Name a vault with --vault DIR, or a configuration with --config FILE.")
     given = {
@@ -153,11 +165,31 @@ def load_config(
         "db": db and db.expanduser().absolute(),
         "graphiti_url": url,
     }
-    values = (_read(file) if file else _WHOLE_VAULT) | {k: v for k, v in given.items() if v}
+    values = (_read(file) if file else WHOLE_VAULT) | {k: v for k, v in given.items() if v}
     try:
         return Config.model_validate(values, context=file and file.absolute().parent)
     except ValidationError as error:
         raise UsageError(f"{file or 'Command line'}: {describe_invalid(error)}") from None
+
+
+def _default_for(vault: Path | None) -> Path | None:
+    """The default configuration, unless it is for another vault."""
+    if not os.path.lexists(file := default_config()):
+        return None
+    rules = _read(file)
+    if vault is None or "vault" not in rules:
+        return file
+    own = (file.parent / os.path.expanduser(str(rules.pop("vault")))).resolve()  # noqa: PTH111
+    named = vault.expanduser().resolve()
+    if own == named or (own.is_dir() and named.is_dir() and own.samefile(named)):
+        return file
+    may_share_notes = not own.is_dir() or named.is_relative_to(own) or own.is_relative_to(named)
+    if may_share_notes and rules != WHOLE_VAULT:
+        raise UsageError(
+            f"{file} has rules for the notes in {own}, which may also be in {named}. "
+            "Correct its `vault`, or name a configuration with --config FILE."
+        )
+    return None
 
 
 def describe_invalid(error: ValidationError) -> str:

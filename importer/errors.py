@@ -11,11 +11,6 @@ _PROVIDER_LIMITS = ("rate_limited", "quota_exhausted")
 _NEVER_THE_RECORD = (*_PROVIDER_LIMITS, "auth", "maintenance", "busy", "gateway_refused")
 _NO_WAIT_HELPS = ("gateway_refused", GROUP_TAKEN)
 _NEED_A_PERSON = ("auth", "misconfigured", CACHE_STUCK, *_NO_WAIT_HELPS)
-# After these, the service has stopped working on the episode, or never began.
-_CONCLUSIVE = (
-    *(*_PROVIDER_LIMITS, *_NEED_A_PERSON, "maintenance"),
-    *("unavailable", "rejected", "bad_output", "invalid_request", "graphiti_error"),
-)
 _TEMPORARY_4XX = (408, 425, 429)
 
 
@@ -97,11 +92,6 @@ class Failure:
     def is_whole_batch(self) -> bool:
         """A batch failed for a reason that may be any one of its episodes'."""
         return self.cause == "batch"
-
-    @property
-    def leaves_doubt(self) -> bool:
-        """Whether the episode may still land."""
-        return self.kind not in _CONCLUSIVE
 
 
 class GatewayError(ImporterError):

@@ -1,4 +1,5 @@
 import os
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,11 +33,25 @@ for name in [name for name in os.environ if name.startswith(_SETTING_PREFIXES)]:
     del os.environ[name]
 
 
+# These start other programs, or simulate weeks of an import.
+_SLOW = (
+    *("tests/deployment/", "tests/end_to_end/", "tests/chaos/test_run.py"),
+    *("tests/gateway/local/", "tests/gateway/mcp/", "tests/gateway/test_app.py"),
+    "tests/importer/reports/test_finish_date.py",
+)
+
+
+def pytest_itemcollected(item):
+    if "_neo4j" in item.fixturenames or item.nodeid.startswith(_SLOW):
+        item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def _away_from_the_developers_files(tmp_path, monkeypatch):
-    """No test may read a real `.env`, or write to the real state folder."""
+    """No test may read a real `.env`, or write to the real state or configuration folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state-home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config-home"))
 
 
 @pytest.fixture(scope="session")
@@ -66,7 +81,23 @@ def neo4j_uri(_neo4j, cypher):
 
 
 @pytest.fixture
-def rig(tmp_path, neo4j_uri, cypher):
+def rig(tmp_path, neo4j_uri, cypher, monkeypatch):
     """The real gateway and Neo4j, between a scripted provider and a scripted foreign service."""
+    # On a busy machine, a new Neo4j takes longer than a search may to plan its queries.
+    monkeypatch.setattr("gateway.search.capacity.SECONDS", 110)
+    monkeypatch.setattr("gateway.search.searcher.FACT_SECONDS", 100)
     with Rig(tmp_path / "gateway-state", neo4j_uri, cypher) as running:
         yield running
+
+
+@pytest.fixture
+def time_zone():
+    """Sets the user's time zone for one test."""
+    with pytest.MonkeyPatch.context() as patch:
+
+        def live_in(name):
+            patch.setenv("TZ", name)
+            time.tzset()
+
+        yield live_in
+    time.tzset()

@@ -11,7 +11,7 @@ from benchmarks.imports.documents import LONGEST, ROOT
 from benchmarks.imports.scenarios import OUR_CALLS, Scenario
 from gateway.local.processes import Program
 from gateway.local.programs import neutral_environment
-from gateway.local.stack import SimulatedStack
+from simulator.stack import SimulatedStack
 
 FEEDER = "feeder"
 PACK_SIZE = 6

@@ -17,7 +17,7 @@ DOCUMENTS = (
     *("types-jsonschema", "typing-extensions", "urllib3", "uvicorn"),
 )
 _MORE_TO_CUT = (
-    *("openai", "loguru", "rich", "pyrate-limiter", "python-dotenv", "fastembed", "jsonschema-rs"),
+    *("openai", "loguru", "rich", "python-dotenv", "fastembed", "jsonschema-rs"),
     *("charset-normalizer", "pydantic"),
 )
 _FIRST_DAY = datetime(2024, 1, 1, tzinfo=UTC)

@@ -11,8 +11,7 @@ from benchmarks.imports.scenarios import GIVE_UP_MINUTES, Scenario
 from benchmarks.imports.tally import Tally, connect, tally
 from gateway.local import programs
 from gateway.local.neo4j_server import QUICK_START
-from gateway.local.ports import LOOPBACK, free_ports
-from gateway.local.processes import ProcessGroup
+from gateway.local.processes import LOOPBACK, ProcessGroup, free_ports
 from gateway.settings import SetupError
 
 Results = dict[Scenario, dict[Contender, Tally]]

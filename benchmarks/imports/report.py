@@ -9,7 +9,8 @@ from benchmarks.imports.scenarios import MINUTE_LIMIT, OUR_CALLS, Scenario
 from benchmarks.imports.tally import Tally
 from benchmarks.results import Target, print_table
 
-MIN_PACKING_GAIN = 2.4
+# A pack waits only briefly for its last call, so on a busy machine a few leave without it.
+MAX_PACKING_SURPLUS = 0.05
 MAX_LEAN_REQUESTS = 32
 
 
@@ -92,12 +93,12 @@ def _lean(lean: Tally) -> Target:
 
 
 def _packing(single: Tally, packed: Tally, documents: int) -> Target:
-    gain = single.requests / packed.requests
+    gain, fewest = single.requests / packed.requests, single.fewest_if_packed
     same = (single.entities, single.facts) == (packed.entities, packed.facts)
     graph = f"the same {packed.entities.total()} entities and {packed.facts.total()} facts"
     return Target(
         f"Requests with `PACK_SIZE={PACK_SIZE}`, at {single.requests / documents:.1f} an episode",
-        f"at least {MIN_PACKING_GAIN} times fewer, the same graph",
-        f"{gain:.2f} times fewer, {graph if same else 'another graph'}",
-        gain >= MIN_PACKING_GAIN and same,
+        f"at most {MAX_PACKING_SURPLUS:.0%} above the fewest possible, {fewest}; the same graph",
+        f"{packed.requests}, which is {gain:.2f} times fewer; {graph if same else 'another graph'}",
+        packed.requests <= fewest * (1 + MAX_PACKING_SURPLUS) and same,
     )

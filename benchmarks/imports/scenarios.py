@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gateway.local.simulator.behaviour import Behaviour, Fault
+from simulator.behaviour import Behaviour, Fault
 
 PROVIDER_CALLS = 16
 OUR_CALLS = 12

@@ -14,7 +14,7 @@ from graphiti_core.llm_client import LLMClient, LLMConfig
 from graphiti_core.llm_client.openai_generic_client import OpenAIGenericClient
 from graphiti_core.nodes import EpisodeType
 
-from gateway.local.simulator.app import MODEL
+from gateway.local.simulated_model import MODEL
 
 
 def scale_sleeps(pace: float) -> None:

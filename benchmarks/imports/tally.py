@@ -1,18 +1,21 @@
 """Counts what an import did, from the provider's log and from Neo4j. No contender is asked."""
 
 import json
+import math
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import accumulate
 
 from neo4j import Driver, GraphDatabase
 
+from benchmarks.imports.contenders import PACK_SIZE
 from benchmarks.imports.scenarios import OUR_CALLS
-from gateway.graph.episode_markers import read_markers
-from gateway.local.simulator import record
-from gateway.local.simulator.calls import unpack_prompt
-from gateway.local.simulator.record import Entry
-from importer.documents.parts import make_a_whole
+from gateway.graph.episodes import read_markers
+from importer.repair.rebuild import make_a_whole
+from simulator import record
+from simulator.calls import unpack_prompt
+from simulator.record import Entry
 
 _EPISODES = "MATCH (e:Episodic) RETURN e.source_description"
 _ENTITIES = "MATCH (n:Entity) RETURN n.name, n.summary"
@@ -32,6 +35,8 @@ class Tally:
     facts: Rows
     undated_facts: int
     requests: int
+    fewest_if_packed: int
+    """The requests that these calls would take if no pack left with room for one of its kind."""
     refused: int
     """Turned away for passing the provider's limit or quota."""
     answers: int
@@ -65,6 +70,7 @@ def tally(calls: list[Entry], graph: Driver, window: float) -> Tally:
         facts=facts,
         undated_facts=sum(valid_at is None for *_, valid_at, _ in facts.elements()),
         requests=len(calls),
+        fewest_if_packed=_fewest_if_packed(calls),
         refused=sum(call.fault is not None and not call.injected for call in calls),
         answers=len(answers),
         bought_twice=len(answers) - len(set(answers)),
@@ -91,6 +97,16 @@ def _questions(call: Entry) -> list[str]:
     opening = call.prompt.partition("\nBelow are ")[0]
     tasks = unpack_prompt(call.prompt)
     return [f"{opening}\n{tasks[f'task_{index}']}" for index in range(call.tasks)]
+
+
+def _fewest_if_packed(calls: list[Entry]) -> int:
+    """Only calls of one kind and one episode wait together. All episodes begin with one kind."""
+    kinds = [(call.prompt or "").partition("\n")[0] for call in calls]
+    episodes = accumulate(int(kind == kinds[0]) for kind in kinds)
+    tasks: Counter[tuple[int, str]] = Counter()
+    for episode, kind, call in zip(episodes, kinds, calls, strict=True):
+        tasks[episode, kind] += call.tasks
+    return sum(math.ceil(count / PACK_SIZE) for count in tasks.values())
 
 
 def _share_of_limit(calls: list[Entry], window: float) -> float:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from benchmarks.quality.recording import Codec, Entries, Json, Lookup
-from gateway.local.simulator.calls import Call
+from simulator.calls import Call
 
 
 def _section(call: Call, tag: str) -> str:

@@ -5,8 +5,8 @@ import re
 
 from benchmarks.quality.recording import Codec, Entries, Json, Lookup
 from gateway.common.json_values import items, objects
-from gateway.knowledge.sentences import sentences_of
-from gateway.local.simulator.calls import Call
+from gateway.local.simulated_model import sentences
+from simulator.calls import Call
 
 
 def asked_in(call: Call, key: str) -> list[Json]:
@@ -27,11 +27,9 @@ def _put_notes(call: Call, recorded: Lookup) -> Json:
 def _note_graph(note: Json, recorded: Lookup) -> Json:
     """What was said of the texts that share a sentence with this one, unless it quotes the rest."""
     text = note["text"]
-    sentences = [sentence.text for sentence in sentences_of(text) if not sentence.is_heading]
-    read = {
-        old: graph for old, graph in recorded.entries.items() if any(s in old for s in sentences)
-    }
-    recorded.missing += [s for s in sentences if not any(s in old for old in read)]
+    said = [sentence.quote for sentence in sentences(text)]
+    read = {old: graph for old, graph in recorded.entries.items() if any(s in old for s in said)}
+    recorded.missing += [s for s in said if not any(s in old for old in read)]
     facts = [
         fact
         for old, graph in read.items()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gateway.local.simulator.calls import Call
+from simulator.calls import Call
 
 Json = dict[str, Any]
 Entries = Iterator[tuple[str, Any]]

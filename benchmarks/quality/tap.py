@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import httpx
 
-from benchmarks.quality.recording import Recording
+from benchmarks.quality.recording import Json, Recording
 from gateway.common.json_values import dig, parse_json
-from gateway.local.ports import LOOPBACK
-from gateway.local.simulator.calls import Call, read_call
-from gateway.local.simulator.replies import chat_reply
+from gateway.local.processes import LOOPBACK
+from simulator.calls import Call, read_call
+from simulator.replies import chat_reply
 
 _PASSED_ON = ("content-type", "x-gateway-", "x-should-retry")
 
@@ -31,11 +31,16 @@ class Exchange(NamedTuple):
     tokens_out: int
 
 
+class Replay(Protocol):
+    def answer(self, call: Call) -> tuple[Json, list[str]]:
+        """And what it lacks for that."""
+
+
 @dataclass
 class Tap:
     """Answers from the recording. With a `gateway_url`, its model answers what that lacks."""
 
-    recording: Recording
+    recording: Replay
     gateway_url: str | None = None
     exchanges: list[Exchange] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
@@ -59,7 +64,8 @@ class Tap:
         url = f"{self.gateway_url}/v1/chat/completions"
         reply = httpx.post(url, content=body, headers=headers, timeout=None, trust_env=False)
         content = dig(parse_json(reply.content), "choices", 0, "message", "content")
-        if isinstance(answer := parse_json(content or ""), dict):
+        answer = parse_json(content or "")
+        if isinstance(answer, dict) and isinstance(self.recording, Recording):
             with self._lock:
                 self.recording.add(call, answer)
                 self.recording.save()
@@ -79,6 +85,12 @@ class Tap:
                     self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(reply.body)
+
+            def do_GET(self) -> None:
+                """The gateway's key probe, where this is its provider."""
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(b'{"data": []}')
 
             def log_message(self, *_: Any) -> None:
                 """Quietly."""

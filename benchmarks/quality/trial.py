@@ -17,9 +17,9 @@ from benchmarks.quality.recording import Recording
 from benchmarks.quality.tap import Exchange, Tap
 from gateway.graphiti_service.settings import ServiceSettings
 from gateway.local.neo4j_server import KEEP_PLANS
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
 from gateway.settings import Settings, SetupError, load
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 
 PIPELINES = {"lean": lean_answers.CODECS, "graphiti": graphiti_answers.CODECS}
 RECORDINGS = Path(__file__).with_name("recordings")
@@ -90,15 +90,15 @@ def run_trial(
         environment = {**service.environment, "GATEWAY_URL": tap_url}
         stack.programs["graphiti"] = replace(service, environment=environment)
         with stack.running(), connect(stack.neo4j_uri) as graph:
-            for group in labels.VAULTS:
-                _import(stack, group, importer)
+            for group, vault in labels.VAULTS.items():
+                import_vault(stack, group, vault, **importer)
             return _marked(stack, graph, tap)
 
 
-def _import(stack: SimulatedStack, group: str, options: Mapping[str, int]) -> None:
+def import_vault(stack: SimulatedStack, group: str, vault: Path, **options: int) -> None:
     config = stack.folder / f"{group}.json"
-    vault = {"vault": str(labels.VAULTS[group]), "allow_roots": ["*"], "group_id": group}
-    config.write_text(json.dumps({**vault, **options}))
+    scope = {"vault": str(vault), "allow_roots": ["*"], "group_id": group}
+    config.write_text(json.dumps({**scope, **options}))
     queue = config.with_suffix(".sqlite3")
     run = stack.run_importer("--config", str(config), "--db", str(queue), "run", "--wait")
     if run.returncode:

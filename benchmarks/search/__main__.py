@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.results import load_average, machine, print_targets
 from benchmarks.search import latency, locomo, quality
-from gateway.local.processes import run_as_script
+from simulator.stack import run_as_script
 
 
 def main() -> int:

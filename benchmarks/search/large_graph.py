@@ -11,8 +11,8 @@ import numpy
 from neo4j import Driver
 
 from benchmarks.search.stack import GROUP
-from importer.documents.document import Document
-from importer.documents.passages import payload
+from importer.sources.document import Document
+from tests.support.documents import payload
 
 PASSAGES_A_NOTE = 25
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
@@ -108,7 +108,7 @@ class Generator:
         path = f"Folder {number % 100}/Note {number}.md"
         document = Document("obsidian", path, str(number), text, 0, {"title": words(3)})
         episodes = [f"episode {number * _EPISODES_A_NOTE + n}" for n in range(_EPISODES_A_NOTE)]
-        return payload(document, episodes, "Vault") | {"group_id": GROUP}
+        return payload(document, episodes) | {"group_id": GROUP}
 
     def _fact(self, number: int, entities: int) -> dict[str, Any]:
         chance = self._chance

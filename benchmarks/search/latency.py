@@ -23,14 +23,19 @@ from benchmarks.results import Target, print_table
 from benchmarks.search.large_graph import NOW, Generator, Writer, name
 from benchmarks.search.quality import QUESTIONS
 from benchmarks.search.stack import GROUP, client_of, stack_in
-from gateway.local.stack import SimulatedStack
+from simulator.stack import SimulatedStack
 
 PASSAGES, FACTS = 30_000, 100_000
 AT_ONCE = 50
 QUICK_SECONDS = 2
 _TOPICS = 256
 _SERVERS = ("neo4j", "graphiti", "gateway")
-_ALONE, _SEARCH = "Passages alone", "`/search`"
+_ALONE, _SEARCH, _CONTEXT = "Passages alone", "`/search`", "`/context`"
+_FILTERED = {
+    "`/search` in all notes, by a filter": {"source": "obsidian"},
+    "`/search` in a tenth of the notes": {"tag": "tag3"},
+    "`/search` in a hundredth": {"path": "Folder 7/"},
+}
 _OTHERS = ("An entity with 15% of all facts", "A path", "A week's changes")
 
 Request = tuple[str, dict[str, str]]
@@ -47,7 +52,11 @@ def _questions() -> list[str]:
 def _requests(number: int, question: str, *, searches_only: bool) -> dict[str, Request]:
     asked = {"q": question}
     searches = {_ALONE: ("/documents/search", asked), _SEARCH: ("/search", asked)}
-    if searches_only or number % 4:
+    if searches_only:
+        return searches
+    searches[_CONTEXT] = "/context", asked
+    searches |= {label: ("/search", asked | filters) for label, filters in _FILTERED.items()}
+    if number % 4:
         return searches
     others: list[Request] = [  # with as many results as a search gives
         ("/entities/entity 0", {"limit": "10"}),
@@ -55,8 +64,6 @@ def _requests(number: int, question: str, *, searches_only: bool) -> dict[str, R
         ("/changes", {"since": (NOW - timedelta(days=7)).date().isoformat(), "limit": "10"}),
     ]
     return searches | {
-        "`/search` in a tenth of the notes": ("/search", asked | {"tag": "tag3"}),
-        "`/search` in a hundredth": ("/search", asked | {"path": "Folder 7/"}),
         "That entity, with 100 facts and 100 notes": ("/entities/entity 0", {}),
         **dict(zip(_OTHERS, others, strict=True)),
     }
@@ -146,8 +153,13 @@ def run(
     print_table(["Process", "Resident afterwards"], memory)
     slowdown = _ratio(large, _SEARCH, _ALONE)
     return [
-        _at_most(2, "`/search` against passages alone", slowdown),
+        _at_most(1.5, "`/search` against passages alone", slowdown),
+        *(
+            _at_most(1.3, f"{one} against no filter", _ratio(large, one, _SEARCH))
+            for one in _FILTERED
+        ),
         _at_most(2, "That against a tenth of the facts", slowdown / _ratio(small, _SEARCH, _ALONE)),
+        _at_most(2, f"{_CONTEXT} against a search", _ratio(large, _CONTEXT, _SEARCH)),
         crowd,
         *(_at_most(1, f"{one} against a search", _ratio(large, one, _SEARCH)) for one in _OTHERS),
     ]

@@ -12,7 +12,7 @@ from neo4j import GraphDatabase
 from benchmarks.results import Target, print_table
 from benchmarks.search.bm25 import Bm25
 from benchmarks.search.stack import GROUP, client_of, stack_in, wait_for_vectors
-from gateway.local.stack import SimulatedStack
+from simulator.stack import SimulatedStack
 
 QUESTIONS = Path(__file__).with_name("questions.jsonl")
 WANTED_HITS, WANTED_BY_NAME = 0.90, 0.95

@@ -8,15 +8,15 @@ import httpx
 from neo4j import GraphDatabase
 
 from gateway.graphiti_service.settings import ServiceSettings
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 
 GROUP = "notes"
 _PATIENCE_SECONDS = 300
 _WITHOUT_A_VECTOR = "MATCH (c:GatewayChunk) WHERE c.embedder = '' RETURN 1 LIMIT 1"
 
 
-def stack_in(folder: Path) -> SimulatedStack:
+def stack_in(folder: Path, **settings: str) -> SimulatedStack:
     """It embeds with the default model, or as `EMBED_MODEL` and `EMBED_BASE_URL` say."""
     default = {
         "EMBED_MODEL": ServiceSettings.model_fields["embed_model"].default,
@@ -24,7 +24,7 @@ def stack_in(folder: Path) -> SimulatedStack:
         "JDK_JAVA_OPTIONS": "",  # Neo4j as `up` runs it
     }
     chosen = {name: value for name, value in os.environ.items() if name.startswith("EMBED_")}
-    return SimulatedStack(folder, Behaviour(), default | chosen)
+    return SimulatedStack(folder, Behaviour(), default | chosen | settings)
 
 
 def client_of(stack: SimulatedStack) -> httpx.Client:

@@ -6,13 +6,15 @@ Times are seconds on this machine's wall clock.
 import json
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import unquote
 
-from chaos.checker.markers import markers_in
-from chaos.checker.snapshots import Snapshot
+from chaos.checker.markers import described, markers_in
+from chaos.checker.snapshots import Fact, Snapshot
 
 CHAT = "/v1/chat/completions"
 # For a provider that takes no schema, the gateway moves it into the prompt.
@@ -37,12 +39,19 @@ class Record:
     versions: list[list[str]]
     """The markers of each text that it has had, oldest first."""
     edited_at: float = math.inf
+    """For the first time."""
+    changed: set[str] = field(default_factory=set)
+    """The markers of each section that an edit has changed or removed."""
     opt_out: Span | None = None
-    """While it is private, moved away or forgotten."""
+    """While it is private, local, moved away or forgotten."""
     is_taken_back: bool = False
     """Its opt-out erases it, which moving it away does not."""
+    is_local: bool = False
+    """Its opt-out leaves it its passages."""
     refused_with: str | None = None
     """The fault that every request with its text gets."""
+    facts: list[Fact] = field(default_factory=list)
+    """Of a story: exactly those that it must have at the end."""
 
     @property
     def markers(self) -> set[str]:
@@ -97,6 +106,11 @@ class Call:
         return self.route == CHAT
 
     @property
+    def is_for_an_answer(self) -> bool:
+        """It comes from `/ask`, and not from an episode."""
+        return '{"question":' in self.prompt
+
+    @property
     def question(self) -> str:
         """The same in every dialect."""
         return _SCHEMA.sub("", self.prompt)
@@ -124,6 +138,44 @@ class Post:
     def error(self) -> Json:
         return self.result.get("error", {})
 
+    @cached_property
+    def part(self) -> tuple[str, str]:
+        """Its note's key, and its label."""
+        description = self.episode.get("source_description", "")
+        return described(description, "note"), unquote(described(description, "part"))
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The importer asks for one note to be read."""
+
+    began: float
+    ended: float
+    note: Json
+    status: int | None
+    progress: Json
+    """Empty if the request failed, or the batch had no room for it."""
+
+    @property
+    def text(self) -> str:
+        return self.note["text"]
+
+    @property
+    def posts(self) -> list[Post]:
+        """The gateway's verdicts. The note's text stands in for the episode that it has cut."""
+        replies = [(r["label"], r["reply"]) for r in self.progress.get("results", ())]
+        return [
+            Post(self.began, self.ended, self._episode(label), reply["status"], reply)
+            for label, reply in replies
+        ]
+
+    def _episode(self, label: str) -> Json:
+        return {
+            "name": f"{self.note['relative_path']} ({label})",
+            "content": self.text,
+            "source_description": f"note={self.note['key']} part={label}",
+        }
+
 
 @dataclass
 class Exchange:
@@ -148,17 +200,53 @@ class Exchange:
 
     @property
     def is_forget(self) -> bool:
-        return self.route == "POST /forget"
+        """To the gateway, or from there to the service's cache."""
+        return self.route in ("POST /notes/forget", "POST /forget")
+
+    @property
+    def is_update(self) -> bool:
+        """It tells the gateway how a note reads now."""
+        return self.route == "POST /notes"
+
+    @cached_property
+    def note(self) -> Json:
+        """Empty unless it is about a single one."""
+        routes = ("POST /notes", "POST /notes/gone", "POST /notes/forget")
+        return json.loads(self.body) if self.route in routes else {}
+
+    @property
+    def is_local(self) -> bool:
+        """It tells the gateway of a local note."""
+        return bool(self.note.get("is_local"))
+
+    @property
+    def path(self) -> str | None:
+        return self.note.get("relative_path")
 
     def withdraws_from(self, record: Record) -> bool:
         """Whether it tells the gateway of the note's text after an edit."""
-        is_newest = set(record.versions[-1]) <= set(markers_in(self.body))
-        return self.route == "POST /episodes/revise" and bool(record.removed) and is_newest
+        is_newest = set(record.versions[-1]) == set(markers_in(self.body))
+        return self.is_update and bool(record.removed) and is_newest
 
-    @cached_property
-    def forgotten_paths(self) -> list[str]:
-        addresses = json.loads(self.body)["addresses"] if self.is_forget else []
-        return [address["relative_path"] for address in addresses]
+    @property
+    def readings(self) -> list[Reading]:
+        if self.route != "POST /notes/read":
+            return []
+        answered = json.loads(self.reply)["notes"] if self.status == 200 else []
+        return [
+            Reading(self.began, self.ended, note, self.status, progress)
+            for note, progress in zip_longest(
+                json.loads(self.body)["notes"], answered, fillvalue={}
+            )
+        ]
+
+    @property
+    def wholly_read(self) -> list[Json]:
+        """The notes of which the gateway answers that nothing is left to read."""
+        answers = [(reading.note, reading.progress) for reading in self.readings]
+        if self.is_update and self.status == 200:
+            answers.append((self.note, json.loads(self.reply)))
+        return [note for note, progress in answers if progress.get("unread_chars") == 0]
 
     @property
     def posts(self) -> list[Post]:
@@ -214,7 +302,7 @@ class Evidence:
     """At the end."""
     final: Snapshot
     earlier: list[Snapshot] = field(default_factory=list)
-    """Taken before and after each forgetting, and before the graph is emptied."""
+    """Taken around each forgetting, after each withdrawal, and before the graph is emptied."""
     losses: list[Loss] = field(default_factory=list)
     kills: dict[str, list[float]] = field(default_factory=dict)
     unwritable: list[Span] = field(default_factory=list)
@@ -233,8 +321,20 @@ class Evidence:
         return [call for call in self.chat_calls if call.provider == provider]
 
     @cached_property
+    def readings(self) -> list[Reading]:
+        return [reading for exchange in self.from_importer for reading in exchange.readings]
+
+    @cached_property
     def posts(self) -> list[Post]:
-        return [post for exchange in self.from_importer for post in exchange.posts]
+        """The verdicts that the importer got, each with the episode that Graphiti was given."""
+
+        def with_its_episode(post: Post) -> Post:
+            earlier = (f for f in reversed(self.forwards) if f.began < post.ended)
+            return replace(
+                post, episode=next((f for f in earlier if f.part == post.part), post).episode
+            )
+
+        return [with_its_episode(post) for reading in self.readings for post in reading.posts]
 
     @cached_property
     def forwards(self) -> list[Post]:
@@ -256,8 +356,15 @@ class Evidence:
 
     def forgets_of(self, record: Record) -> list[Exchange]:
         """None for a note that was not taken back, whatever the importer has asked for."""
+        if record.is_local:
+            return [e for e in self.from_importer if e.is_local and record.is_in(e.body)]
         forgets = self.forgets if record.is_taken_back else ()
-        return [forget for forget in forgets if record.path in forget.forgotten_paths]
+        return [forget for forget in forgets if forget.path == record.path]
+
+    def edits_of(self, record: Record) -> list[Exchange]:
+        """The requests that told the gateway of the note since its first edit."""
+        updates = (e for e in self.from_importer if e.is_update and e.began > record.edited_at)
+        return [update for update in updates if record.is_in(update.body)]
 
     def record_in(self, text: str) -> Record:
         return self._records_by_marker[markers_in(text)[0]]

@@ -1,10 +1,11 @@
 """Promise 6: the graph says what the notes say now."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from chaos.checker.evidence import Evidence, Exchange, Record
 from chaos.checker.markers import markers_in
-from chaos.checker.snapshots import LIVE_FACTS
+from chaos.checker.snapshots import CACHE, LIVE_FACTS
 
 
 def wrong_facts(evidence: Evidence) -> Iterator[str]:
@@ -18,9 +19,26 @@ def wrong_facts(evidence: Evidence) -> Iterator[str]:
             yield f"{record.path} is in scope, but not all of its facts count"
 
 
+def wrong_stories(evidence: Evidence) -> Iterator[str]:
+    """A story has exactly the facts that it names, in their words and with their days."""
+    stories = [record for record in evidence.records if record.facts]
+    episodes = (e for e in evidence.final.episodes if any(story.is_in(e.text) for story in stories))
+    said = {sentence for episode in episodes for sentence in episode.facts}
+    wanted = Counter(fact for story in stories for fact in story.facts)
+    found = Counter(fact for fact in evidence.final.facts if fact.sentence in said)
+    yield from (f"the graph lacks {fact}" for fact in wanted - found)
+    yield from (f"the graph should not have {fact}" for fact in found - wanted)
+
+
 def removed_text_remains(evidence: Evidence) -> Iterator[str]:
+    """At the end, and with lean extraction at once. The cache of a service that is down may lag."""
     for record in _edited(evidence):
-        for place in evidence.final.places_of(record.removed):
+        places = evidence.final.places_of(record.removed)
+        if evidence.is_lean and (withdrawal := withdrawal_of(evidence, record)):
+            later = (s for s in evidence.earlier if s.at >= withdrawal.ended)
+            found = (place for snapshot in later for place in snapshot.places_of(record.removed))
+            places += [place for place in found if not place.startswith(CACHE)]
+        for place in places:
             yield f"a paragraph that was removed from {record.path} is still in {place}"
 
 

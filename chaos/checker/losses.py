@@ -17,7 +17,7 @@ def reimported(evidence: Evidence) -> Iterator[str]:
     for loss in evidence.losses:
         had_landed = {p.body for p in evidence.posts if p.has_landed and p.ended < loss.at}
         unasked = Span(loss.at, loss.repair.began)
-        for post in evidence.posts:
+        for post in evidence.forwards:
             path = evidence.record_in(post.body).path
             if post.began in unasked and post.body in had_landed and path in loss.done:
                 yield f"{path} was imported again before `verify --repair`"

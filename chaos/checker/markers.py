@@ -12,3 +12,8 @@ def marker(record: int, paragraph: int) -> str:
 
 def markers_in(text: str) -> list[str]:
     return _MARKER.findall(text)
+
+
+def described(description: str, key: str) -> str:
+    """A value in an episode's `source_description`."""
+    return dict(word.partition("=")[::2] for word in description.split()).get(key, "")

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from urllib.parse import parse_qs
 
 from chaos.checker.evidence import Call, Evidence, Exchange, Record, Span
 from chaos.checker.markers import markers_in
@@ -17,8 +16,9 @@ def sent_after_opt_out(evidence: Evidence) -> Iterator[str]:
     for record in evidence.records:
         if opt_out := record.opt_out:
             for request in _sent_by_the_importer(evidence, record.markers, opt_out):
-                late = request.began - opt_out.since
-                yield f"{record.path}: {request.route} {late:.3f} s after its opt-out"
+                if not (record.is_local and request.is_local):
+                    late = request.began - opt_out.since
+                    yield f"{record.path}: {request.route} {late:.3f} s after its opt-out"
             yield from _seen_by_the_provider(evidence, record, opt_out)
 
 
@@ -40,18 +40,17 @@ def _sent_by_the_importer(evidence: Evidence, markers: set[str], span: Span) -> 
 
 def _seen_by_the_provider(evidence: Evidence, record: Record, opt_out: Span) -> Iterator[str]:
     """Only a batch that was under way may go on, and only what is in the graph may be quoted."""
-    posts, forwards = (
-        Counter(post.body for post in sent if record.is_in(post.body))
-        for sent in (evidence.posts, evidence.forwards)
-    )
-    if forwards - posts:
-        yield f"{record.path} went to Graphiti more often than the importer posted it"
+    asked = [set(markers_in(r.text)) for r in evidence.readings if record.is_in(r.text)]
+    for body, count in Counter(p.body for p in evidence.forwards if record.is_in(p.body)).items():
+        if count > sum(markers.issuperset(markers_in(body)) for markers in asked):
+            yield f"{record.path} went to Graphiti more often than the importer asked for it"
     landed = [e for s in evidence.snapshots for e in s.episodes if record.is_in(e.text)]
     for call in evidence.calls:
         if call.arrived in opt_out and record.is_in(call.prompt):
             allowed = [evidence.batch_running(call).body]
             allowed += [episode.text for episode in landed if episode.created <= call.arrived]
             allowed += _passages_being_embedded(evidence, record, opt_out, call)
+            allowed += _passages_being_asked(evidence, record, opt_out, call)
             seen = record.markers.intersection(markers_in(call.prompt))
             if seen.difference(*map(markers_in, allowed)):
                 late = call.arrived - opt_out.since
@@ -62,8 +61,7 @@ def _passages_being_embedded(
     evidence: Evidence, record: Record, opt_out: Span, call: Call
 ) -> list[str]:
     """The gateway embeds passages until they are removed, and looks before each request."""
-    removals = (e for e in evidence.from_importer if _removes(e, record) and e.ended in opt_out)
-    removed_at = min((removal.ended for removal in removals), default=math.inf)
+    removed_at = _removed_at(evidence, record, opt_out)
     begun = [e for e in evidence.to_graphiti if e.route == "POST /embed" and e.began < call.arrived]
     if call.is_chat or not begun:
         return []
@@ -71,10 +69,23 @@ def _passages_being_embedded(
     return [] if could_have_known else [begun[-1].body]
 
 
+def _passages_being_asked(
+    evidence: Evidence, record: Record, opt_out: Span, call: Call
+) -> list[str]:
+    """A question may quote a note that was in scope, until the gateway has removed it."""
+    is_stored = opt_out.since and call.arrived < _removed_at(evidence, record, opt_out)
+    return [call.prompt] if call.is_for_an_answer and is_stored else []
+
+
+def _removed_at(evidence: Evidence, record: Record, opt_out: Span) -> float:
+    removals = (e for e in evidence.from_importer if _removes(e, record) and e.ended in opt_out)
+    return min((removal.ended for removal in removals), default=math.inf)
+
+
 def _removes(exchange: Exchange, record: Record) -> bool:
-    route, _, query = exchange.route.partition("?")
-    is_removal = route == "DELETE /documents" and exchange.status == 200
-    return is_removal and parse_qs(query)["relative_path"] == [record.path]
+    is_gone = exchange.path == record.path and not exchange.is_update
+    is_local = exchange.is_local and record.is_in(exchange.body)
+    return (is_gone or is_local) and exchange.status == 200
 
 
 def key_shown(evidence: Evidence) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from chaos.checker.evidence import CHAT, Call, Evidence, Exchange, Json, Record, Span
+from chaos.checker.evidence import CHAT, Call, Evidence, Exchange, Json, Post, Reading, Record, Span
 from chaos.checker.markers import markers_in
 
 _GOOD_ANSWERS = (None, "fenced")
@@ -33,7 +33,7 @@ def _purchases(evidence: Evidence) -> list[Call]:
 
 
 def repeated_requests(evidence: Evidence) -> Iterator[Repeat]:
-    """Good answers to one request of one batch, which the gateway's journal is there to prevent."""
+    """Good answers to one request of one batch, which the journal or the cache should prevent."""
     answers = defaultdict(list)
     for call in _purchases(evidence):
         answers[evidence.batch_running(call).body, call.question].append(call)
@@ -41,11 +41,15 @@ def repeated_requests(evidence: Evidence) -> Iterator[Repeat]:
         for first, again in pairwise(calls):
             if evidence.was_emptied(Span(first.arrived, again.arrived)):
                 yield first, again, "the graph was emptied"
+            elif evidence.is_lean:
+                lost = _why_never_cached(evidence, first, again)
+                yield first, again, lost or _why_dropped(evidence, first, again)
             else:
-                yield first, again, _why_not_in_the_journal(evidence, first, again)
+                lost = _why_never_journalled(evidence, first, again)
+                yield first, again, lost or _why_dropped(evidence, first, again)
 
 
-def _why_not_in_the_journal(evidence: Evidence, first: Call, again: Call) -> str | None:
+def _why_never_journalled(evidence: Evidence, first: Call, again: Call) -> str | None:
     # A provider gets one call at a time, so an answer is on disk by the time the next is sent.
     later = [*evidence.chat_calls_at(first.provider), again]
     stored_by = min(call.arrived for call in later if call.arrived > first.arrived)
@@ -53,23 +57,37 @@ def _why_not_in_the_journal(evidence: Evidence, first: Call, again: Call) -> str
         return "the gateway was killed before it stored the answer"
     if any(s.since < stored_by and first.arrived < s.until for s in evidence.unwritable):
         return "the state could not be written"
+    return None
+
+
+def _why_dropped(evidence: Evidence, first: Call, again: Call) -> str | None:
     bodies = {post.body for post in evidence.batch_running(first).posts}
     if any(
         _falls_between(evidence.forgets_of(evidence.record_in(b)), first, again) for b in bodies
     ):
         return "a note of its own batch was taken back"
-    own_failures = [
-        post
-        for post in evidence.posts
-        if post.body in bodies and post.began < again.arrived
-        # A verdict that nobody was left to hear may have been one as well.
-        if post.status is None or post.error.get("scope") == "record"
-    ]
+    if any(_was_edited(evidence, body, first, again) for body in bodies):
+        return "an episode of its own batch was edited"
     for body in bodies:
-        failures = [post for post in own_failures if post.body == body]
-        if any(post.ended > first.arrived for post in failures[_FAILURES_TO_DROP_ANSWERS - 1 :]):
+        ends = sorted(f.ended for f in _own_failures(evidence, body) if f.began < again.arrived)
+        if any(end > first.arrived for end in ends[_FAILURES_TO_DROP_ANSWERS - 1 :]):
             return "the episode failed twice by its own fault"
     return None
+
+
+def _own_failures(evidence: Evidence, body: str) -> list[Post | Reading]:
+    """A verdict that nobody was left to hear may have been one as well."""
+    record = evidence.record_in(body)
+    unheard = [r for r in evidence.readings if r.status is None and record.is_in(r.text)]
+    heard = [p for p in evidence.posts if p.body == body and p.error.get("scope") == "record"]
+    return [*heard, *unheard]
+
+
+def _was_edited(evidence: Evidence, episode: str, first: Call, again: Call) -> bool:
+    """An edit erases the answers on what it changes, also if it is undone later."""
+    record = evidence.record_in(episode)
+    is_concerned = not record.changed.isdisjoint(markers_in(episode))
+    return is_concerned and _falls_between(evidence.edits_of(record), first, again)
 
 
 def notes_in(call: Call) -> list[Json]:
@@ -87,34 +105,38 @@ def repeated_extractions(evidence: Evidence) -> Iterator[tuple[Record, Repeat]]:
             whole = next((text for text in texts if note["text"] in text), note["text"])
             for found in markers_in(note["text"]):
                 answers[found, whole, note["date"]].append(call)
-    for (found, *_), calls in answers.items():
+    for (found, whole, _), calls in answers.items():
         record = evidence.record_in(found)
         for first, again in pairwise(calls):
-            yield record, (first, again, _why_not_in_the_cache(evidence, record, first, again))
+            yield record, (first, again, _why_not_in_the_cache(evidence, whole, first, again))
 
 
-def _why_not_in_the_cache(
-    evidence: Evidence, record: Record, first: Call, again: Call
-) -> str | None:
-    if _falls_between(evidence.forgets_of(record), first, again):
+def _why_not_in_the_cache(evidence: Evidence, episode: str, first: Call, again: Call) -> str | None:
+    if _falls_between(evidence.forgets_of(evidence.record_in(episode)), first, again):
         return "the note was taken back"
+    if _was_edited(evidence, episode, first, again):
+        return "the episode was edited"
+    return _why_never_cached(evidence, first, again)
+
+
+def _why_never_cached(evidence: Evidence, first: Call, again: Call) -> str | None:
     # The service makes one call at a time, and stores each answer before it goes on.
     asked = [e for e in evidence.from_graphiti if e.route == f"POST {CHAT}"]
-    request = max((e for e in asked if e.began <= first.arrived), key=lambda e: e.began)
+    if not (earlier := [e for e in asked if e.began <= first.arrived]):
+        return None
+    request = max(earlier, key=lambda e: e.began)
     next_step = min((e.began for e in asked if e.began > first.arrived), default=again.arrived)
     batch = evidence.batch_running(first)
     unstored = Span(request.began, min(next_step, batch.replied))
     if request.status != 200 and _was_killed(evidence, "gateway", unstored):
         return "the gateway was killed before it passed the answer on"
-    # The journal may still have that answer, but it fits only a pack that is cut in the same way.
-    is_lost = first.question != again.question or _why_not_in_the_journal(evidence, first, again)
-    if is_lost and _was_killed(evidence, "graphiti", unstored):
+    if _was_killed(evidence, "graphiti", unstored):
         return "the service was killed before it stored the answer"
     return None
 
 
-def _falls_between(forgets: list[Exchange], first: Call, again: Call) -> bool:
-    return any(first.arrived < forget.ended and forget.began < again.arrived for forget in forgets)
+def _falls_between(requests: list[Exchange], first: Call, again: Call) -> bool:
+    return any(first.arrived < r.ended and r.began < again.arrived for r in requests)
 
 
 def _was_killed(evidence: Evidence, name: str, span: Span) -> bool:

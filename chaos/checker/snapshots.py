@@ -1,20 +1,23 @@
 """What Neo4j and the product's files hold at one moment."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from neo4j import GraphDatabase, Session
 
-from chaos.checker.markers import PREFIX, markers_in
+from chaos.checker.markers import PREFIX, described, markers_in
 
 NEO4J = "Neo4j"
 LIVE_FACTS = f"{NEO4J}'s RELATES_TO.fact"
+PASSAGES = (f"{NEO4J}'s GatewayChunk.", f"{NEO4J}'s GatewayDocument.")
 CACHE = "graphiti-state"
-# What the run itself writes beside the product's files: notes, copies, and the logs of requests.
-_OURS = ("library", "copies", "*.jsonl", "evidence.json")
+# What the run itself writes beside the product's files: notes, copies, and the logs of replies.
+_OURS = ("library", "copies", "*.jsonl", "evidence.json", "pages.txt")
 
 _EPISODES = """
 MATCH (e:Episodic)
@@ -23,6 +26,9 @@ RETURN e.uuid AS uuid, e.source_description AS description, e.content AS text,
        [(e)-[:MENTIONS]->()-[f:RELATES_TO]->() WHERE e.uuid IN f.episodes | f.fact]
        + COLLECT { MATCH ()-[f:DORMANT_FACT]->() WHERE e.uuid IN f.episodes RETURN f.fact } AS facts
 """
+_FACTS = (
+    "MATCH ()-[f:RELATES_TO]->() RETURN f.fact, f.valid_at.epochSeconds, f.invalid_at.epochSeconds"
+)
 _DOCUMENTS = """
 MATCH (d:GatewayDocument)
 RETURN d.relative_path AS path, [(d)-[:HAS_CHUNK]->(chunk) | chunk.text] AS chunks
@@ -41,6 +47,13 @@ RETURN kind, key, text
 """
 
 
+class Fact(NamedTuple):
+    sentence: str
+    since: str | None
+    until: str | None = None
+    """Both are days."""
+
+
 @dataclass(frozen=True)
 class Episode:
     uuid: str
@@ -49,8 +62,14 @@ class Episode:
     created: float
     facts: list[str]
 
-    def marker(self, key: str) -> str:
-        return dict(word.partition("=")[::2] for word in self.description.split()).get(key, "")
+    @property
+    def import_key(self) -> str:
+        return described(self.description, "import_key")
+
+    @property
+    def extracted(self) -> set[str]:
+        """The markers that it has a fact for."""
+        return set(markers_in(self.text)).intersection(markers_in(" ".join(self.facts)))
 
 
 @dataclass
@@ -61,6 +80,7 @@ class Snapshot:
     """The chunk graph: paths, each with the text of its chunks."""
     markers: dict[str, set[str]] = field(default_factory=dict)
     """By place: a file, or a kind of property in Neo4j."""
+    facts: list[Fact] = field(default_factory=list)
 
     def places_of(self, markers: Iterable[str]) -> list[str]:
         own = tuple(markers)  # in a binary file, the byte after a marker may happen to be a digit
@@ -75,7 +95,12 @@ def take_snapshot(at: float, uri: str, folder: Path) -> Snapshot:
         episodes = [Episode(**row) for row in session.run(_EPISODES).data()]
         documents = [(path, "\n".join(chunks)) for path, chunks in session.run(_DOCUMENTS)]
         in_neo4j = _markers_in_neo4j(session)
-    return Snapshot(at, episodes, documents, in_neo4j | markers_in_files(folder))
+        facts = [Fact(text, _day(since), _day(until)) for text, since, until in session.run(_FACTS)]
+    return Snapshot(at, episodes, documents, in_neo4j | markers_in_files(folder), facts)
+
+
+def _day(seconds: int | None) -> str | None:
+    return None if seconds is None else time.strftime("%Y-%m-%d", time.localtime(seconds))
 
 
 def _markers_in_neo4j(session: Session) -> dict[str, set[str]]:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from chaos.faults import edits, kills, providers, storage, taking_back
+from chaos.faults import corrections, edits, kills, providers, questions, storage, taking_back
 from chaos.modes import mode_of
 from chaos.rig import Rig
-from gateway.local.simulator.behaviour import Fault
+from simulator.behaviour import Fault
 
 _OURS = ("importer", "gateway", "graphiti")
 _ALL = (*_OURS, "neo4j")
@@ -23,9 +23,11 @@ _LEAN_ONLY = {
     **_for_each("between_packs", kills.between_packs, _OURS),
     **_for_each("before_judge", kills.before_the_judge, _OURS),
     **_for_each("answer", kills.as_an_answer_arrives, ("gateway", "graphiti")),
+    "correction:gateway": corrections.join,
 }
 _FOLLOW_ONLY = {
     **_for_each("edit", edits.after_the_withdrawal, _OURS),
+    "edit:midway": edits.midway,
     "edit:landed": edits.before_the_old_episode_goes,
 }
 _POOL_ONLY = {"failover": providers.failover}
@@ -47,7 +49,9 @@ FAULTS: dict[str, Callable[[Rig], None]] = {
     "forget:importer": taking_back.kill_the_command,
     "forget:gateway": taking_back.kill_the_gateway,
     "forget:graphiti": taking_back.kill_the_service,
+    "forget:questions": questions.while_forgetting,
     "forget:embedding": taking_back.forget_while_embedding,
+    "local:gateway": edits.while_turning_local,
     **_LEAN_ONLY,
     **_FOLLOW_ONLY,
     **_POOL_ONLY,

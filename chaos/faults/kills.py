@@ -8,8 +8,8 @@ from chaos.checker.evidence import CHAT, Exchange
 from chaos.modes import ONLY
 from chaos.rig import FAULT_RATE, SETTLE_SECONDS, Breakdown, Rig
 from chaos.tap import Tap
-from gateway.local.simulator.behaviour import Fault
-from gateway.local.stack import FIRST
+from simulator.behaviour import Fault
+from simulator.stack import FIRST
 
 # A slow machine may need more than the first of these for a restart.
 _LONGER_THAN_A_RESTART = (5, 10, 20, 40)

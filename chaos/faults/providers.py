@@ -6,8 +6,8 @@ import time
 from chaos.checker.evidence import Span
 from chaos.modes import POOL, Provider
 from chaos.rig import Rig
-from gateway.local.simulator.behaviour import Fault
-from gateway.local.stack import FIRST
+from simulator.behaviour import Fault
+from simulator.stack import FIRST
 
 # The gateway sends a call again after most faults. These many in a row reach its caller.
 _BURSTS = {

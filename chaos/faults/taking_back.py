@@ -100,12 +100,12 @@ def a_landed_note(rig: Rig) -> Item:
 
 
 def _forget(rig: Rig, item: Item, strikes: dict[Tap, Callable[[], None]]) -> Command:
-    """Each strike comes as this note's `POST /forget` passes its tap. The first has to come."""
+    """Each strike comes as the request to forget it passes its tap. The first has to come."""
     path, pending = item.record.path, dict(strikes)
 
     def hook(tap: Tap) -> Callable[[Exchange], None]:
         def on_request(request: Exchange) -> None:
-            is_ours = path in rig.from_importer.exchanges[-1].forgotten_paths
+            is_ours = rig.from_importer.exchanges[-1].path == path
             if request.is_forget and is_ours and tap in pending:
                 pending.pop(tap)()
 
@@ -116,7 +116,7 @@ def _forget(rig: Rig, item: Item, strikes: dict[Tap, Callable[[], None]]) -> Com
     rig.owner.take_back(item)
     command = rig.command("forget", "--yes", path)
     if strikes and pending == strikes:
-        raise Breakdown(f"`forget` ended with {command.code} before it had sent POST /forget")
+        raise Breakdown(f"`forget` ended with {command.code} before it had told the gateway")
     pending.clear()
     rig.take_snapshot(time.time())
     return command

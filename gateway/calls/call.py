@@ -2,22 +2,58 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gateway.calls.episode_calls import EpisodeCalls
-from gateway.calls.packing.packs import pack_key
+from gateway.calls.packs import pack_key
 from gateway.calls.resend import History
 from gateway.common.hashes import sha256
-from gateway.failure import Failure
+from gateway.failure import Failure, Kind
 from gateway.providers.classify.replies import Reply
-from gateway.providers.relay import Relay
 from gateway.providers.request import ProviderRequest
-from gateway.providers.upstream import CHAT
+from gateway.providers.upstream import CHAT, Relay
 
 
 def loop_time() -> float:
     return asyncio.get_running_loop().time()
+
+
+@dataclass(eq=False)
+class EpisodeCalls:
+    """What one attempt at an episode has asked of the provider. The episode door reads it."""
+
+    episode: str
+    request_id: str
+    named: bool = False  # only calls whose header names this episode belong to it
+    is_journalled: bool = True  # lean extraction keeps its answers in a cache of its own
+    owners: frozenset[str] = frozenset()  # the identities and import keys of its batch
+    own_words: frozenset[str] = frozenset()
+    calls_seen: int = 0
+    provider_calls: int = 0
+    failed_calls: int = 0  # those of `provider_calls` that failed, maybe by the text's own fault
+    provider_tokens: int = 0
+    replayed_calls: int = 0
+    last_call_at: float = 0  # on the event loop's clock
+    failure: Failure | None = None  # the true cause, whatever Graphiti makes of it
+    # A failed embedding call that may belong to a search. Reported only if nothing lands.
+    possible_failure: Failure | None = None
+    refusal: Failure | None = None  # once set, every further call gets this
+
+    def note_failure(self, failure: Failure) -> None:
+        """Keep the first failure, but prefer one that cannot be the record's fault."""
+        first = self.failure
+        if first is None or (first.may_be_caused_by_record and not failure.may_be_caused_by_record):
+            self.failure = failure
+
+
+def episode_of(running: EpisodeCalls | None, named_id: str | None) -> EpisodeCalls | None:
+    """The episode that a call belongs to, given the ID in its header. A stray is refused."""
+    if named_id is None:
+        return None if running is None or running.named else running
+    if running is None or running.request_id != named_id:
+        raise Failure(Kind.BUSY, "The episode that this call names has ended.")
+    return running
 
 
 @dataclass(frozen=True)
@@ -26,6 +62,14 @@ class Call:
     episode_calls: EpisodeCalls | None
     only_provider: str | None = None  # if set, no other provider may answer
     arrived_at: float = field(default_factory=loop_time)
+    is_question: bool = False  # a person waits for it
+    is_trial: bool = False  # it tries a free model, and calls wait for that
+    is_withdrawn: Callable[[], bool] = lambda: False  # its text may no longer be sent
+
+    @property
+    def is_urgent(self) -> bool:
+        """It goes first, to each provider at most once, and its failure is not the import's."""
+        return self.is_question or self.is_trial
 
     @cached_property
     def hash(self) -> str:
@@ -34,7 +78,7 @@ class Call:
 
     @cached_property
     def pack_key(self) -> str | None:
-        may_pack = self.request.path == CHAT and not self.only_provider
+        may_pack = self.request.path == CHAT and not (self.only_provider or self.is_urgent)
         return pack_key(self.request.fields) if may_pack else None
 
 

@@ -4,18 +4,12 @@ from collections.abc import Sequence
 
 from gateway.common.counters import Counters
 from gateway.failure import Failure, Kind
+from gateway.knowledge.usefulness import Assessment
+from gateway.providers.blocks import BACKOFFS
+from gateway.providers.classify.replies import Tokens
 from gateway.providers.provider import Exchange
 
 _ROUTES = {"/embeddings": "embeddings", "/models": "models"}
-_PROVIDER_KINDS = (
-    Kind.RATE_LIMITED,
-    Kind.QUOTA_EXHAUSTED,
-    Kind.AUTH,
-    Kind.MISCONFIGURED,
-    Kind.UNAVAILABLE,
-    Kind.REJECTED,
-    Kind.BAD_OUTPUT,
-)
 
 
 class CallCounters(Counters):
@@ -42,10 +36,9 @@ class CallCounters(Counters):
         )
         # Series that start at zero let `increase` see the first event.
         for provider in providers:
-            for outcome in ("ok", *_PROVIDER_KINDS):
+            for outcome in ("ok", *BACKOFFS, Kind.REJECTED, Kind.BAD_OUTPUT):
                 self._add_sends(provider, "chat", outcome, 0)
-            self._add_tokens(provider, prompt=0, completion=0)
-            self._add_statements(provider, kept=0, dropped=0)
+            self._add_amounts(provider, Tokens(), Assessment())
 
     def count_send(self, provider: str, path: str, exchange: Exchange | None) -> None:
         """None is a stream that was stopped because its caller left."""
@@ -54,22 +47,16 @@ class CallCounters(Counters):
             outcome = exchange.outcome
             label = outcome.kind if isinstance(outcome, Failure) else "ok"
             self.mended_answers.inc(not isinstance(outcome, Failure) and outcome.is_mended)
-            self._add_tokens(
-                provider, prompt=exchange.prompt_tokens, completion=exchange.completion_tokens
-            )
-            found = exchange.assessment
-            self._add_statements(provider, kept=found.kept, dropped=found.dropped)
+            self._add_amounts(provider, exchange.tokens, exchange.assessment)
         self._add_sends(provider, _ROUTES.get(path, "chat"), label, 1)
 
     def _add_sends(self, provider: str, route: str, outcome: str, count: int) -> None:
         self.provider_calls.labels(route, outcome).inc(count)
         self.sends_by_provider.labels(provider, route, outcome).inc(count)
 
-    def _add_statements(self, provider: str, **counts: int) -> None:
-        for result, count in counts.items():
-            self._statements.labels(provider, result).inc(count)
-
-    def _add_tokens(self, provider: str, **counts: int) -> None:
-        for kind, count in counts.items():
+    def _add_amounts(self, provider: str, tokens: Tokens, statements: Assessment) -> None:
+        self._statements.labels(provider, "kept").inc(statements.kept)
+        self._statements.labels(provider, "dropped").inc(statements.dropped)
+        for kind, count in (("prompt", tokens.prompt), ("completion", tokens.completion)):
             self.tokens.labels(kind).inc(count)
             self.tokens_by_provider.labels(provider, kind).inc(count)

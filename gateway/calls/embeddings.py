@@ -1,31 +1,66 @@
-"""Embedding calls. They need no chat slot, and have a pause and breakers of their own."""
+"""Embedding calls, whose texts go in batches that shrink until the embedder takes them."""
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from gateway.calls import resend
 from gateway.calls.call import Result, loop_time
 from gateway.calls.counters import CallCounters
 from gateway.common.clock import Clock
 from gateway.common.json_values import dig, items, parse_json
-from gateway.common.logs import log
 from gateway.failure import Failure, Kind
-from gateway.providers import lessons
-from gateway.providers.batches import TooMany, in_batches
-from gateway.providers.choice import Offer
 from gateway.providers.classify.outcomes import Success
 from gateway.providers.classify.output import Wanted
 from gateway.providers.classify.replies import Reply, tokens_in
-from gateway.providers.provider import Exchange, Provider
+from gateway.providers.dialects import embedding_batch
+from gateway.providers.pool import Offer
+from gateway.providers.provider import Provider
 from gateway.providers.request import ProviderRequest
 
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 _LOOK_AGAIN_SECONDS = 1.0  # `resume` can end a pause early
 
 
+class TooMany(Failure):
+    """A refusal that may name how many items would do."""
+
+    def __init__(self, kind: Kind, message: str, most: int | None) -> None:
+        super().__init__(kind, message)
+        self.most = most
+
+
+async def in_batches(
+    items: Sequence[Item],
+    send: Callable[[Sequence[Item]], Awaitable[Done]],
+    most: int | None = None,
+) -> AsyncIterator[tuple[Sequence[Item], Done | Failure]]:
+    """Each batch with its result, in order. An item that is refused comes alone, with its failure.
+
+    A failure that no item can be to blame for is raised.
+    """
+    done, size = 0, (full := most or len(items))
+    while batch := items[done : done + size]:
+        outcome: Done | Failure
+        try:
+            outcome = await send(batch)
+        except Failure as failure:
+            if not failure.may_be_caused_by_record:
+                raise
+            if len(batch) > 1:
+                size = (isinstance(failure, TooMany) and failure.most) or len(batch) // 2
+                continue
+            outcome, size = failure, full  # the item was at fault, and not their number
+        done += len(batch)
+        yield batch, outcome
+
+
 class Embeddings:
+    """They need no chat slot, and have a pause and breakers of their own."""
+
     def __init__(
         self, provider: Provider, counters: CallCounters, clock: Clock, max_hold: float
     ) -> None:
@@ -41,21 +76,23 @@ class Embeddings:
 
         async def send(batch: Sequence[Any]) -> Reply | Failure:
             nonlocal history
-            part = request if len(batch) == len(texts) else _only(batch, request)
+            part = request if len(batch) == len(texts) else _with_input(request, batch)
             while True:
                 history, refusal = await self._until_its_turn(history)
                 if refusal:
                     return refusal
                 started, history = loop_time(), replace(history, sends=history.sends + 1)
-                exchange = await self._send(part)
+                exchange = await self._provider.send(part, Wanted(completion=False))
+                self._counters.count_send(name, part.path, exchange)
                 if isinstance(outcome := exchange.outcome, Success):
                     self._gate.note_success()
                     history = replace(history, misses=())
                     return outcome.reply
-                may_learn = history.lessons < resend.MAX_LESSONS
-                if may_learn and (too_many := self._learn(request, exchange, len(batch))):
+                error = exchange.refusal_of_form if history.lessons < resend.MAX_LESSONS else None
+                if error and (size := embedding_batch(error, len(batch))):
+                    self._provider.teach(request.model, max_embedding_batch=size)
                     history = replace(history, lessons=history.lessons + 1)
-                    raise too_many
+                    raise TooMany(Kind.REJECTED, "The provider takes fewer texts at once.", size)
                 now, failure = loop_time(), self._gate.note_failure(outcome)
                 history = resend.after_failure(
                     history, name, failure, took=now - started, now=now, max_hold=self._max_hold
@@ -77,29 +114,12 @@ class Embeddings:
             block = self._gate.breaker or self._gate.pause
             refusal = block.refusal(self._clock()) if block else None
             offer = Offer(self._provider.name, 0, refusal=refusal)
-            offer = resend.in_view_of(history, offer, loop_time(), self._max_hold)
+            offer = resend.offer_after(history, offer, loop_time(), self._max_hold)
             if offer.is_final or not (offer.refusal or offer.wait):
                 return history, offer.refusal
             if offer.refusal:
                 history = resend.after_pause(history, offer.wait, loop_time())
             await asyncio.sleep(min(max(offer.wait, 0.001), _LOOK_AGAIN_SECONDS))
-
-    async def _send(self, request: ProviderRequest) -> Exchange:
-        exchange = await self._provider.send(request, Wanted(completion=False))
-        self._counters.count_send(self._provider.name, request.path, exchange)
-        return exchange
-
-    def _learn(
-        self, request: ProviderRequest, exchange: Exchange, sent_texts: int
-    ) -> TooMany | None:
-        error, profiles = exchange.refusal_of_form, self._provider.profiles
-        if not error or not (size := lessons.embedding_batch(error, sent_texts)):
-            return None
-        lesson = {"max_embedding_batch": size}
-        dialect = profiles.of(request.model).dialect.model_copy(update=lesson)
-        profiles.update(request.model, dialect=dialect)
-        log("dialect learned", provider=self._provider.name, max_embedding_batch=size)
-        return TooMany(Kind.REJECTED, "The provider takes fewer texts at once.", size)
 
 
 def _texts(request: ProviderRequest) -> list[Any]:
@@ -108,7 +128,7 @@ def _texts(request: ProviderRequest) -> list[Any]:
     return given if given and all(isinstance(text, str | list) for text in given) else [given]
 
 
-def _only(texts: Sequence[Any], request: ProviderRequest) -> ProviderRequest:
+def _with_input(request: ProviderRequest, texts: Sequence[Any]) -> ProviderRequest:
     return request.with_fields({**request.fields, "input": texts})
 
 
@@ -117,7 +137,7 @@ def _joined(replies: list[Reply], expected: int) -> Reply | Failure:
     data = [item for document in documents for item in _in_order(dig(document, "data"))]
     if len(data) != expected:
         return Failure(Kind.UNAVAILABLE, "The provider did not give one embedding for each text.")
-    tokens = sum(tokens_in([document])[0] for document in documents)
+    tokens = sum(tokens_in([document]).prompt for document in documents)
     joined = {
         **documents[0],
         "data": [{**item, "index": index} for index, item in enumerate(data)],

@@ -1,9 +1,11 @@
 """Whether and when a call that has failed is sent again. Times are on the event loop's clock."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from gateway.failure import PAUSES, Cause, Failure, Kind
-from gateway.providers.choice import Offer
+from gateway.providers.dialects import Dialect
+from gateway.providers.pool import Offer
 
 MAX_SENDS = 3  # to one provider
 MAX_SPOILED = 2  # in the whole pool, so that a bad note does not cost every provider's quota
@@ -25,6 +27,7 @@ class History:
     sends: int = 0
     misses: tuple[Miss, ...] = ()
     lessons: int = 0  # refusals from which a dialect was learned; they are not in `misses`
+    dialects: Mapping[str, Dialect] = field(default_factory=dict)  # as those left it, by provider
     held: float = 0  # seconds of pauses and outages waited out so far
     held_until: float = 0  # the end of the last pause that is counted in `held`
     goes_alone: bool = False  # it is not packed again
@@ -57,13 +60,12 @@ def after_failure(
 ) -> History:
     """Adds the miss. `would_repeat`: at temperature 0, the same request gets the same answer."""
     sends, held, delay = len(history.misses_at(provider)) + 1, history.held, None
-    if not max_hold or sends >= MAX_SENDS or failure.cause is Cause.UNEXPLAINED:
-        pass
-    elif failure.kind in PAUSES:
+    may_resend = max_hold and sends < MAX_SENDS and failure.cause is not Cause.UNEXPLAINED
+    if may_resend and failure.kind in PAUSES:
         delay = 0.0  # the pause itself holds the call
-    elif failure.kind is Kind.BAD_OUTPUT:
+    elif may_resend and failure.kind is Kind.BAD_OUTPUT:
         delay = None if would_repeat and failure.cause is Cause.CUT_OFF else 0
-    elif failure.kind is Kind.UNAVAILABLE:
+    elif may_resend and failure.kind is Kind.UNAVAILABLE:
         backoff = failure.retry_after or OUTAGE_RETRY_SECONDS * sends
         if held + took + backoff <= max_hold:
             held, delay = held + took + backoff, backoff
@@ -80,18 +82,18 @@ def is_hopeless(history: History, budget_was_lowered: bool) -> bool:
     return last.failure.cause is Cause.CONTENT or spoiled >= MAX_SPOILED
 
 
-def in_view_of(history: History, offer: Offer, now: float, max_hold: float) -> Offer:
+def offer_after(history: History, offer: Offer, now: float, max_hold: float) -> Offer:
     """A provider's offer, adjusted for this call's earlier failures and waits."""
     misses, refusal = history.misses_at(offer.provider), offer.refusal
     if misses:
         last = misses[-1]
         if last.resend_at is None:
-            is_outdated = refusal and not last.failure.may_be_the_records
+            is_outdated = refusal and not last.failure.may_be_caused_by_record
             return replace(offer, refusal=refusal if is_outdated else last.failure, is_final=True)
         # One short pause is worth waiting out for a preferred provider.
-        is_doubtful = len(misses) > 1 or last.failure.kind not in PAUSES
+        is_unreliable = len(misses) > 1 or last.failure.kind not in PAUSES
         wait = max(offer.wait, last.resend_at - now)
-        offer = replace(offer, wait=wait, is_doubtful=offer.is_doubtful or is_doubtful)
+        offer = replace(offer, wait=wait, is_unreliable=offer.is_unreliable or is_unreliable)
     if refusal is None:
         return offer
     if refusal.kind not in PAUSES or refusal.retry_after is None:

@@ -7,12 +7,10 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from gateway.calls.call import Call, Result, loop_time
+from gateway.calls.call import Call, EpisodeCalls, Result, episode_of, loop_time
 from gateway.calls.door import ProviderDoor
-from gateway.calls.episode_calls import EpisodeCalls, episode_of
 from gateway.common.logs import log
 from gateway.providers.classify.replies import Reply
-from gateway.providers.relay import Relay
 from gateway.providers.request import ProviderRequest
 from gateway.providers.upstream import (
     CHAT,
@@ -21,6 +19,7 @@ from gateway.providers.upstream import (
     MODELS,
     PROVIDER_HEADER,
     RESPONSES,
+    Relay,
 )
 from gateway.web.client import EPISODE_HEADER, STANDALONE_HEADER
 from gateway.web.messages import (

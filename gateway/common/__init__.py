@@ -1,1 +1,1 @@
-"""What every layer uses: time, logs, redaction and folders."""
+"""What every layer uses: time, logs, redaction and background work."""

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic_core import from_json
 
+Json = dict[str, Any]
+
 
 def parse_json(text: bytes | str) -> Any:
     try:

@@ -1,18 +1,14 @@
 """Loads the part of the graph that a change can affect, and no more."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 
 from gateway.graph import adoption, statements
-from gateway.graph.adoption import StoredEntity
+from gateway.graph.adoption import Edge, StoredEntity
 from gateway.graph.connection import Query
-from gateway.graph.statements import Placed, StoredName
-from gateway.knowledge.adoption import Edge, adopted, same_as_its_edge
+from gateway.graph.statements import StoredName
 from gateway.knowledge.corrections import Corrections
 from gateway.knowledge.statements import Name, Outcome, Statement, Verdict, claim_key
-
-UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass
@@ -29,27 +25,12 @@ class Touched:
     erased: set[tuple[str, str]] = field(default_factory=set)
     """The claims of the statements that are gone, each with its relation."""
 
-    def add(self, statement: Statement, fact: str | None = None) -> None:
-        self.names.update(name.key for name in statement.ends)
-        self.claims.update(filter(None, [statement.claim]))
-        self.facts.update(filter(None, [fact]))
-
-
-async def adopt(query: Query, uuids: Collection[str]) -> bool:
-    """Give statements to those of the episodes that have none. Returns whether there were any."""
-    episodes = await adoption.take_plain_episodes(query, uuids, UNDATED)
-    said = dict(pair for episode in episodes for pair in adopted(episode))
-    facts = {statement: cited for statement, cited in said.items() if cited}
-    await statements.put(query, said)
-    await statements.place(query, {s.id: cited.place for s, cited in facts.items()})
-    await statements.put_readings(query, {episode.uuid: None for episode in episodes})
-    same = {verdict for s, cited in facts.items() for verdict in same_as_its_edge(s, cited.edge)}
-    await statements.put_verdicts(query, same)
-    names = {name for statement in said for name in statement.ends}
-    stored = await statements.names(query, "", keys=[name.key for name in names])
-    placed = {n.name: {"entity": n.name.origin, "dormant": False} for n in stored if not n.entity}
-    await statements.put_names(query, placed)
-    return bool(episodes)
+    def add(self, statements: Iterable[Statement]) -> None:
+        for statement in statements:
+            self.names.update(name.key for name in statement.ends)
+            self.claims.update(filter(None, [statement.claim]))
+            self.facts.update(filter(None, [statement.fact]))
+            self.episodes.add(statement.episode)
 
 
 class Scope:
@@ -58,7 +39,7 @@ class Scope:
     def __init__(self, query: Query, group: str, corrections: Corrections) -> None:
         self.group = group
         self.corrections = corrections
-        self.placed: dict[str, Placed] = {}
+        self.statements: dict[str, Statement] = {}
         self.names: dict[Name, StoredName] = {}
         self.spellings: set[Name] = set()  # of episodes that have no statements
         self.verdicts: set[Verdict] = set()
@@ -75,8 +56,7 @@ class Scope:
         """It adopts the episodes that it meets, and then begins again."""
         corrections = await statements.corrections(query, group)
         while True:
-            scope = cls(query, group, corrections)
-            wanted = replace(touched, episodes=set())
+            scope, wanted = cls(query, group, corrections), touched
             while any(vars(wanted := scope._unseen(wanted)).values()):
                 wanted = await scope._widen(wanted)
             if not scope._is_stale:
@@ -93,9 +73,9 @@ class Scope:
 
     def with_foreign_ends(self) -> Iterator[Statement]:
         """The statements of facts that were ended for no known reason, each with that end."""
-        for placed in self.placed.values():
-            if placed.fact in self._unexplained:
-                yield replace(placed.statement, invalid_at=self.edges[placed.fact].invalid_at)
+        for statement in self.statements.values():
+            if statement.fact in self._unexplained:
+                yield replace(statement, invalid_at=self.edges[statement.fact].invalid_at)
 
     def _unseen(self, wanted: Touched) -> Touched:
         unseen = {kind: keys - getattr(self.seen, kind) for kind, keys in vars(wanted).items()}
@@ -135,12 +115,12 @@ class Scope:
     async def _load_facts(self, wanted: Touched, more: Touched) -> None:
         query = self._query
         edges = await adoption.edges(query, wanted.facts)
-        if await adopt(query, {uuid for edge in edges for uuid in edge.episodes}):
+        if await adoption.adopt(query, {uuid for edge in edges for uuid in edge.episodes}):
             self._is_stale = True
         found = await statements.find(query, "fact", wanted.facts)
-        for placed in found + await statements.find(query, "claim", wanted.claims):
-            self.placed[placed.statement.id] = placed
-            more.add(placed.statement, placed.fact)
+        found += await statements.find(query, "claim", wanted.claims)
+        self.statements |= {statement.id: statement for statement in found}
+        more.add(found)
         for edge in edges:
             self.edges[edge.uuid] = edge
             more.entities |= {edge.source, edge.target}
@@ -150,7 +130,7 @@ class Scope:
     async def _explain_ends(self, edges: Collection[Edge], more: Touched) -> None:
         """Find the reasons for ends that were not derived: of these facts, and by them."""
         starts = {edge.valid_at for edge in edges if edge.valid_at and not edge.dormant}
-        nearby = await adoption.edges_ending_at(self._query, self.group, starts)
+        nearby = await adoption.edges_ending_at(self._query, starts, group=self.group)
         ended = {edge.uuid: edge for edge in (*edges, *nearby) if edge.has_a_foreign_end}
         enders = await self._enders(ended.values())
         for uuid, edge in ended.items():
@@ -170,11 +150,8 @@ class Scope:
         by_graphiti = [
             e for e in ended if e.contradicted_by is None and e.expired_at and e.valid_at
         ]
-        uuids = {edge.uuid: edge.contradicted_by or () for edge in ended}
         likely = await adoption.likely_enders(self._query, self.group, by_graphiti)
-        uuids |= {uuid: tuple(own) for uuid, own in likely.items()}
-        wanted = {uuid for own in uuids.values() for uuid in own}
-        found = {
-            edge.uuid: edge for edge in await adoption.edges(self._query, wanted) if edge.episodes
-        }
+        uuids = {edge.uuid: edge.contradicted_by or likely.get(edge.uuid, ()) for edge in ended}
+        enders = await adoption.edges(self._query, {uuid for own in uuids.values() for uuid in own})
+        found = {edge.uuid: edge for edge in enders if edge.episodes}
         return {uuid: [found[u] for u in own if u in found] for uuid, own in uuids.items()}

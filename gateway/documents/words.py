@@ -21,7 +21,11 @@ _UNSPACED = (
     "\uf900-\ufaff\U00020000-\U000323af"
 )
 UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963])++")
+# Accents, and the vowel marks of Hebrew, Arabic and the Indian scripts.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c)[0] == "M")
+WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[{_MARKS}])++")
+# The Arabic letters that people type in place of each other, and the stroke that only stretches.
+_ARABIC_VARIANTS = str.maketrans("\u0671\u0649\u06cc\u06a9", "\u0627\u064a\u064a\u0643", "\u0640")
 _SPELLED_UMLAUT = re.compile("(?<=[aou])e")
 # A vault mixes languages, and a query is too short to tell its own. So each word gets both stems.
 _STEMMERS = [Stemmer.Stemmer(language, maxCacheSize=0) for language in ("german", "english")]
@@ -29,8 +33,8 @@ _STEMMERS = [Stemmer.Stemmer(language, maxCacheSize=0) for language in ("german"
 
 @lru_cache(maxsize=_CACHED_WORDS)
 def fold(word: str) -> str:
-    """Without case and accents."""
-    letters = unicodedata.normalize("NFKD", word.casefold())
+    """Without case, accents and vowel marks."""
+    letters = unicodedata.normalize("NFKD", word.casefold()).translate(_ARABIC_VARIANTS)
     return unicodedata.normalize("NFC", "".join(filter(str.isalnum, letters))).lower()
 
 

@@ -1,75 +1,56 @@
-"""The routes of the episode door."""
+"""The routes of the episode door, and `PASS_ROUTES`, which are passed to Graphiti as they are."""
 
+import asyncio
 from dataclasses import asdict
+from urllib.parse import quote, quote_from_bytes
 
-from pydantic_core import from_json, to_json
+from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from gateway.common.clock import Clock, now_by
-from gateway.common.tasks import Tasks
-from gateway.derivation.correcting import correct
 from gateway.episodes.door import EpisodeDoor
-from gateway.episodes.group_owners import Group, GroupOwner, GroupOwners
-from gateway.episodes.removal import NoteChange, NoteTraces, Remover
-from gateway.episodes.submission import Batch, Post, Submission
-from gateway.episodes.turns import Turns
-from gateway.episodes.verdicts import Verdict
-from gateway.failure import Failure
+from gateway.episodes.graphiti import Graphiti
+from gateway.episodes.results import EpisodeResult, json_response
+from gateway.episodes.submission import Batch, Submission
+from gateway.failure import Failure, Kind
 from gateway.graph import episodes, inventory
 from gateway.graph.connection import Graph
 from gateway.knowledge.corrections import CorrectionLines
-from gateway.web.messages import failure_response, parse_object, read_body, read_model
+from gateway.settings import Settings, SetupError
+from gateway.storage.state import State
+from gateway.web.messages import read_body, read_model
 
 
-def _json_response(body: object, status: int = 200) -> Response:
-    text = to_json(body, inf_nan_mode="null")  # Graphiti's numbers may be beyond a float
-    return Response(text, status, media_type=JSONResponse.media_type)
+class Group(BaseModel):
+    group_id: str = Field(min_length=1, max_length=2000)
 
 
-def _response(verdict: Verdict) -> Response:
-    if verdict.failure:
-        return failure_response(verdict.failure, fields=verdict.cost._asdict())
-    body = {
-        **verdict.graphiti_fields,
-        **verdict.cost._asdict(),
-        "episode_uuid": verdict.episode_uuid,
-        "duplicate": verdict.duplicate,
-        "degraded": verdict.degraded,
-    }
-    return _json_response(body, 200 if verdict.duplicate else 201)
+class Claim(Group):
+    """What an importer needs after losing its queue: whose a group is, and what stays out."""
+
+    vault_id: str = Field(max_length=200)
+    folder: str = Field(max_length=4096)
+    forgotten: list[str] = []  # content hashes
 
 
-def _post_or_refusal(fields: object) -> Post | Verdict:
-    try:
-        return Post.in_batch(fields)
-    except Failure as failure:
-        return Verdict(failure)
-
-
-def episode_routes(door: EpisodeDoor) -> list[Route]:
+def episode_routes(door: EpisodeDoor, graph: Graph, state: State) -> list[Route]:
     async def post(request: Request) -> Response:
-        body = await read_body(request)
-        episode = Submission.of(parse_object(body), request.headers.get("idempotency-key"))
-        [verdict] = await door.post([Post(episode, body)], request.state.request_id)
-        return _response(verdict)
+        episode = Submission.of(await read_body(request), request.headers.get("idempotency-key"))
+        [result] = await door.post([episode], request.state.request_id)
+        return result.response()
 
     async def post_batch(request: Request) -> Response:
-        read = list(map(_post_or_refusal, (await read_model(request, Batch)).episodes))
-        posts = [post for post in read if isinstance(post, Post)]
-        judged = iter(await door.post(posts, request.state.request_id))
-        replies = (_response(next(judged) if isinstance(one, Post) else one) for one in read)
-        results = [{**from_json(bytes(r.body)), "status": r.status_code} for r in replies]
-        return _json_response({"results": results})
+        given = (await read_model(request, Batch)).read_each(Submission.in_batch)
+        valid = [episode for episode in given if not isinstance(episode, Failure)]
+        posted = iter(await door.post(valid, request.state.request_id))
+        results = (EpisodeResult(e) if isinstance(e, Failure) else next(posted) for e in given)
+        return JSONResponse({"results": [result.as_json() for result in results]})
 
-    return [
-        Route("/episodes", post, methods=["POST"]),
-        Route("/episodes/batch", post_batch, methods=["POST"]),
-    ]
+    async def remove(request: Request) -> Response:
+        removal = door.remove(request.path_params["uuid"], request.state.request_id)
+        return json_response(await door.work.run(removal))
 
-
-def lookup_routes(graph: Graph) -> list[Route]:
     async def check(request: Request) -> Response:
         lookup = await read_model(request, episodes.Lookup)
         found = await episodes.find(graph, lookup)
@@ -89,55 +70,61 @@ def lookup_routes(graph: Graph) -> list[Route]:
         expected = await read_model(request, inventory.Expected)
         return JSONResponse((await inventory.missing(graph, expected)).model_dump())
 
-    return [
-        Route("/episodes/check", check, methods=["GET", "POST"]),
-        Route("/episodes/count", count, methods=["GET"]),
-        Route("/inventory", page, methods=["GET"]),
-        Route("/inventory/missing", missing, methods=["POST"]),
-    ]
+    async def get_claim(request: Request) -> Response:
+        group = await read_model(request, Group)
+        return JSONResponse({"claim": state.get(f"claim {group.group_id}")})
 
-
-def owner_routes(owners: GroupOwners) -> list[Route]:
-    async def get(request: Request) -> Response:
-        return JSONResponse({"claim": owners.get(await read_model(request, Group))})
-
-    async def put(request: Request) -> Response:
-        owners.put(await read_model(request, GroupOwner))
+    async def put_claim(request: Request) -> Response:
+        claim = await read_model(request, Claim)
+        state.put(f"claim {claim.group_id}", claim.model_dump())
         return JSONResponse({"stored": True})
 
-    return [
-        Route("/importer/claim", get, methods=["GET"]),
-        Route("/importer/claim", put, methods=["POST"]),
-    ]
-
-
-def removal_routes(remover: Remover, work: Tasks) -> list[Route]:
-    async def forget(request: Request) -> Response:
-        note = await read_model(request, NoteTraces)
-        return JSONResponse(await work.run(remover.forget(note, request.state.request_id)))
-
-    async def revise(request: Request) -> Response:
-        change = await read_model(request, NoteChange)
-        return JSONResponse(await work.run(remover.revise(change, request.state.request_id)))
-
-    async def remove(request: Request) -> Response:
-        removal = remover.remove_episode(request.path_params["uuid"], request.state.request_id)
-        return _json_response(await work.run(removal))
+    async def put_corrections(request: Request) -> Response:
+        lines = await read_model(request, CorrectionLines)
+        return JSONResponse(await door.corrector.configure(lines))
 
     return [
-        Route("/forget", forget, methods=["POST"]),
-        Route("/episodes/revise", revise, methods=["POST"]),
+        Route("/episodes", post, methods=["POST"]),
+        Route("/episodes/batch", post_batch, methods=["POST"]),
+        Route("/episodes/check", check, methods=["GET", "POST"]),
+        Route("/episodes/count", count, methods=["GET"]),
         Route("/episodes/{uuid}", remove, methods=["DELETE"]),
+        Route("/inventory", page, methods=["GET"]),
+        Route("/inventory/missing", missing, methods=["POST"]),
+        Route("/importer/claim", get_claim, methods=["GET"]),
+        Route("/importer/claim", put_claim, methods=["POST"]),
+        Route("/corrections", put_corrections, methods=["POST"]),
     ]
 
 
-def correction_routes(graph: Graph, turns: Turns, clock: Clock, work: Tasks) -> list[Route]:
-    async def apply(lines: CorrectionLines) -> CorrectionLines:
-        async with turns.take():  # one writer at a time derives the graph
-            return await graph.transact(lambda query: correct(query, lines, now_by(clock)))
+def with_pass_routes(own: list[Route], settings: Settings, graphiti: Graphiti) -> list[Route]:
+    """The gateway's own routes come first, so an entry that one of them hides is refused."""
 
-    async def put(request: Request) -> Response:
-        unmatched = await work.run(apply(await read_model(request, CorrectionLines)))
-        return JSONResponse({"unmatched": unmatched.model_dump(exclude={"group_id"})})
+    async def pass_on(request: Request) -> Response:
+        path = request.scope["path"]
+        if {".", ".."} & set(path.split("/")):  # these would lead to a route that is not listed
+            raise Failure(Kind.NOT_FOUND, "There is no such route.")
+        query = quote_from_bytes(request.scope["query_string"], safe="%&=+")
+        target = f"{quote(path)}?{query}" if query else quote(path)
+        headers = {
+            n: request.headers[n] for n in ("content-type", "accept") if n in request.headers
+        }
+        body = await read_body(request)
+        try:
+            async with asyncio.timeout(settings.call_timeout_seconds):
+                reply = await graphiti.ask(request.method, target, body, headers)
+        except TimeoutError:
+            raise Failure(Kind.TIMEOUT, "Graphiti did not answer in time.") from None
+        passed = {
+            n: reply.headers[n] for n in ("content-type", "retry-after") if n in reply.headers
+        }
+        return Response(reply.body, reply.status, passed)
 
-    return [Route("/corrections", put, methods=["POST"])]
+    listed = sorted(settings.pass_routes)
+    for method, path in listed:
+        if any(method in (route.methods or ()) and route.path_regex.match(path) for route in own):
+            raise SetupError(
+                f"PASS_ROUTES names {method} {path}, which the gateway answers itself. "
+                "Remove it, and let the programs that need Graphiti's route ask GRAPHITI_URL."
+            )
+    return [*own, *(Route(path, pass_on, methods=[method]) for method, path in listed)]

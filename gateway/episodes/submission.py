@@ -1,22 +1,33 @@
 """What the gateway reads of a posted episode. The rest of the body is Graphiti's business."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
 from gateway.common.hashes import sha256
 from gateway.failure import Failure, Kind
-from gateway.graph.episode_markers import part_identity, read_markers
-from gateway.graph.episodes import MAX_NAME_CHARS
+from gateway.graph.episodes import MAX_NAME_CHARS, part_identity, read_markers
+from gateway.web.messages import parse_object
+from shared.wire import MAX_BATCH
 
-MAX_BATCH = 64
+Read = TypeVar("Read")
 
 
 class Batch(BaseModel, frozen=True):
-    episodes: list[Any] = Field(max_length=MAX_BATCH)  # each is validated, and may fail, alone
+    episodes: list[Any] = Field(max_length=MAX_BATCH)
+
+    def read_each(self, read: Callable[[Any], Read]) -> list[Read | Failure]:
+        """An episode that is invalid fails alone."""
+        episodes: list[Read | Failure] = []
+        for fields in self.episodes:
+            try:
+                episodes.append(read(fields))
+            except Failure as failure:
+                episodes.append(failure)
+        return episodes
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,7 @@ class Submission:
     name: str
     group_id: str | None
     part: tuple[str, str] | None  # import key and part, if the importer sent it
+    body: bytes = field(default=b"", repr=False)  # the ledger does not keep it
 
     @property
     def owners(self) -> tuple[str, ...]:
@@ -33,48 +45,35 @@ class Submission:
         return (self.identity, self.part[0]) if self.part else (self.identity,)
 
     @classmethod
-    def of(cls, fields: dict[str, Any], idempotency_key: str | None) -> "Submission":
+    def of(cls, body: bytes, idempotency_key: str | None) -> Self:
+        fields = parse_object(body)
         name, group_id = fields.get("name"), fields.get("group_id")
         if not isinstance(name, str) or not name.strip() or len(name) > MAX_NAME_CHARS:
             message = f"name must be a text of 1 to {MAX_NAME_CHARS} characters."
             raise Failure(Kind.INVALID_REQUEST, message, status=422)
         body_hash = sha256(json.dumps(fields, sort_keys=True))
-        return cls(
-            identity=sha256(f"key|{idempotency_key}") if idempotency_key else body_hash,
-            body_hash=body_hash,
-            name=name,
-            group_id=group_id if isinstance(group_id, str) and group_id else None,
-            part=_part_of(fields),
-        )
-
-
-class Post(NamedTuple):
-    episode: Submission
-    body: bytes
+        identity = sha256(f"key|{idempotency_key}") if idempotency_key else body_hash
+        group_id = group_id if isinstance(group_id, str) and group_id else None
+        return cls(identity, body_hash, name, group_id, _part_of(fields), body)
 
     @classmethod
-    def in_batch(cls, fields: object) -> "Post":
-        """Its key is the one that the importer gives a single post: the hash of the body."""
-        if not isinstance(fields, dict):
-            raise Failure(Kind.INVALID_REQUEST, "An episode must be a JSON object.")
+    def in_batch(cls, fields: object) -> Self:
+        """Its Idempotency-Key is the hash of its body."""
         text = json.dumps(fields, sort_keys=True)
-        return cls(Submission.of(fields, sha256(text)), text.encode())
+        return cls.of(text.encode(), sha256(text))
+
+    def looks_like(self, other: Self) -> bool:
+        return self.part == other.part if self.part and other.part else self.name == other.name
 
 
-def batches(posts: Iterable[Post]) -> Iterator[list[Post]]:
+def batches(episodes: Iterable[Submission], *, singly: bool) -> list[list[Submission]]:
     """Cut wherever the proof could take one episode's node for another's."""
-    batch: list[Post] = []
-    for post in posts:
-        if any(_look_alike(post.episode, other.episode) for other in batch):
-            yield batch
-            batch = []
-        batch.append(post)
-    if batch:
-        yield batch
-
-
-def _look_alike(one: Submission, other: Submission) -> bool:
-    return one.part == other.part if one.part and other.part else one.name == other.name
+    cut: list[list[Submission]] = []
+    for episode in episodes:
+        if singly or not cut or any(map(episode.looks_like, cut[-1])):
+            cut.append([])
+        cut[-1].append(episode)
+    return cut
 
 
 def _part_of(fields: dict[str, Any]) -> tuple[str, str] | None:

@@ -1,6 +1,6 @@
 """Finds the entities and facts that a new one may be. No lookup reads more than a bounded part."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -8,8 +8,8 @@ from typing import Any
 from gateway.graph import adoption, fact_search, statements
 from gateway.graph.connection import Graph
 from gateway.graph.values import moment, texts
-from gateway.knowledge.fact_matching import Comparable
 from gateway.knowledge.likeness import Spelling
+from gateway.knowledge.matching import Comparable
 from gateway.knowledge.statements import Name, claim_key
 
 # An entity with more facts is a hub, of which only the likeliest are read, through indexes.
@@ -76,7 +76,8 @@ _COMPARABLE = f"""r {{
     relation: coalesce(r.name, ''), source: startNode(r).uuid, target: endNode(r).uuid,
     cosine: {_cosine("r.fact_embedding")}
 }}"""
-_MAY_BE_SHOWN = "r.uuid IS NOT NULL AND r.fact IS NOT NULL AND r.outdated IS NULL"
+_MAY_BE_SHOWN = """
+r.uuid IS NOT NULL AND r.fact IS NOT NULL AND (r.outdated IS NULL OR r.fact IN $replaced)"""
 _IN_TIME = """
         UNWIND new.sources AS source
         CALL (new, source) {{
@@ -190,14 +191,18 @@ class Candidates:
         return {uuid: sorted(own, key=lambda name: name.key) for uuid, own in names.items() if own}
 
     async def facts(
-        self, group: str, wanted: Sequence[FactLookup]
+        self, group: str, wanted: Sequence[FactLookup], replaced: Iterable[str]
     ) -> list[dict[Comparable, float]]:
-        """For each fact: the closest that share an entity with it, and their cosines."""
+        """For each fact: the closest that share an entity with it, and their cosines.
+
+        Of outdated facts, only the `replaced` are known to hold no text that was taken back.
+        """
         lookups = [vars(lookup) for lookup in wanted]
-        found = await self._each(_FACTS, lookups, index=self._indexes["RELATES_TO.fact_embedding"])
+        index = self._indexes["RELATES_TO.fact_embedding"]
+        found = await self._each(_FACTS, lookups, index=index, replaced=list(replaced))
         return [{_comparable(group, row): row["cosine"] for row in rows} for rows in found]
 
-    async def _each(self, cypher: str, lookups: Sequence[object], **parameters: str) -> list[Any]:
+    async def _each(self, cypher: str, lookups: Sequence[object], **parameters: Any) -> list[Any]:
         found = []
         for start in range(0, len(lookups), _LOOKUPS_IN_A_QUERY):
             some = lookups[start : start + _LOOKUPS_IN_A_QUERY]

@@ -1,45 +1,53 @@
 """Lists the facts and notes that changed since some time, the newest first."""
 
-from datetime import datetime
+from gateway.graph.connection import Query
+from gateway.graph.facts import HAS_ENDED
+from shared.wire import NoteName
 
-from gateway.graph.facts import HAS_ENDED, IS_CITED
-from gateway.graph.surroundings import Page, Scope
-
-# A fact ends when its end has come and is known, whichever is later.
-_FACTS = f"""
+# A fact ends when its end has come and is known, whichever is later. An edited section is read
+# again whole, but what its `old` sentences say is not news. In a diary all have one date.
+FACTS = f"""
+WITH COLLECT {{
+    MATCH (d:GatewayDocument) WHERE d.edited_before IS NOT NULL AND d.added_at < $since
+    AND NOT coalesce(d.is_one_day, false)
+    MATCH (d)-[:HAS_EPISODE]->(e)-[:STATES]->(s) WHERE e.created_at >= $since AND s.fact IS NOT NULL
+    AND datetime(s.dated) < $since AND datetime(s.dated) <= d.edited_before
+    RETURN s.fact
+}} AS old
 CALL () {{
     MATCH ()-[r:RELATES_TO]->() WHERE r.created_at >= $since RETURN r
     UNION MATCH ()-[r:RELATES_TO]->() WHERE r.expired_at >= $since RETURN r
-    UNION MATCH ()-[r:RELATES_TO]->() WHERE $since <= r.invalid_at <= $last RETURN r
+    UNION MATCH ()-[r:RELATES_TO]->() WHERE $since <= r.invalid_at <= $now RETURN r
 }}
-WITH r WHERE ($group_id IS NULL OR r.group_id = $group_id) AND {IS_CITED}
-WITH r, r.created_at AS learned, CASE WHEN {HAS_ENDED} THEN
+WITH r, old WHERE $group_id IS NULL OR r.group_id = $group_id
+WITH r, CASE WHEN NOT r.uuid IN old THEN r.created_at END AS learned, CASE WHEN {HAS_ENDED} THEN
     CASE WHEN r.expired_at > r.invalid_at THEN r.expired_at ELSE r.invalid_at END
 END AS ended
 WHERE learned >= $since OR ended >= $since
 WITH r, coalesce(ended >= $since, false) AS has_ended,
-     CASE WHEN ended IS NULL OR learned > ended THEN learned ELSE ended END AS at
+     CASE WHEN learned > ended THEN learned ELSE coalesce(ended, learned) END AS at
 ORDER BY at DESC, elementId(r)
 WITH collect([r, has_ended, at]) AS items
 RETURN size(items) AS total, [item IN items[$start..$stop] | {{
     uuid: item[0].uuid, change: CASE WHEN item[1] THEN 'ended' ELSE 'learned' END, at: item[2]
 }}] AS items
 """
-# A note that was renamed, or stored by 0.2, has lost its own times. Its episodes still tell them.
-_NOTES = """
-MATCH (d:GatewayDocument) WHERE $group_id IS NULL OR d.group_id = $group_id
-OPTIONAL MATCH (d)-[:HAS_EPISODE]->(e:Episodic)
-WITH d, e.created_at AS landed, e.source_description CONTAINS ' replaces=' AS replaces,
-     e.source_description CONTAINS ' refresh=' AS is_read_again
-WITH d, min(CASE WHEN NOT replaces THEN landed END) AS first_landed,
-     max(CASE WHEN replaces AND NOT is_read_again THEN landed END) AS replaced
-WITH d, coalesce(d.edited_at, replaced) AS edited, CASE
-    WHEN d.edited_at IS NULL AND replaced IS NOT NULL OR first_landed < d.added_at THEN first_landed
-    ELSE coalesce(d.added_at, first_landed)
-END AS added
-UNWIND [[d, 'added', added], [d, 'edited', edited]] AS item
-WITH d, item WHERE item[2] >= $since
-WITH item ORDER BY item[2] DESC, d.key, item[1] DESC
+# Each with its last change. One that was renamed, or stored by 0.2, is as old as its episodes.
+NOTES = """
+CALL () {
+    MATCH (d:GatewayDocument)
+    OPTIONAL MATCH (d)-[:HAS_EPISODE]->(e:Episodic)
+    WITH d, min(e.created_at) AS landed
+    WITH d, CASE WHEN d.added_at <= landed THEN d.added_at ELSE landed END AS first
+    RETURN d, CASE WHEN d.edited_at IS NULL THEN 'added' ELSE 'edited' END AS change,
+        coalesce(d.edited_at, first, d.added_at) AS at
+    UNION
+    MATCH (d:GatewayNote) WHERE d.deleted_at >= $since
+    AND NOT EXISTS { (:GatewayDocument {note: d.key}) }
+    RETURN d, 'deleted' AS change, d.deleted_at AS at
+}
+WITH d, change, at WHERE at >= $since AND ($group_id IS NULL OR d.group_id = $group_id)
+WITH [d, change, at] AS item ORDER BY at DESC, d.key
 WITH collect(item) AS items
 RETURN size(items) AS total, COLLECT {
     UNWIND items[$start..$stop] AS item
@@ -48,11 +56,10 @@ RETURN size(items) AS total, COLLECT {
               change: item[1], at: item[2]}
 } AS items
 """
+_MARK_DELETED = "MATCH (n:GatewayNote {key: $key}) SET n += $address, n.deleted_at = datetime()"
 
 
-async def facts_since(scope: Scope, since: datetime) -> Page:
-    return await scope.page(_FACTS, since=since)
-
-
-async def notes_since(scope: Scope, since: datetime) -> Page:
-    return await scope.page(_NOTES, since=since)
+async def mark_deleted(query: Query, note: NoteName) -> None:
+    """Until its record is written again, or it is forgotten."""
+    address = note.model_dump(mode="json", include={"source", "group_id", "relative_path"})
+    await query(_MARK_DELETED, key=note.key, address=address)

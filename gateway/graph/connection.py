@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
-from neo4j import AsyncGraphDatabase, AsyncSession, AsyncTransaction
+from neo4j import AsyncGraphDatabase, AsyncSession
 from neo4j import Query as Statement
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
@@ -22,13 +22,6 @@ Result = TypeVar("Result")
 
 class Query(Protocol):
     async def __call__(self, cypher: str, /, **parameters: Any) -> Rows: ...
-
-
-def _query_on(transaction: AsyncTransaction) -> Query:
-    async def query(cypher: str, /, **parameters: Any) -> Rows:
-        return await (await transaction.run(cypher, parameters)).data()
-
-    return query
 
 
 class Graph:
@@ -67,7 +60,11 @@ class Graph:
 
         async def all_or_nothing(session: AsyncSession) -> Result:
             async with await session.begin_transaction() as transaction:
-                return await work(_query_on(transaction))
+
+                async def query(cypher: str, /, **parameters: Any) -> Rows:
+                    return await (await transaction.run(cypher, parameters)).data()
+
+                return await work(query)
 
         return await self._in_session(all_or_nothing, TRANSACTION_SECONDS)
 

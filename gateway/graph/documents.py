@@ -3,17 +3,17 @@
 import json
 from typing import Any
 
-from pydantic import BaseModel, Field
-
 from gateway.common.hashes import sha256
 from gateway.graph import links
 from gateway.graph.connection import Query, Rows
+from shared import wire
 
-FORMAT = 2
+FORMAT = 3
 
 INDEXES = (
     "CREATE CONSTRAINT gateway_document_key IF NOT EXISTS"
     " FOR (d:GatewayDocument) REQUIRE d.key IS UNIQUE",
+    "CREATE INDEX gateway_document_note IF NOT EXISTS FOR (d:GatewayDocument) ON (d.note)",
 )
 _STORED = """
 MATCH (d:GatewayDocument {key: $key})
@@ -21,17 +21,20 @@ RETURN d {.format, .fingerprint, .passages_hash, .link_key, .link_terms} AS stor
 """
 _WRITE = """
 MERGE (d:GatewayDocument {key: $key}) ON CREATE SET d.added_at = datetime()
-SET d.edited_at =
-    CASE WHEN d.content_hash <> $properties.content_hash THEN datetime() ELSE d.edited_at END
+SET d += CASE WHEN d.content_hash <> $properties.content_hash
+    THEN {edited_at: datetime(), edited_before: coalesce(d.edited_at, d.added_at)} ELSE {} END
 SET d += $properties
 WITH d WHERE $episodes IS NOT NULL
+SET d.episode_count = size($episodes)
+WITH d
 CALL (d) { MATCH (d)-[old:HAS_EPISODE]->() DELETE old }
 UNWIND $episodes AS uuid
 MATCH (e:Episodic {uuid: uuid})
 CREATE (d)-[:HAS_EPISODE]->(e)
 """
 _VECTORS = """
-MATCH (:GatewayDocument {key: $key})-[:HAS_CHUNK]->(c) WHERE c.embedder <> ''
+MATCH (:GatewayDocument {key: $key})-[:HAS_CHUNK]->(c)
+WHERE c.vector IS NOT NULL AND c.embedder <> ''
 RETURN c.vector_key AS vector_key, elementId(c) AS id
 """
 _REPLACE_CHUNKS = """
@@ -60,10 +63,20 @@ WITH d, d.link_key AS link_key, [(other)-[:LINKS_TO]->(d) | other.key] AS backli
 FOREACH (node IN nodes | DETACH DELETE node)
 RETURN size(nodes) AS removed, link_key, backlinks
 """
+# One of an earlier format does not name its note.
+_OF_NOTE = """
+CALL () {
+    MATCH (d:GatewayDocument {note: $note}) RETURN d
+    UNION
+    MATCH (d:GatewayDocument {key: $unnamed}) WHERE d.note IS NULL RETURN d
+}
+RETURN d {.source, .group_id, .relative_path} AS address,
+       [(d)-[:LINKS_TO]->(target) | target.relative_path] AS links
+"""
 _READ = """
 MATCH (d:GatewayDocument) WHERE d.relative_path = $relative_path
 AND ($group_id IS NULL OR d.group_id = $group_id) AND ($source IS NULL OR d.source = $source)
-RETURN d {.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id,
+RETURN d {.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id, .local,
           tags: coalesce(d.tags, []), aliases: coalesce(d.aliases, [])} AS document,
     COLLECT {
         MATCH (d)-[:HAS_CHUNK]->(c)
@@ -72,8 +85,12 @@ RETURN d {.source, .group_id, .relative_path, .title, .date, .vault, .youtube_id
     COLLECT { MATCH (d)-[:LINKS_TO]->(t) RETURN t.relative_path AS path ORDER BY path } AS links,
     COLLECT { MATCH (d)<-[:LINKS_TO]-(t) RETURN t.relative_path AS path ORDER BY path } AS backlinks
 """
+_NOT_LOCAL = """
+MATCH (d:GatewayDocument) WHERE NOT coalesce(d.is_local, false) RETURN collect(d.key) AS keys
+"""
 _TITLES_WITH_ALIASES = """
 MATCH (d:GatewayDocument) WHERE coalesce(d.group_id, '') = $group AND size(d.aliases) > 0
+AND d.local IS NULL
 RETURN [d.title] + d.aliases AS names
 """
 _WITHOUT_TERMS = """
@@ -85,7 +102,8 @@ MATCH (d:GatewayDocument {key: $key})
 RETURN d.relative_path AS relative_path, d.title AS title, coalesce(d.aliases, []) AS aliases,
     COLLECT {
         MATCH (d)-[:HAS_CHUNK]->(c)
-        RETURN c {.heading, .text, id: elementId(c), has_terms: c.stems IS NOT NULL} AS chunk
+        RETURN c {.heading, .text, .gap, .is_properties, id: elementId(c),
+                  has_terms: c.stems IS NOT NULL AND d.format = $format} AS chunk
         ORDER BY c.chunk_index
     } AS chunks
 """
@@ -94,15 +112,14 @@ UNWIND $chunks AS chunk
 MATCH (c:GatewayChunk) WHERE elementId(c) = chunk.id AND c.text = chunk.text
 SET c += chunk.properties, c.embedder = coalesce(c.embedder, '')
 """
-_HAS_TERMS = "MATCH (d:GatewayDocument {key: $key}) SET d.format = $format REMOVE d.lacks_terms"
+_HAS_TERMS = """
+MATCH (d:GatewayDocument {key: $key}) SET d += $properties REMOVE d.lacks_terms
+SET d.episode_count = coalesce(d.episode_count, COUNT { (d)-[:HAS_EPISODE]->() })
+"""
 
 
-class Address(BaseModel):
-    """Where a document stands. A new version replaces the one at its address."""
-
-    source: str = "obsidian"
-    group_id: str | None = None
-    relative_path: str = Field(min_length=1)
+class Address(wire.Address, frozen=True):
+    """A new version of a document replaces the one at its address."""
 
     @property
     def key(self) -> str:
@@ -147,11 +164,22 @@ async def remove(query: Query, address: Address) -> int:
     return 0
 
 
+async def of_note(query: Query, note: str, known: wire.Address | None) -> dict[Address, list[str]]:
+    """Where the note's document stands, with the paths that it links to."""
+    rows = await query(_OF_NOTE, note=note, unnamed=Address(**vars(known)).key if known else "")
+    return {Address(**row["address"]): row["links"] for row in rows}
+
+
 async def read(query: Query, relative_path: str, group_id: str | None, source: str | None) -> Rows:
     return await query(_READ, relative_path=relative_path, group_id=group_id, source=source)
 
 
+async def not_local(query: Query) -> set[str]:
+    return set((await query(_NOT_LOCAL))[0]["keys"])
+
+
 async def titles_with_aliases(query: Query, group: str) -> list[list[str]]:
+    """Not of local notes, since the judge is shown what entities are called."""
     return [
         row["names"] for row in await query(_TITLES_WITH_ALIASES, group=group) if row["names"][0]
     ]
@@ -163,12 +191,12 @@ async def without_terms(query: Query) -> list[str]:
 
 
 async def with_chunks(query: Query, key: str) -> Rows:
-    return await query(_CHUNKS, key=key)
+    return await query(_CHUNKS, key=key, format=FORMAT)
 
 
 async def add_terms(query: Query, chunks: Rows) -> None:
     await query(_ADD_TERMS, chunks=chunks)
 
 
-async def mark_complete(query: Query, key: str) -> None:
-    await query(_HAS_TERMS, key=key, format=FORMAT)
+async def mark_complete(query: Query, key: str, properties: dict[str, Any]) -> None:
+    await query(_HAS_TERMS, key=key, properties=properties | {"format": FORMAT})

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Self
+from urllib.parse import unquote
 
 from pydantic import BaseModel, Field, model_validator
 
 from gateway.graph.connection import Graph
-from gateway.graph.episode_markers import part_identity, read_markers
 
 INDEXES = (
     "CREATE TEXT INDEX gateway_episode_name IF NOT EXISTS FOR (e:Episodic) ON (e.name)",
@@ -27,11 +28,17 @@ MATCH (e:Episodic) WHERE e.source_description CONTAINS $text {_FIELDS}
 UNION
 MATCH (e:Episodic) WHERE e.name CONTAINS $text {_FIELDS}
 """
-_TEXTS = """
-UNWIND $uuids AS uuid MATCH (e:Episodic {uuid: uuid})
-RETURN coalesce(toStringOrNull(e.content), '') AS text
+_BY_UUID = f"MATCH (e:Episodic) WHERE e.uuid IN $uuids {_FIELDS}"
+_EQUAL = """
+MATCH (e:Episodic) WHERE e.name = $name
+WITH e ORDER BY e.created_at WHERE e.group_id = $group AND e.content = $content
+    AND e.valid_at = $at AND coalesce(e.source_description, '') = $description
+RETURN e.uuid AS uuid LIMIT 1
 """
-_EXISTS = "MATCH (e:Episodic {uuid: $uuid}) RETURN e.uuid LIMIT 1"
+_EXTRACTED = """
+MATCH (e:Episodic {uuid: $uuid})
+RETURN COUNT { (e)-[:MENTIONS]->(:Entity) } AS entities, size(e.entity_edges) AS facts
+"""
 _CONTENT = """
 MATCH (e:Episodic {uuid: $uuid})
 RETURN toStringOrNull(e.content) AS content, toStringOrNull(e.valid_at) AS reference_time
@@ -41,6 +48,19 @@ _COUNT_IN_GROUP = "MATCH (e:Episodic {group_id: $group_id}) RETURN count(e) AS c
 
 MAX_NAME_CHARS = 2000
 Term = Annotated[str | None, Field(min_length=1, max_length=MAX_NAME_CHARS)]
+
+
+def read_markers(description: str) -> dict[str, str]:
+    """The `key=value` words that the importer writes into an episode's `source_description`."""
+    pairs = (word.partition("=") for word in description.split())
+    return {key: unquote(value) for key, _, value in pairs if key and value}
+
+
+def part_identity(markers: dict[str, str]) -> tuple[str, str] | None:
+    """What makes an episode one particular part of one version of a note, if it is ours."""
+    if "import_key" in markers and "part" in markers:
+        return markers["import_key"], markers["part"]
+    return None
 
 
 @dataclass(frozen=True)
@@ -64,6 +84,7 @@ class Lookup(BaseModel, frozen=True):
     relative_path: Term = None
     content_hash: Term = None
     youtube_id: Term = None
+    note: Term = None
     group_id: str | None = None
     with_content: bool = False
 
@@ -82,6 +103,7 @@ class Lookup(BaseModel, frozen=True):
             "import_key": self.import_key,
             "content_hash": self.content_hash,
             "youtube_id": self.youtube_id,
+            "note": self.note,
         }
         return {token: value for token, value in ids.items() if value}
 
@@ -116,17 +138,29 @@ def _index_term(value: str) -> str:
     return max(re.findall(r"[A-Za-z0-9_.~-]+", value), key=len, default=value)
 
 
-async def exists(graph: Graph, uuid: str) -> bool:
-    return bool(await graph.query(_EXISTS, uuid=uuid))
+async def by_uuid(graph: Graph, *uuids: str) -> dict[str, StoredEpisode]:
+    rows = await graph.query(_BY_UUID, uuids=list(uuids))
+    return {row["uuid"]: StoredEpisode(**row) for row in rows}
+
+
+async def equal_to(
+    graph: Graph, group: str, name: str, description: str, content: str, at: datetime
+) -> str | None:
+    """The uuid of the oldest episode that has exactly these fields."""
+    rows = await graph.query(
+        _EQUAL, group=group, name=name, description=description, content=content, at=at
+    )
+    return rows[0]["uuid"] if rows else None
+
+
+async def extracted_from(graph: Graph, uuid: str) -> dict[str, int]:
+    """How many `entities` and `facts` one episode has."""
+    return (await graph.query(_EXTRACTED, uuid=uuid))[0]
 
 
 async def content_of(graph: Graph, uuid: str) -> dict[str, str | None]:
     """The `content` and `reference_time` that the episode was posted with, as far as stored."""
     return next(iter(await graph.query(_CONTENT, uuid=uuid)), {})
-
-
-async def texts_of(graph: Graph, uuids: list[str]) -> list[str]:
-    return [row["text"] for row in await graph.query(_TEXTS, uuids=uuids)] if uuids else []
 
 
 async def count(graph: Graph, group_id: str | None = None) -> int:

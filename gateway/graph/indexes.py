@@ -11,12 +11,23 @@ from gateway.graph import (
     episodes,
     fact_search,
     links,
+    notes,
     passages,
     statements,
 )
 from gateway.graph.connection import Graph
 
-_WITH_INDEXES = (episodes, documents, links, passages, entities, fact_search, statements, derived)
+_WITH_INDEXES = (
+    episodes,
+    documents,
+    links,
+    notes,
+    passages,
+    entities,
+    fact_search,
+    statements,
+    derived,
+)
 _RETRY_SECONDS = 5
 _RENEW_SECONDS = 300
 # Links are resolved with a hint that names this index, which fails while it is being built.

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from gateway.graph.connection import Graph
 from gateway.graph.documents import Address
-from gateway.graph.episode_markers import read_markers
+from gateway.graph.episodes import read_markers
 
 PAGE_SIZE = 2_000
 
@@ -26,7 +26,7 @@ _PAGES = {
         MATCH (d:GatewayDocument) WHERE d.key > $after
         WITH d ORDER BY d.key LIMIT $size
         RETURN collect(d {
-            id: d.key, .source, .group_id, .relative_path, .import_key, .content_hash,
+            id: d.key, .source, .group_id, .relative_path, .import_key, .content_hash, .note,
             has_chunks: EXISTS { (d)-[:HAS_CHUNK]->() },
             episodes: [(d)-[:HAS_EPISODE]->(e) | e.uuid]
         }) AS items

@@ -1,25 +1,42 @@
 """The service's `POST /search`. It finds and shows facts by the same rules as the gateway."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated
+
+from pydantic import AliasChoices, BaseModel, Field
 
 from gateway.common.clock import Clock
 from gateway.documents.embedder import Embedded, Purpose
-from gateway.graph import extraction
+from gateway.graph import episodes
 from gateway.graph.connection import Graph
 from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Filters
 from gateway.graphiti_service.embedders import Embedder
-from gateway.graphiti_service.messages import Search
-from gateway.search import names, origins
+from gateway.graphiti_service.episode import GroupId
+from gateway.graphiti_service.extraction.prompts import Json
+from gateway.search import names
 from gateway.search.capacity import Capacity
-from gateway.search.fact_ranking import best_first
-from gateway.search.facts import FactQuestion, find_facts
+from gateway.search.facts import FactQuestion, best_first, find_facts
 from gateway.search.meaning import Meanings
 from gateway.search.shown import shown_facts
 from gateway.search.status import Moment
+from gateway.web.messages import Text
 
-Json = dict[str, Any]
+
+class Search(BaseModel, frozen=True):
+    """`group_ids` and `max_facts` are what clients of Graphiti's own server send."""
+
+    query: Annotated[Text, Field(max_length=1000)]
+    group_id: GroupId | None = None
+    group_ids: list[GroupId] | None = Field(default=None, max_length=32)
+    limit: int = Field(
+        default=10, ge=1, le=100, validation_alias=AliasChoices("limit", "max_facts")
+    )
+
+    @property
+    def groups(self) -> list[str] | None:
+        """None stands for all."""
+        return [*filter(None, [self.group_id]), *(self.group_ids or ())] or None
 
 
 class FactSearch:
@@ -38,19 +55,16 @@ class FactSearch:
         async with self._capacity.for_one():
             meaning = await self._meanings.of(search.query)
             for group in search.groups or (None,):
-                hidden = await origins.hidden_episodes(query, Filters(group))
-                named = await names.named_in(query, search.query, group, hidden)
-                asked = FactQuestion(
-                    search.query, Filters(group), hidden, moment, meaning, named, search.limit
-                )
+                named = await names.named_in(query, search.query, group)
+                asked = FactQuestion(search.query, Filters(group), None, moment, meaning, named)
                 found += await find_facts(query, self._indexes, asked)
             best = [scored.fact.uuid for scored in best_first(found)[: search.limit]]
             facts = await shown_facts(query, best, Filters(), moment)
             cited = [note["episode_uuid"] for fact in facts for note in fact["notes"]]
-            episodes = await extraction.by_uuid(self._graph, cited)
+            stored = await episodes.by_uuid(self._graph, *cited)
 
         def citation(note: Json) -> Json:
-            episode = episodes.get(note["episode_uuid"])
+            episode = stored.get(note["episode_uuid"])
             path = note["path"] or (episode and episode.markers.get("path"))
             return {"name": note["name"], "path": path, "episode_uuid": note["episode_uuid"]}
 

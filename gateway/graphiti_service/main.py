@@ -14,6 +14,7 @@ _TALKATIVE_LIBRARIES = ("graphiti_core", "neo4j", "openai")
 
 def run() -> None:
     settings = load(ServiceSettings)
+    settings = settings.with_token(settings.gateway_address)  # it may start before the gateway
     for name in list(os.environ):
         # The OpenAI SDK would turn its own variables into headers.
         if is_provider_key(name) or name.startswith("OPENAI_"):

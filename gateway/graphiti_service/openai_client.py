@@ -1,14 +1,17 @@
-"""The client for LLM and embedding calls. Each call tells the gateway which work it belongs to."""
+"""The way to the models. Each call tells the gateway which work it belongs to."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
 import openai
-from pydantic import BaseModel, Field, ValidationError
 
+from gateway.common.json_values import dig, parse_json
 from gateway.failure import Cause, Failure, Kind
+from gateway.graphiti_service.extraction.prompts import Json, Prompt
+from gateway.graphiti_service.settings import ServiceSettings
+from gateway.providers.upstream import LOAD_HEADER, PROVIDER_HEADER
 from gateway.web.client import EPISODE_HEADER, STANDALONE_HEADER
 
 CONNECT_SECONDS = 10
@@ -43,30 +46,47 @@ def openai_client(base_url: str, key: str | None, read_seconds: float | None) ->
     )
 
 
-class _GatewayError(BaseModel):
-    kind: Kind = Field(alias="class")
-    message: str
-    cause: Cause | None = None
-    retry_after: float | None = None
-
-
-def gateway_failure(error: openai.APIStatusError) -> Failure | None:
+def gateway_failure(error: BaseException | None) -> Failure | None:
     """What the gateway says about a failed call. None if the reply is somebody else's."""
-    try:
-        said = _GatewayError.model_validate(error.body)
-    except ValidationError:
-        return None
-    if said.kind is Kind.UNAUTHORIZED:
-        return wrong_token()
-    failure = Failure(said.kind, said.message, cause=said.cause)
-    return failure if failure.may_be_the_records else failure.lasting(said.retry_after)
+    if isinstance(error, openai.APIConnectionError):
+        problem = f"No gateway answers at {error.request.url}. Check GATEWAY_URL."
+        return Failure(Kind.GRAPHITI_UNAVAILABLE, problem)
+    failure = Failure.from_json(error.body) if isinstance(error, openai.APIError) else None
+    if failure and failure.kind is Kind.UNAUTHORIZED:
+        problem = "The gateway and the Graphiti service need the same GATEWAY_TOKEN."
+        return Failure(Kind.GRAPHITI_UNAVAILABLE, problem)
+    return failure.lasting(None) if failure and failure.may_be_caused_by_record else failure
 
 
-def wrong_token() -> Failure:
-    problem = "The gateway and the Graphiti service need the same GATEWAY_TOKEN."
-    return Failure(Kind.GRAPHITI_UNAVAILABLE, problem)
+class Answer(NamedTuple):
+    json: Json
+    load: float | None  # the share of its limits that it took, if the gateway knows it
+    model: str
+    provider: str | None
 
 
-def no_gateway(client: openai.AsyncOpenAI) -> Failure:
-    problem = f"No gateway answers at {client.base_url}. Check GATEWAY_URL."
-    return Failure(Kind.GRAPHITI_UNAVAILABLE, problem)
+class Model:
+    """Lean extraction's calls: one request through the gateway, and its JSON or its failure."""
+
+    def __init__(self, settings: ServiceSettings) -> None:
+        self._client = openai_client(settings.provider_door, settings.token, read_seconds=None)
+        self._settings = settings
+
+    async def ask(self, prompt: Prompt, given: Json) -> Answer:
+        name, max_tokens = self._settings.model, self._settings.max_output_tokens
+        request = prompt.request(given, name, max_tokens, self._settings.structured_output)
+        try:
+            reply = await self._client.chat.completions.with_raw_response.create(**request)
+        except openai.APIError as error:
+            problem = "GATEWAY_URL answers with an error, and not as the gateway does."
+            raise gateway_failure(error) or Failure(Kind.GRAPHITI_UNAVAILABLE, problem) from None
+        body = parse_json(reply.content)
+        choice = dig(body, "choices", 0)
+        if dig(choice, "finish_reason") == "length":
+            raise Failure(Kind.BAD_OUTPUT, "The model's answer is cut off.", cause=Cause.CUT_OFF)
+        answer = parse_json(str(dig(choice, "message", "content")))
+        if not all(isinstance(dig(answer, key), list) for key in prompt.schema["required"]):
+            raise Failure(Kind.BAD_OUTPUT, "The model's answer is not the JSON that was asked for.")
+        load, model = reply.headers.get(LOAD_HEADER), str(dig(body, "model") or name)
+        provider = reply.headers.get(PROVIDER_HEADER)
+        return Answer(dict(answer), float(load) if load else None, model, provider)

@@ -1,12 +1,16 @@
 """The settings of `graphiti-gateway graphiti`. The provider's key is not among them."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from gateway.common.folders import state_dir
 from gateway.settings import ModelSettings, Neo4jSettings, Port, Token, Url, is_loopback
+from shared.environment import UserPath
+from shared.folders import FOLDERS
+
+STARTING = "Starting."  # the reason in /health until the service is ready or has met a fault
 
 
 def is_provider_key(variable: str) -> bool:
@@ -18,18 +22,14 @@ class ServiceSettings(ModelSettings, Neo4jSettings):
     graphiti_port: Port = 8645
     extraction: Literal["lean", "graphiti"] = "lean"
     extract_chars: int = Field(default=12_000, ge=100)
-    graphiti_state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
-        default_factory=lambda: state_dir() / "graphiti"
+    graphiti_state_dir: UserPath = Field(
+        default_factory=lambda: FOLDERS.user_state_path / "graphiti"
     )
     episode_context: Literal["same_note", "recent_episodes"] = "same_note"
     embed_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     embed_base_url: Url | None = None
     embed_api_key: Token | None = None
     embed_api_key_file: Path | None = None
-
-    @property
-    def needs_model(self) -> bool:
-        return True
 
     @property
     def provider_door(self) -> str:
@@ -42,13 +42,17 @@ class ServiceSettings(ModelSettings, Neo4jSettings):
             return self.embed_api_key.get_secret_value()
         return self.token if self.embed_base_url == self.provider_door else None
 
+    @property
+    def embeds_locally(self) -> bool:
+        """The gateway is on loopback too, by whichever name, but it forwards to a provider."""
+        if not self.embed_base_url:
+            return True
+        url = urlsplit(self.embed_base_url)
+        is_gateway = url.port in (self.gateway_port, urlsplit(self.gateway_address).port)
+        return is_loopback(url.hostname or "") and not is_gateway
+
     @model_validator(mode="after")
     def _is_safe_to_start(self) -> Self:
-        if not self.model_name and self.needs_model:
-            raise ValueError(
-                "MODEL_NAME is empty. Set it to the id of a chat model in your provider's list, "
-                "one that supports structured output. OpenRouter's free ones end in ':free'"
-            )
-        if not self.gateway_token and not is_loopback(self.graphiti_host):
-            raise ValueError("GATEWAY_TOKEN must be set when GRAPHITI_HOST is not loopback")
+        if self.is_open and not is_loopback(self.graphiti_host):
+            raise ValueError("GATEWAY_TOKEN cannot be none when GRAPHITI_HOST is not loopback")
         return self

@@ -3,25 +3,61 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
+from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
 from gateway.common.json_values import dig, objects
-from gateway.knowledge.dates import read_date
+from gateway.knowledge.dates import read_date, without_dates
 from gateway.knowledge.likeness import plain
-from gateway.knowledge.note_graphs import ExtractedEntity, ExtractedFact, NoteGraph
-from gateway.knowledge.quotes import QuotedText, Wording
-from gateway.knowledge.sentences import sentences_of
+from gateway.knowledge.sentences import QuotedText, Wording, sentences_of
 
 # Neo4j refuses an indexed value of about 8 kB, and both names and relations are indexed.
 MAX_NAME_CHARS = 500
 MAX_FACT_CHARS = 4000
 _MISSPELT_END = 85  # the least likeness, of 100, between an end and the listed name it stands for
+_NUMBER = re.compile(r"\d+(?:[.,'\u00a0\u202f]\d{3}(?!\d))*")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_NAME = ("", "null", "none")
 
 Json = dict[str, Any]
+
+
+class ExtractedEntity(BaseModel, frozen=True):
+    name: str
+    summary: str
+
+
+class ExtractedFact(BaseModel, frozen=True):
+    source: str
+    relation: str
+    target: str | None
+    sentence: str
+    valid_at: datetime | None
+    invalid_at: datetime | None
+    quote: str | None = None
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.quote or "", self.sentence, self.source, self.target or "")
+
+
+class NoteGraph(BaseModel, frozen=True):
+    """What a model found in one note. Each fact's ends are among the `entities`."""
+
+    entities: list[ExtractedEntity]
+    facts: list[ExtractedFact]
+    dropped: int = 0
+    """How many facts of the answer fitted no note."""
+    is_grounded: bool = False
+    """False in the cache's first format, which has no quotes."""
+    is_degraded: bool = False
+    """The model gave nothing of use, where there must be something."""
+
+
 _Listed = Mapping[str, ExtractedEntity]
 """By plain name."""
 
@@ -34,15 +70,24 @@ class Grounded:
     dropped: int
 
 
-@dataclass(eq=False)
 class _Note:
-    id: str
-    text: QuotedText
-    context: QuotedText
-    is_answered: bool = False
-    entities: dict[str, ExtractedEntity] = field(default_factory=dict)
-    facts: dict[tuple[str, str], ExtractedFact] = field(default_factory=dict)
-    dropped: int = 0
+    """One of the pack, with what the answer has said of it so far."""
+
+    def __init__(self, given: Json) -> None:
+        text, context = str(given.get("text") or ""), str(given.get("context") or "")
+        self.id = str(given.get("id"))
+        self.text = QuotedText(sentences_of(text), context)
+        self.context = QuotedText(sentences_of(context), text)
+        self.figures = _figures(f"{text}\n{context}")
+        self.is_answered = False
+        self.entities: dict[str, ExtractedEntity] = {}
+        self.facts: dict[tuple[str, str], ExtractedFact] = {}
+        self.dropped = 0
+
+    def has_the_figures_of(self, fact: ExtractedFact) -> bool:
+        """Dates and years are excepted, since "yesterday" is to be written as one."""
+        numbers = _NUMBER.findall(without_dates(fact.sentence))
+        return all(_digits(n) in self.figures for n in numbers if not _YEAR.fullmatch(n))
 
     def keep(self, fact: ExtractedFact, listed: _Listed) -> None:
         ends = {"source": self._end(fact.source, listed)}
@@ -62,14 +107,14 @@ class _Note:
 
 def read_notes(given: object, answer: object) -> Grounded:
     """`given` is the request's user message. A bad item is dropped, and spoils no other."""
-    notes = [_note(note) for note in objects(dig(given, "notes"))]
+    notes = [_Note(note) for note in objects(dig(given, "notes"))]
     entries = [
         entry
         for entry in objects(dig(answer, "notes"))
         if isinstance(entry.get("entities"), list) and isinstance(entry.get("facts"), list)
     ]
     dropped = sum(
-        _file(entry, claimed, notes)
+        _assign(entry, claimed, notes)
         for entry, claimed in zip(entries, _claimed_notes(entries, notes), strict=True)
     )
     graphs = {
@@ -85,10 +130,14 @@ def read_notes(given: object, answer: object) -> Grounded:
     return Grounded(graphs, sum(len(graph.facts) for graph in graphs.values()), dropped)
 
 
-def _note(given: Json) -> _Note:
-    text, context = str(given.get("text") or ""), str(given.get("context") or "")
-    quoted = QuotedText(sentences_of(text), context)
-    return _Note(str(given.get("id")), quoted, QuotedText(sentences_of(context), text))
+def _figures(text: str) -> set[str]:
+    """Each run of digits, and each number without the marks between its thousands."""
+    joined = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
+    return {"", *map(_digits, [*re.findall(r"\d+", text), *_NUMBER.findall(f"{text}\n{joined}")])}
+
+
+def _digits(number: str) -> str:
+    return re.sub(r"\D", "", number).lstrip("0")
 
 
 def _claimed_notes(entries: list[Json], notes: list[_Note]) -> list[_Note | None]:
@@ -98,7 +147,7 @@ def _claimed_notes(entries: list[Json], notes: list[_Note]) -> list[_Note | None
     return list(notes) if None in claimed and len(entries) == len(notes) else claimed
 
 
-def _file(entry: Json, claimed: _Note | None, notes: list[_Note]) -> int:
+def _assign(entry: Json, claimed: _Note | None, notes: list[_Note]) -> int:
     """Put an entry's items under their notes. Returns how many of its facts fit none."""
     listed: dict[str, ExtractedEntity] = {}
     for given in objects(entry["entities"]):
@@ -113,12 +162,12 @@ def _file(entry: Json, claimed: _Note | None, notes: list[_Note]) -> int:
 
     dropped = len(entry["facts"]) - len(facts)
     for fact, holders in zip(facts, quoted, strict=True):
-        if holders:
-            (home if home and home in holders else holders[0]).keep(fact, listed)
-        elif not (fitting := _best_fit(fact.wording, in_order)):
-            dropped += 1
-        elif isinstance(fitting, _Note):  # otherwise it is the context's, which was read before
+        quoting = home if home in holders else next(iter(holders), None)
+        fitting = quoting or _best_fit(fact.wording, in_order)
+        if isinstance(fitting, _Note) and fitting.has_the_figures_of(fact):
             fitting.keep(fact, listed)
+        elif not isinstance(fitting, QuotedText):  # the context's facts were read before
+            dropped += 1
     if home:
         home.is_answered = True
         home.dropped += dropped

@@ -1,8 +1,13 @@
-"""Dates as a model writes them, which may be incomplete, impossible or outside the calendar."""
+"""Dates as a model writes them, which may be incomplete, impossible or outside the calendar.
+
+A time keeps its own offset, and its day is the one that it has there.
+"""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from typing import Any
+
+from shared.days import midnight, storable
 
 _DATE_FIELDS = ("valid_at", "invalid_at")
 _MONTH = "(?:Jan|Feb|M[aä]r|Apr|Ma[iy]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]{0,6}"
@@ -12,11 +17,16 @@ _WRITTEN_DATE = re.compile(
 )
 
 
-def in_utc(moment: datetime) -> datetime | None:
-    try:
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except OverflowError:
-        return None
+def as_meant(moment: datetime) -> datetime:
+    """Midnight in UTC is how models and Graphiti write a day, which begins at the user's own."""
+    is_a_day = moment.time() == time.min and not moment.utcoffset()
+    return midnight(moment.date()) if is_a_day else moment
+
+
+def on_its_day(moment: datetime) -> datetime:
+    """For Graphiti, which keeps only UTC: the nearest time that has the same day there."""
+    first, last = (datetime.combine(moment.date(), edge, UTC) for edge in (time.min, time.max))
+    return min(max(moment.astimezone(UTC), first), last.replace(microsecond=0))
 
 
 def read_date(value: object) -> datetime | None:
@@ -27,7 +37,7 @@ def read_date(value: object) -> datetime | None:
     if re.fullmatch(r"\d{4}(-\d\d)?", text):
         text = f"{text}-01-01"[: len("YYYY-MM-DD")]
     try:
-        return in_utc(datetime.fromisoformat(text))
+        return storable(as_meant(datetime.fromisoformat(text)))
     except ValueError:
         return None
 

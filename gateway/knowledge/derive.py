@@ -50,7 +50,7 @@ def derive(
 
     entity_of = {name: entity for entity in clusters for name in entity.names}
     judgement = Judgement(verdicts, claims)
-    wrong = set(map(judgement.same.root, corrections.wrong))
+    wrong = set(map(judgement.same.root, corrections.dropped))
     said = [s for s in statements if s.claim]
     hidden = {s for s in said if s.dormant or judgement.same.root(s.claim) in wrong}
     # What is hidden is derived too, so that it returns with its uuid and its vector.

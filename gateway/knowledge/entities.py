@@ -36,7 +36,7 @@ def entities_of(
     by_plain = {equal[0].plain: equal for equal in grouped(by_key.values(), lambda n: n.plain)}
     clusters = _Clusters(by_key.values(), _kept_apart(judged, corrections))
     used = {name.plain for name in live}
-    lines = [*corrections.same, *(a for a in corrections.aliases if plain(a[0]) in used)]
+    lines = [*corrections.joined, *(a for a in corrections.aliases if plain(a[0]) in used)]
 
     # The surest links first, since of two that cannot both hold, the later is left out.
     for equal in by_plain.values():
@@ -45,7 +45,9 @@ def entities_of(
     for adopted in grouped((name for name in by_key.values() if name.origin), lambda n: n.origin):
         clusters.join(adopted)
     for line in lines:
-        clusters.join([name for text in line for name in by_plain.get(plain(text), ())])
+        named = [name for text in line for name in by_plain.get(plain(text), ())]
+        for alike in (*_by_kind(named), named):  # of namesakes, the one that is described alike
+            clusters.join(alike)
     for one, other, outcome in judged:
         if outcome is Outcome.SAME:
             clusters.join([one, other])
@@ -55,7 +57,10 @@ def entities_of(
     entities = []
     for members in grouped(by_key.values(), clusters.root):
         shown = [name for name in members if name in live]
-        called = _called(shown or members, lines, established)
+        own = {name.plain for name in members}
+        # A line that could not join its names gives none of them the name of another entity.
+        naming = (line for line in lines if plain(line[0]) in own or plain(line[0]) not in by_plain)
+        called = _called(shown or members, naming, established)
         entities.append(Entity(called, frozenset(members), not shown))
     return entities
 
@@ -88,7 +93,8 @@ def _kept_apart(
 ) -> Iterator[Sequence[Hashable]]:
     yield from corrections.kept_apart()
     for one, other, outcome in judged:
-        if outcome is Outcome.CONTRADICTS and one.plain == other.plain:  # namesakes
+        are_namesakes = outcome is Outcome.CONTRADICTS and one.plain == other.plain
+        if are_namesakes and one.plain not in corrections.without_namesakes:
             yield from ((one, other), (other, one))
 
 

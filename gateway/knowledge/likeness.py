@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
@@ -28,6 +28,11 @@ def words_of(text: str) -> list[str]:
 def telling_words(text: str) -> set[str]:
     """Without the short words, which any two texts share."""
     return {word for word in words_of(text) if len(word) > 3 or not _SHORT_WORD.fullmatch(word)}
+
+
+def within(text: str, words: Set[str]) -> str:
+    """The text without those of its telling words that are not among `words`."""
+    return " ".join(word for word in text.split() if telling_words(word) <= words)
 
 
 def stems_of(words: Iterable[str]) -> set[str]:

@@ -1,148 +1,167 @@
-"""A text as sentences. Each has a key that outlasts reordering and reformatting."""
+"""A text's sentences, and which of them a model's quote stands for. Statements rest on them."""
 
-import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import accumulate, islice
+from typing import NamedTuple
 
-from gateway.common.hashes import sha256
-from gateway.knowledge.likeness import plain, words_of
+from gateway.common.hashes import digest
+from gateway.knowledge.dates import without_dates
+from gateway.knowledge.likeness import stems_of, telling_words, words_of
+from shared import markdown
+from shared.markdown import Block, Section
 
-MAX_SENTENCE_CHARS = 500  # captions have no full stops
-MAX_PARAGRAPH_CHARS = 1000  # a longer one counts as several
-_WRAPPED_LINE_CHARS = 40  # a shorter line was ended on purpose
-_PROSE_SENTENCES, _PROSE_WORDS, _PROSE_ITEM_WORDS = 3, 6, 10
-
-_MARKER = r"(?:#{1,6}|[-*+]|\d{1,9}[.)])(?=\s)|>"
-_PARAGRAPH_BREAK = re.compile(rf"\n(?=[ \t\r]*+(?:\n|{_MARKER}|\|))|(?m:^#{{1,6}} .*+\n)")
-_ABBREVIATIONS = "bzw ca dr etc evtl ggf inkl mr mrs ms nr prof st usw vgl vs"
-_MONTHS = "Jan|Feb|Mär|Apr|Mai|Jun|Jul|Aug|Sep|Okt|Nov|Dez"
-_FULL_STOP = "".join(
-    [
-        *(rf"(?<!\b(?i:{word}))" for word in _ABBREVIATIONS.split()),
-        r"(?<!\b[^\W\d])(?<!^\d)(?<!^\d\d)",  # initials, and the number of a list item
-        rf"(?!(?<=\d)\. (?:{_MONTHS}))\.",  # 14. Mai
-    ]
-)
-_CLOSERS = r"[\"'“”«»)\]*_]{0,4}"
-_SENTENCE_END = re.compile(rf"(?:{_FULL_STOP}|[!?]){_CLOSERS}(?=\s)|[。\uff01\uff1f]", re.MULTILINE)
-_ENDS_WITH_A_MARK = re.compile(rf"[.!?。\uff01\uff1f]{_CLOSERS}\s*$")
-_LINE = re.compile(r"[^\n]+")
-_STRETCH = re.compile(rf"\S.{{0,{MAX_SENTENCE_CHARS // 2}}}(?!\S)|\S{{1,{MAX_SENTENCE_CHARS}}}")
-_MARKUP = re.compile(rf"^(?:\s*+(?:{_MARKER}))+|[*_`\[\]]|==", re.MULTILINE)
-_LIST_ITEM = re.compile(_MARKER)
-_CODE = re.compile(r"^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)", re.DOTALL | re.MULTILINE)
-_WEB_LINK = re.compile(r"(?:\[[^\[\]]*+\]\()?https?://\S+")
-_LINK = re.compile(r"\[\[[^\[\]|\n]*+\|([^\[\]\n]*+)\]\]|\[([^\[\]\n]*+)\]\([^()\s]*+\)")
-_OUTLINE = re.compile(r"[\r\n]*+([ \t]*+)(?:(#{1,6})|[-*+]|\d{1,9}[.)])\s(.{0,200})")
-_MAX_DEPTH = 12
-
-_Place = tuple[int, int]
+TITLE = "title"
+# The share of its words that must be found. A paraphrase keeps fewer than a loose quote.
+MIN_QUOTE_COVERAGE = 0.75
+MIN_PARAPHRASE_COVERAGE = 0.6
+_EXACT_FIT = 3
+_MAX_OCCURRENCES = 50
+_MAX_SENTENCES = 3  # that a loose quote may span
 
 
 @dataclass(frozen=True)
 class Sentence:
     key: str
+    """Of what it says and what it stands under."""
     text: str
-    start: int
-    paragraph: int
-    """Equal for the sentences of one paragraph, heading, list item or table row."""
-    under: frozenset[str] = field(default=frozenset(), compare=False)
-    """The words of the headings and list items that it stands under, apart from the title."""
-    is_title: bool = False
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
-
-    @property
-    def is_heading(self) -> bool:
-        return bool(re.match(r"#{1,6} ", self.text))
+    section: str = ""
+    block: str = ""
+    under: str = ""
+    """The text of its headings, parent items and table head."""
+    since: datetime | None = None
 
 
-def bare(sentence: str) -> str:
-    """Without Markdown, case and spacing."""
-    return plain(_MARKUP.sub("", unlinked(sentence)))
+@dataclass(frozen=True)
+class OfNote:
+    """What the bundled service is told of an episode that is part of a note."""
+
+    key: str
+    sentences: list[Sentence]
+    earlier: list[str]
+    """The facts that it will replace. The judge may see them, although they are outdated."""
+    refresh: str | None = None
+    """The cache's answers count only if they were bought under the same value."""
+    unjudged_since: datetime | None = None
+    """When the note was deleted. What has arrived since is to be compared with it."""
 
 
-def unlinked(text: str) -> str:
-    """With only the visible text of each link."""
-    return _LINK.sub(lambda link: link[1] or link[2] or "", text)
+def placed(sections: Iterable[Section]) -> Iterator[tuple[Sentence, Block, markdown.Sentence]]:
+    """Each sentence, with its block and with what the parser knows of it."""
+    seen = Counter[str]()
+    for section in sections:
+        for block_key, block in keyed(section).items():
+            under = "\n".join(parent.text for parent in block.under)
+            for said in block.sentences:
+                key = _numbered(digest(block.context, said.wording)[:16], seen)
+                yield Sentence(key, said.text, section.key, block_key, under), block, said
+
+
+def keyed(section: Section) -> dict[str, Block]:
+    seen = Counter[str]()
+    return {_numbered(block.key, seen): block for block in section.blocks}
+
+
+def _numbered(key: str, seen: Counter[str]) -> str:
+    """A log may say again what it said last year, and that is another sentence."""
+    seen[key] += 1
+    return key if seen[key] == 1 else f"{key}.{seen[key]}"
 
 
 def sentences_of(text: str) -> list[Sentence]:
-    sentences = []
-    seen = Counter[str]()
-    for paragraph, end, under in _paragraphs(text):
-        for start, stop in _sentences_in(text, paragraph, end):
-            words = text[start:stop].strip()
-            if not any(map(str.isalnum, wording := bare(words))):
-                continue
-            if stop - paragraph > MAX_PARAGRAPH_CHARS:
-                paragraph = start
-            seen[wording] += 1  # a log may say again what it said last year
-            key = sha256(f"{seen[wording]} {wording}")[:16]
-            is_title = paragraph == 0 and text.startswith("# ")
-            at = text.index(words, start)
-            sentences.append(Sentence(key, words, at, paragraph, under, is_title))
-    return sentences
+    """Of a text that comes without its note: a posted episode, or what a model was given."""
+    sections = markdown.sections_of(markdown.blocks_of(text))
+    sentences = [sentence for sentence, *_ in placed(sections)]
+    title = markdown.title_of(text)
+    return [Sentence(TITLE, title), *sentences] if title else sentences
 
 
-def without(text: str, gone: Iterable[Sentence]) -> str:
-    """Each gap becomes a paragraph break, so that its neighbours stay the sentences they were."""
-    edges = [0, *(edge for sentence in gone for edge in (sentence.start, sentence.end)), len(text)]
-    kept = (text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
-    return "\n\n".join(filter(None, kept))
+class Wording(NamedTuple):
+    """What a model wrote about one fact or entity."""
+
+    quote: str
+    sentence: str = ""
+    source: str = ""
+    target: str = ""
 
 
-def is_prose(*texts: str) -> bool:
-    """Whether a model ought to find something in them, unlike in a shopping list or in code."""
-    said = (s.text for text in texts for s in sentences_of(_CODE.sub("\n", text)))
-    return sum(map(_is_full_sentence, said)) >= _PROSE_SENTENCES
+class Alignment(NamedTuple):
+    fit: float
+    """3 for an exact quote, up to 2 for a loose one, and up to 1 for a paraphrase."""
+    sentences: Sequence[Sentence]
 
 
-def _is_full_sentence(text: str) -> bool:
-    """An outliner's notes are all list items, so a long one counts."""
-    least = _PROSE_ITEM_WORDS if _LIST_ITEM.match(text) else _PROSE_WORDS
-    return not text.startswith(("#", "|")) and len(words_of(_WEB_LINK.sub("", text))) >= least
+class QuotedText:
+    def __init__(self, sentences: Sequence[Sentence], context: str = "") -> None:
+        """A fact may take names from the context, but not its quote."""
+        words = [words_of(sentence.text) for sentence in sentences]
+        joined = [" ".join(own) + " " for own in words]
+        self._sentences = sentences
+        self._words = " " + "".join(joined)
+        self._starts = list(accumulate(map(len, joined), initial=0))
+        self._stems = [stems_of(own) for own in words]
+        self._known = stems_of(words_of(context)).union(*self._stems)
 
+    def holds(self, phrase: str) -> bool:
+        return any(self._occurrences(phrase))
 
-def _paragraphs(text: str) -> Iterator[tuple[int, int, frozenset[str]]]:
-    """The start and end of each, and the words that it stands under."""
-    above: list[tuple[int, list[str]]] = []  # by depth: headings below 0, list items from there
-    for start, end in _cut_after(_PARAGRAPH_BREAK, text, 0, len(text)):
-        if not text[start:end].strip():
-            continue
-        marked = _OUTLINE.match(text, start, end)
-        depth = 0 if not marked else len(marked[2]) - 7 if marked[2] else len(marked[1])
-        above = [parent for parent in above if parent[0] < depth][-_MAX_DEPTH:]
-        yield start, end, frozenset(word for _, words in above for word in words)
-        if marked and not (start == 0 and marked[2] == "#"):
-            above.append((depth, words_of(unlinked(marked[3]))))
+    def align(self, wording: Wording) -> Alignment | None:
+        return self.align_exactly(wording) or self.align_loosely(wording)
 
+    def align_exactly(self, wording: Wording) -> Alignment | None:
+        names = words_of(f"{wording.source} {wording.target}")
+        about = stems_of([*telling_words(wording.sentence), *names])
+        if about and not about & self._known:  # a true quote beside an invented fact
+            return None
+        places = islice(self._occurrences(wording.quote), _MAX_OCCURRENCES)
+        best = max(places, key=lambda place: len(about & self._stems_around(place)), default=None)
+        return Alignment(_EXACT_FIT, self._sentences[best]) if best else None
 
-def _cut_after(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[_Place]:
-    return pairwise([start, *(found.end() for found in pattern.finditer(text, start, end)), end])
+    def align_loosely(self, wording: Wording) -> Alignment | None:
+        """A near miss is no match where it differs in the other end or in a figure."""
+        target = stems_of(words_of(wording.target))
+        if target and not target & self._known:
+            return None
+        quote = stems_of(words_of(wording.quote))
+        if found := self._covering(quote, MIN_QUOTE_COVERAGE):
+            return found._replace(fit=1 + found.fit)
+        # The note may say "she", and "yesterday", where the fact has a name and a date.
+        claim = stems_of(telling_words(without_dates(wording.sentence)))
+        source = stems_of(words_of(wording.source))
+        return self._covering(claim - source, MIN_PARAPHRASE_COVERAGE, hints=source)
 
+    def _occurrences(self, phrase: str) -> Iterator[slice]:
+        words = words_of(phrase)
+        needle, start = f" {' '.join(words)} ", -1
+        while words and (start := self._words.find(needle, start + 1)) >= 0:
+            last = start + len(needle) - 2
+            yield slice(bisect_right(self._starts, start) - 1, bisect_right(self._starts, last))
 
-def _sentences_in(text: str, start: int, end: int) -> Iterator[_Place]:
-    for place in _cut_after(_SENTENCE_END, text, start, end):
-        if _is_one_sentence(text[slice(*place)].strip()):
-            yield place
-            continue
-        for line in _LINE.finditer(text, *place):
-            if len(line[0]) <= MAX_SENTENCE_CHARS:
-                yield line.span()
-            else:
-                yield from (stretch.span() for stretch in _STRETCH.finditer(text, *line.span()))
+    def _stems_in(self, place: slice) -> set[str]:
+        return set[str]().union(*self._stems[place])
 
+    def _stems_around(self, place: slice) -> set[str]:
+        """Equal lines differ in what they stand under."""
+        return self._stems_in(place) | stems_of(words_of(self._sentences[place.start].under))
 
-def _is_one_sentence(stretch: str) -> bool:
-    """Whether its line breaks only wrap it."""
-    *wrapped, last = stretch.split("\n")
-    return (
-        len(stretch) <= MAX_SENTENCE_CHARS
-        and bool(_ENDS_WITH_A_MARK.search(last))
-        and all(len(line) >= _WRAPPED_LINE_CHARS for line in wrapped)
-    )
+    def _covering(
+        self, stems: set[str], least: float, hints: set[str] | None = None
+    ) -> Alignment | None:
+        """The fewest sentences in a row that hold enough of the stems."""
+        figures = {stem for stem in stems if not stem.isalpha()}
+        if not stems or len(stems & self._known) < least * len(stems):
+            return None
+        for count in range(1, min(_MAX_SENTENCES, len(self._sentences)) + 1):
+            places = (slice(n, n + count) for n in range(len(self._sentences) - count + 1))
+            scored = (
+                (len(stems & found) / len(stems), len(found & (hints or set())), place)
+                for place in places
+                if figures <= (found := self._stems_in(place))
+            )
+            share, _, best = max(scored, key=lambda score: score[:2], default=(0, 0, slice(0)))
+            if share >= least:
+                return Alignment(share, self._sentences[best])
+        return None

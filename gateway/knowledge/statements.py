@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gateway.common.hashes import digest
+from gateway.knowledge.dates import as_meant
 from gateway.knowledge.likeness import plain
 
 
@@ -49,8 +50,12 @@ class Statement:
     invalid_at: datetime | None = None
     quote: str | None = None
     """None if it belongs to its whole episode."""
+    section: str = ""
+    blocks: tuple[str, ...] = ()
     rests_on: tuple[str, ...] = ()
-    """The keys of the quote's sentences."""
+    """The keys of the quote's section, of its blocks and of its sentences."""
+    echoed: tuple[str, ...] = ()
+    """The telling words that it has from its quote."""
     borrowed: tuple[str, ...] = ()
     """Words that it has from elsewhere in the note, such as the name behind a pronoun."""
     outdated: bool = False
@@ -59,6 +64,9 @@ class Statement:
     """When an edit took it out of a note whose history is kept."""
     dormant: bool = False
     """Its note is deleted, and may return."""
+    fact: str | None = field(default=None, compare=False)
+    until: str | None = field(default=None, compare=False)
+    """The uuid and the end of the fact that it was last derived into."""
 
     @property
     def group(self) -> str:
@@ -75,7 +83,7 @@ class Statement:
     @property
     def reports_an_end(self) -> bool:
         """Whether it was over when it was written."""
-        return self.invalid_at is not None and self.invalid_at <= self.dated
+        return self.invalid_at is not None and as_meant(self.invalid_at) <= as_meant(self.dated)
 
     @property
     def start(self) -> datetime | None:
@@ -84,17 +92,11 @@ class Statement:
 
 @dataclass(frozen=True)
 class Reading:
-    """Which sentences of an episode have been extracted, and since when each stands there."""
+    """What came of extracting an episode whose statements have quotes."""
 
-    dates: dict[str, datetime] = field(default_factory=dict)
-    """By key."""
-    unread: frozenset[str] = frozenset()
-    """Those that have their date, but have to be extracted again."""
     dropped: int = 0
     kept: int = 0
     degraded: bool = False
-    unjudged_since: datetime | None = None
-    """When it fell dormant. What has arrived since was not compared with it."""
 
 
 class Outcome(StrEnum):

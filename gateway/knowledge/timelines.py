@@ -1,9 +1,9 @@
 """Which statements are one fact, and when it holds: by its own dates, and by its rivals."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice, takewhile
@@ -75,6 +75,21 @@ class _Claim:
     def figures(self) -> set[str]:
         return set(re.findall(r"(?<!\d)(?!(?:19|20)\d\d\b)\d+", without_dates(self.first.sentence)))
 
+    @cached_property
+    def retellings(self) -> set[Statement]:
+        """The words of a report that something is over, said again later without its dates."""
+        reports = (s for s in reversed(self.statements) if s.reports_an_end)
+        over = {s.claim: s.invalid_at for s in reports}
+        undated = (s for s in self.statements if not s.valid_at)
+        return {s for s in undated if (end := over.get(s.claim)) and end < s.dated}
+
+    def events(self) -> Iterator["_Event"]:
+        for statement in self.statements:
+            if statement.start and statement not in self.retellings:
+                yield _Event(statement.start, False, statement, self)
+            if statement.reports_an_end and statement.invalid_at:
+                yield _Event(statement.invalid_at, True, statement, self)
+
     def has_the_shape_of(self, other: "_Claim") -> bool:
         in_one_role = any(own is theirs for own, theirs in zip(self.ends, other.ends, strict=True))
         return in_one_role and self.first.relation == other.first.relation
@@ -92,11 +107,26 @@ class _Event(NamedTuple):
     statement: Statement
     claim: _Claim
 
+    def ends(self, rival: _Claim, judgement: Judgement) -> bool:
+        own, theirs = self.claim.first, rival.first
+        # The judge may have seen the two through an entity that then proved to be another one.
+        is_unrelated = (own.quote or theirs.quote) and {*self.claim.ends}.isdisjoint(rival.ends)
+        if self.claim is rival or is_unrelated:
+            return False
+        if self.is_an_end and self.claim.gives_another_value_than(rival):
+            return False  # that the old value is over says nothing against the new one
+        if judgement.says(own, theirs, Outcome.CONTRADICTS):
+            return True
+        # The judge never saw these two together, but they are values of one series.
+        is_a_series = judgement.series.root(own.claim) == judgement.series.root(theirs.claim)
+        agree = judgement.says(own, theirs, Outcome.NEITHER)
+        return is_a_series and rival.has_the_shape_of(self.claim) and not agree
+
 
 @dataclass
 class _Period:
     statements: list[Statement]
-    enders: list[_Event] = field(default_factory=list)
+    enders: list[_Event]
 
     @property
     def start(self) -> datetime | None:
@@ -124,13 +154,10 @@ def facts_of(
 ) -> Iterator[Fact]:
     claims = _claims(statements, entity_of, judgement)
     for timeline in grouped(claims, lambda claim: judgement.timelines.root(claim.first.claim)):
-        events = sorted(
-            (event for claim in timeline for event in _events(claim)),
-            key=lambda event: (event.at, event.statement.id),
-        )
+        events = [event for claim in timeline if len(timeline) > 1 for event in claim.events()]
+        events.sort(key=lambda event: (event.at, event.statement.id))
         for claim in timeline:
-            rivals = _Rivals(claim, events if len(timeline) > 1 else [], judgement)
-            yield from (_fact(period, entity_of) for period in _periods(claim, rivals))
+            yield from (_fact(period, entity_of) for period in _periods(claim, events, judgement))
 
 
 def _claims(
@@ -153,71 +180,26 @@ def _place_in_time(s: Statement) -> tuple[datetime, bool, datetime, str, str]:
     return s.start or s.invalid_at or s.dated, bool(s.start), s.dated, s.sentence, s.id
 
 
-def _retellings(claim: _Claim) -> set[Statement]:
-    """The words of a report that something is over, said again later without its dates."""
-    over: dict[str | None, datetime] = {}
-    for statement in claim.statements:
-        if statement.reports_an_end and statement.invalid_at:
-            over.setdefault(statement.claim, statement.invalid_at)
-    return {
-        s
-        for s in claim.statements
-        if not s.valid_at and s.claim in over and over[s.claim] < s.dated
-    }
+def _enders(
+    claim: _Claim, start: datetime | None, events: Sequence[_Event], judgement: Judgement
+) -> list[_Event]:
+    """The first events after `start` that contradict the claim. Of two equally old, both stand."""
+    if not start:
+        return []  # a report's own end is never moved
+    later = islice(events, bisect_right(events, start, key=lambda event: event.at), None)
+    if not (first := next((e for e in later if e.ends(claim, judgement)), None)):
+        return []
+    at_once = takewhile(lambda event: event.at == first.at, later)
+    return [first, *(event for event in at_once if event.ends(claim, judgement))]
 
 
-def _events(claim: _Claim) -> Iterator[_Event]:
-    retellings = _retellings(claim)
-    for statement in claim.statements:
-        if statement.start and statement not in retellings:
-            yield _Event(statement.start, False, statement, claim)
-        if statement.reports_an_end and statement.invalid_at:
-            yield _Event(statement.invalid_at, True, statement, claim)
-
-
-@dataclass
-class _Rivals:
-    claim: _Claim
-    events: Sequence[_Event]
-    judgement: Judgement
-
-    def ending(self, statement: Statement) -> list[_Event]:
-        """The first events after its start that contradict it. Of two equally old, both stand."""
-        if not (start := statement.start):
-            return []  # a report's own end is never moved
-        position = bisect_left(self.events, start, key=lambda event: event.at)
-        later = (e for e in islice(self.events, position, None) if e.at > start)
-        if not (first := next(filter(self._ends_it, later), None)):
-            return []
-        at_once = takewhile(lambda event: event.at == first.at, later)
-        return [first, *filter(self._ends_it, at_once)]
-
-    def _ends_it(self, event: _Event) -> bool:
-        claim, other = self.claim, event.claim
-        # The judge may have seen the two through an entity that then proved to be another one.
-        is_unrelated = (claim.first.quote or other.first.quote) and not {*claim.ends} & {
-            *other.ends
-        }
-        if other is claim or is_unrelated:
-            return False
-        if event.is_an_end and other.gives_another_value_than(claim):
-            return False  # that the old value is over says nothing against the new one
-        if self.judgement.says(claim.first, other.first, Outcome.CONTRADICTS):
-            return True
-        # The judge never saw these two together, but they are values of one series.
-        series = {self.judgement.series.root(own.first.claim) for own in (claim, other)}
-        agree = self.judgement.says(claim.first, other.first, Outcome.NEITHER)
-        return len(series) == 1 and claim.has_the_shape_of(other) and not agree
-
-
-def _periods(claim: _Claim, rivals: _Rivals) -> list[_Period]:
+def _periods(claim: _Claim, events: Sequence[_Event], judgement: Judgement) -> list[_Period]:
     periods: list[_Period] = []
-    retellings = _retellings(claim)
     end: datetime | None = None
     for statement in claim.statements:
-        start = None if statement in retellings else statement.start
+        start = None if statement in claim.retellings else statement.start
         if not periods or (start and end and end <= start and start != periods[-1].start):
-            periods.append(_Period([statement], rivals.ending(statement)))
+            periods.append(_Period([statement], _enders(claim, statement.start, events, judgement)))
         else:
             periods[-1].statements.append(statement)
             if not (statement.invalid_at or periods[-1].statements[-2].retracted_at):

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 from gateway.common.json_values import dig, items, objects
 from gateway.knowledge.answers import read_notes
-from gateway.knowledge.sentences import is_prose
+from shared.markdown import is_prose
 
 Json = dict[str, Any]
 
 # What is grounded does no harm, so an answer is given up only when nearly all of it is made up.
 LEAST_GROUNDED_SHARE = 0.2
+SHORT_CHARS = 3000  # an excerpt of less may well hold only greetings
 
 
 class Control(NamedTuple):
@@ -56,8 +57,10 @@ def assess_extraction(given: object, answer: object) -> Assessment:
     kept, stated = grounded.kept, grounded.kept + grounded.dropped
     if kept < stated * LEAST_GROUNDED_SHARE:
         return Assessment(f"{kept} of its {stated} statements are in the notes", dropped=stated)
-    texts = (str(note.get("text")) for note in objects(dig(given, "notes")))
-    if not kept and is_prose(*texts):
+    notes = objects(dig(given, "notes"))
+    texts = [str(note.get("text")) for note in notes]
+    is_a_short_excerpt = all("context" in n for n in notes) and len("".join(texts)) < SHORT_CHARS
+    if not kept and not is_a_short_excerpt and is_prose(*texts):
         return Assessment("it finds no fact in notes of prose")
     return Assessment(kept=kept, dropped=grounded.dropped, is_telling=kept > 0)
 

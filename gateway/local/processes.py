@@ -1,6 +1,7 @@
-"""A group of child processes that are started, killed and stopped by name, and never outlive it."""
+"""Child processes that are started, stopped and restarted by name, and never outlive us."""
 
 import ctypes
+import logging
 import os
 import shutil
 import signal
@@ -13,15 +14,34 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NoReturn, Self
+from typing import Self
 
+from gateway.common.logs import log
 from gateway.settings import SetupError
+from gateway.web.server import listen
 
+LOOPBACK = "127.0.0.1"
 STOP_SECONDS = 30
 POLL_SECONDS = 0.05
 LOG_BYTES = 10 * 2**20
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
+
+LONGEST_RESTART_DELAY = 60
+STEADY_SECONDS = 300
+
+
+def free_ports(count: int) -> list[int]:
+    """Different ports that nothing listens on right now."""
+    listeners = [socket.create_server((LOOPBACK, 0)) for _ in range(count)]
+    ports = [listener.getsockname()[1] for listener in listeners]
+    for listener in listeners:
+        listener.close()
+    return ports
+
+
+def require_free(host: str, port: int, setting: str) -> None:
+    listen(host, port, setting).close()
 
 
 @dataclass(frozen=True)
@@ -119,21 +139,21 @@ class ProcessGroup:
         """The whole lines that the process has written since it was last asked."""
         if not self._log_dir:
             return []
-        with (self._log_dir / f"{name}.log").open("rb") as log:
-            log.seek(self._read_to[name])
-            written = log.read()
+        with (self._log_dir / f"{name}.log").open("rb") as file:
+            file.seek(self._read_to[name])
+            written = file.read()
         whole = written[: written.rfind(b"\n") + 1]
         self._read_to[name] += len(whole)
         return whole.decode(errors="replace").split("\n")[:-1]
 
     def shorten_logs(self) -> None:
         """Move the text of each long log to `NAME.old`. Its writer appends, and so carries on."""
-        for log in self._log_dir.glob("*.log") if self._log_dir else ():
+        for file in self._log_dir.glob("*.log") if self._log_dir else ():
             with suppress(OSError):  # a full disk must not end the servers
-                if log.stat().st_size > LOG_BYTES:
-                    shutil.copyfile(log, log.with_suffix(".old"))
-                    os.truncate(log, 0)
-                    self._read_to[log.stem] = 0
+                if file.stat().st_size > LOG_BYTES:
+                    shutil.copyfile(file, file.with_suffix(".old"))
+                    os.truncate(file, 0)
+                    self._read_to[file.stem] = 0
 
     def wait_until_listening(self, *names: str) -> None:
         """Wait for those named, or for all. No time limit: a first start downloads a lot."""
@@ -187,12 +207,25 @@ def stop_signals_interrupt() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def run_as_script(main: Callable[[], int]) -> NoReturn:
-    """For a script that starts processes: a stop signal or a `SetupError` ends it cleanly."""
-    try:
-        with stop_signals_interrupt():
-            sys.exit(main())
-    except SetupError as error:
-        sys.exit(str(error))
-    except KeyboardInterrupt:
-        sys.exit(130)
+def restart_delay(previous: float, lifetime: float) -> float:
+    """A second at first, and longer for a process that keeps dying."""
+    return 1 if lifetime > STEADY_SECONDS else min(max(2 * previous, 1), LONGEST_RESTART_DELAY)
+
+
+class Restarter:
+    def __init__(self, processes: ProcessGroup) -> None:
+        self._processes = processes
+        self._delays: dict[str, float] = {}
+        self._restarted_at: dict[str, float] = {}
+        self._due_at: dict[str, float] = {}
+
+    def look(self, now: float) -> None:
+        for name, code in self._processes.ended().items():
+            if name not in self._due_at:
+                lifetime = now - self._restarted_at.get(name, now)
+                self._delays[name] = delay = restart_delay(self._delays.get(name, 0), lifetime)
+                self._due_at[name] = now + delay
+                log("process_ended", logging.ERROR, process=name, code=code, restart_in=delay)
+            elif now >= self._due_at[name]:
+                self._processes.restart(name)
+                self._restarted_at[name] = self._due_at.pop(name)

@@ -1,11 +1,15 @@
 """Saves what an agent wants to remember as a new note, which the user can read, edit and delete."""
 
+import json
 import re
+import subprocess
+import sys
 import unicodedata
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 _NAME_BYTES = 120
 # What a file system or Obsidian refuses in a name, or reads as more than a letter.
@@ -33,6 +37,24 @@ def save_note(folder: Path, title: str, text: str, now: datetime) -> Path:
             opened.write(content)
             break
     return file
+
+
+def why_left_out(file: Path) -> str | None:
+    """The importer's own answer, by the user's configuration.
+
+    If there is none, or it is for another vault, the default rules decide.
+    """
+    with TemporaryDirectory() as empty:
+        importer = [sys.executable, "-P", "-m", "importer", "--db", str(Path(empty, "queue"))]
+        for vault in ([], ["--vault", str(file.parent)]):
+            command = [*importer, *vault, "explain", "--json", str(file.absolute())]
+            # Standard input is the agent's line to this server.
+            answer = subprocess.run(command, input=b"", capture_output=True, check=False)
+            if answer.returncode == 0:
+                report = json.loads(answer.stdout)
+                is_left_out = report["verdict"] in ("excluded", "unreadable")
+                return str(report["detail"]) if is_left_out else None
+    return None  # the configuration is broken, which the importer's next run reports
 
 
 def file_name(title: str) -> str:

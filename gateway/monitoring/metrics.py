@@ -1,6 +1,7 @@
 """Gauges, read from the state at the moment of the scrape, so that none can be stale."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,9 +12,9 @@ from prometheus_client.registry import Collector
 from gateway.common.counters import PREFIX
 from gateway.failure import Failure, Kind
 from gateway.monitoring.providers import ProviderStatus, total
-from gateway.monitoring.readiness import Health
-from gateway.monitoring.report import Report
-from gateway.providers.gate import BACKOFFS
+from gateway.monitoring.readiness import Health, Readiness
+from gateway.providers.blocks import BACKOFFS
+from shared.report import Report
 
 _CHECKS = ("graphiti", "neo4j", "state", "provider_configured", "provider_authenticated")
 _OBSTACLES = [kind for kind in Kind if Failure(kind, "").status in (429, 503)]
@@ -76,9 +77,7 @@ class Snapshot(Collector):
         yield _gauge("day_limit_calls", "Calls allowed in a day.", limits.calls_per_day)
         yield _gauge("day_remaining_calls", "Calls left of the day's.", limits.calls_left_today)
         yield _gauge("waiting_calls", "Calls that wait for a slot.", self.waiting_calls)
-        yield _gauge(
-            "waiting_episodes", "Episodes that wait for their turn.", self.waiting_episodes
-        )
+        yield _gauge("waiting_episodes", "Episodes that wait their turn.", self.waiting_episodes)
         yield _gauge("neo4j_episodes", "Episodic nodes in Neo4j.", health.episodes)
         vectors = health.vectors
         yield _gauge("search_passages", "Passages that words can find.", vectors.passages)
@@ -95,6 +94,15 @@ class Snapshot(Collector):
         )
 
 
+async def take_snapshot(readiness: Readiness) -> Snapshot:
+    health, report = await readiness.health(), None
+    with suppress(Failure):  # /health reports a faulty state file separately
+        if stored := readiness.state.get("importer_report"):
+            report = Report.model_validate(stored)
+    calls, turns = readiness.provider_door.queue.waiting, readiness.episode_door.turns
+    return Snapshot(readiness.clock(), health, report, calls, turns.waiting, turns.is_taken)
+
+
 def _provider_gauges(providers: list[ProviderStatus], now: float) -> Iterator[GaugeMetricFamily]:
     def each(
         name: str, about: str, value: Callable[[ProviderStatus], float | None]
@@ -104,6 +112,8 @@ def _provider_gauges(providers: list[ProviderStatus], now: float) -> Iterator[Ga
 
     blocked = [(p.name, kind, kind is p.blocked_by) for p in providers for kind in BACKOFFS]
     yield _labelled("provider_blocked", "1 for what stops it.", ["provider", "kind"], blocked)
+    models = [(p.name, p.model, 1) for p in providers if p.model]
+    yield _labelled("provider_model", "1 for the model in use.", ["provider", "model"], models)
     yield each("usable", "1 if it can serve, a pause aside.", lambda p: p.usable)
     yield each("out_of_credit", "1 if its credit is spent.", lambda p: p.out_of_credit)
     yield each(
@@ -131,6 +141,8 @@ def _importer_gauges(report: Report) -> Iterator[GaugeMetricFamily]:
         "importer_needs_person_records", "Records that need a person.", report.needs_person
     )
     yield _gauge("importer_missing_records", "Records that the graph has lost.", report.missing)
+    tokens = [("prompt", report.tokens_in), ("completion", report.tokens_out)]
+    yield _labelled("importer_backlog_tokens", "Tokens that the backlog needs.", ["kind"], tokens)
     for name, about, moment in (
         ("last_run", "When the importer last ran.", report.last_run_at),
         ("oldest_waiting", "Since when the oldest open record waits.", report.oldest_waiting_at),
@@ -140,3 +152,4 @@ def _importer_gauges(report: Report) -> Iterator[GaugeMetricFamily]:
     if scan := report.scan:
         files = [("allowed", scan.allowed), ("read_error", scan.read_errors), *scan.reasons.items()]
         yield _labelled("importer_scan_files", "Files in the last scan.", ["result"], files)
+        yield _gauge("importer_local_notes", "Notes that are searched and never sent.", scan.local)

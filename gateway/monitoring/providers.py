@@ -9,11 +9,9 @@ from dataclasses import dataclass
 
 from gateway.common.clock import iso
 from gateway.failure import Failure, Kind
-from gateway.providers.data_policy import advice_without_a_host
+from gateway.providers import advice
 from gateway.providers.profiles import Statements
 from gateway.providers.provider import Provider
-from gateway.providers.upstream import NO_KEY
-from gateway.settings import ProviderConfig
 
 
 @dataclass(frozen=True)
@@ -44,6 +42,7 @@ class Limits:
 class ProviderStatus:
     name: str
     model: str | None
+    chosen_model: str | None  # the free one that serves calls which name none
     usable: bool  # still true during a pause
     authenticated: bool
     out_of_credit: bool
@@ -56,57 +55,37 @@ class ProviderStatus:
     statements: Statements
 
 
-def advice(kind: Kind, config: ProviderConfig) -> str:
-    key, url = (
-        config.setting("key", "PROVIDER_API_KEY"),
-        config.setting("base_url", "PROVIDER_BASE_URL"),
-    )
-    model = config.setting("model", "Graphiti's model")
-    return {
-        Kind.RATE_LIMITED: "The provider's rate limit is reached. Calls resume by themselves.",
-        Kind.QUOTA_EXHAUSTED: (
-            "The quota or credit is used up. Calls resume by themselves; "
-            "after buying credit, run `graphiti-gateway resume`."
-        ),
-        Kind.AUTH: (
-            f"The provider refuses the API key. Correct {key} and restart."
-            if config.key
-            else NO_KEY
-        ),
-        Kind.MISCONFIGURED: (
-            f"The provider refuses the model, route or schema. Check {model} and {url}, "
-            "then run `graphiti-gateway resume` and `doctor --live`."
-        ),
-        Kind.UNAVAILABLE: (
-            "The provider is down or cannot be reached. The gateway keeps trying; "
-            f"if it lasts, check {url}."
-        ),
-    }[kind]
-
-
 def status_of(provider: Provider, now: float) -> ProviderStatus:
     config, gate = provider.config, provider.gate
-    pause = provider.pause(provider.episode_demand)
+    pause = provider.pause(demand := provider.episode_demand)
+    no_choice = provider.catalogue.block if demand.needs_choice else None
+    chosen = (
+        provider.catalogue.chosen if demand.needs_choice or not provider.episode_model else None
+    )
     obstacles: dict[Kind, str] = {}
     if block := gate.breaker:
-        is_our_own = block.message == advice_without_a_host(config)
-        obstacles[block.kind] = block.message if is_our_own else advice(block.kind, config)
-    if set_aside := provider.watch.breaker:
-        obstacles[set_aside.kind] = set_aside.message
+        is_our_own = block.message in advice.for_refusals(config).values()
+        obstacles[block.kind] = block.message if is_our_own else advice.for_kind(block.kind, config)
+    for block in (provider.watch.breaker, no_choice):
+        if block and block.kind is Kind.MISCONFIGURED:
+            obstacles[block.kind] = block.message
     if provider.probe.outage or not provider.probe.first_done.is_set():
-        obstacles[Kind.UNAVAILABLE] = advice(Kind.UNAVAILABLE, config)
+        obstacles[Kind.UNAVAILABLE] = advice.for_kind(Kind.UNAVAILABLE, config)
     is_usable = not obstacles and bool(config.key)
     if pause:
-        obstacles[pause.kind] = advice(pause.kind, config) if pause == gate.pause else pause.message
+        obstacles[pause.kind] = (
+            advice.for_kind(pause.kind, config) if pause == gate.pause else pause.message
+        )
     if gate.key_accepted is False:  # also between two trials
-        obstacles[Kind.AUTH] = advice(Kind.AUTH, config)
-    ends = [block.until for block in (pause, provider.breaker) if block]
+        obstacles[Kind.AUTH] = advice.for_kind(Kind.AUTH, config)
+    ends = [block.until for block in (pause, provider.breaker, no_choice) if block]
     window_calls = None
     with suppress(Failure):  # /health reports a faulty state file separately
-        window_calls = provider.limiter.window.used(now)
+        window_calls = provider.limiter.window_calls
     return ProviderStatus(
         name=provider.name,
-        model=config.model,
+        model=config.model or chosen,
+        chosen_model=chosen,
         usable=is_usable,
         authenticated=bool(gate.key_accepted),
         out_of_credit=provider.is_out_of_credit,
@@ -116,7 +95,7 @@ def status_of(provider: Provider, now: float) -> ProviderStatus:
         retry_after=round(max(ends) - now, 3) if ends else None,
         window_calls=window_calls,
         limits=_limits_of(provider),
-        statements=provider.profiles.of(provider.profiles.episode_model).statements,
+        statements=provider.profiles.of(provider.episode_model).statements,
     )
 
 

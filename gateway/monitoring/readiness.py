@@ -6,20 +6,22 @@ Anyone may read this, so it is made of our own words and holds none of a provide
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from gateway.calls.packing.packer import Packer
+from gateway.calls.door import ProviderDoor
 from gateway.common.clock import Clock, iso
 from gateway.documents.vectors import Progress, Vectors
-from gateway.episodes.admission import Admission
+from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
 from gateway.monitoring.providers import Limits, ProviderStatus, pool_limits, status_of
+from gateway.providers import advice
 from gateway.providers.pool import Pool
 from gateway.storage.state import State
+from shared.report import EMBEDDER_DOWN
 
 PROBE_SECONDS = 2.5
 FRESH_SECONDS = 1
@@ -93,12 +95,13 @@ class Readiness:
     graph: Graph
     graphiti: Graphiti
     pool: Pool
-    packer: Packer
-    admission: Admission
+    provider_door: ProviderDoor
+    episode_door: EpisodeDoor
     vectors: Vectors
     clock: Clock
 
     def __post_init__(self) -> None:
+        self.admission = self.episode_door.admission
         self._neo4j = Probe(
             lambda: episodes.count(self.graph),
             Failure(Kind.NEO4J_UNAVAILABLE, "Neo4j does not answer in time. See its log."),
@@ -138,11 +141,14 @@ class Readiness:
         wait = refusal.retry_after if refusal else None
         waits = [wait] if wait else [pause.until - now] if pause else []
         waits += [block.until - now] if (block := self.admission.breaker) else []
+        cuts = (p.profiles.of(p.episode_model).dialect.max_prompt_tokens for p in self.pool)
         warnings = [
             *(found[1] for found in self._obstacles_of(providers) if found not in obstacles),
+            *map(advice.for_a_cut, filter(None, cuts)),
+            *([EMBEDDER_DOWN.reason] if self.vectors.is_embedder_down else []),
             *([BYPASSED] if bypassed else []),
             *([purge_problem] if purge_problem else []),
-            *([_PACKING_OFF] if self.packer.status == "turned_off" else []),
+            *([_PACKING_OFF] if self.provider_door.packer.status == "turned_off" else []),
         ]
 
         return Health(
@@ -161,11 +167,11 @@ class Readiness:
             episodes=None if isinstance(count, Failure) else count,
             last_landing_at=last_landing["at"] if last_landing else None,
             limiter_bypassed=bypassed,
-            packing=self.packer.status,
+            packing=self.provider_door.packer.status,
             batches=self.graphiti.takes_batches,
             limits=pool_limits(providers),
             providers=providers,
-            vectors=replace(self.vectors.progress),
+            vectors=self.vectors.progress,
             warnings=warnings,
         )
 

@@ -11,9 +11,12 @@ from starlette.responses import Response
 
 from gateway.common.clock import Clock
 from gateway.failure import Failure
+from gateway.pages.addresses import address
 from gateway.storage.state import State
+from gateway.web.guards import bearer_token
 
 SESSION_SECONDS = 30 * 86_400
+LINK_SECONDS = 86_400
 MOST_SESSIONS = 50
 _OWN_REQUESTS = ("same-origin", "none")
 
@@ -32,6 +35,15 @@ def is_opened_unasked(headers: Headers) -> bool:
     return headers.get("sec-fetch-site", "none") not in _OWN_REQUESTS and not is_a_click
 
 
+def sign_in_link(token: str, now: float) -> str:
+    """It ends up in terminals and browser histories, so it lapses, and does not hold the token."""
+    return address("sign-in", code=_code(token.encode(), str(int(now + LINK_SECONDS))))
+
+
+def _code(token: bytes, lapses_at: str) -> str:
+    return f"{lapses_at}-{hmac.digest(token, f'link {lapses_at}'.encode(), 'sha256').hex()[:32]}"
+
+
 class Sessions:
     """A session opens the pages and no other route. It ends when the token is changed."""
 
@@ -47,6 +59,11 @@ class Sessions:
 
     def is_the_token(self, offered: bytes) -> bool:
         return hmac.compare_digest(offered.strip(), self._token)
+
+    def is_a_valid_link(self, code: str) -> bool:
+        lapses_at = code.partition("-")[0]
+        is_ours = hmac.compare_digest(code.encode(), _code(self._token, lapses_at).encode())
+        return bool(self._token) and is_ours and int(lapses_at) > self._clock()
 
     def is_signed_in(self, request: Request) -> bool:
         return self._ends.get(self._key_of(request), 0) > self._clock()
@@ -93,4 +110,4 @@ def _credentials(headers: Headers) -> bytes:
     if scheme.lower() == "basic":
         with suppress(ValueError):
             return b64decode(credentials).partition(b":")[2]
-    return credentials.encode() if scheme.lower() == "bearer" else b""
+    return bearer_token(headers)

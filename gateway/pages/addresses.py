@@ -6,6 +6,7 @@ from urllib.parse import quote, urlencode
 
 PREFIX = "/pages/"
 MARKED_CHARS = 600  # of the words that a link marks in a note
+PLACES = {"at", "heading"}  # the parameters that open a note at some words, or at a section
 
 
 def address(page: str, parameters: Mapping[str, object] | None = None, /, **more: object) -> str:

@@ -1,149 +1,265 @@
-"""A note as HTML. Its own HTML stays text, no image is loaded, and links are of safe kinds."""
+"""A note as Obsidian shows it. Its own HTML stays text, no picture is loaded, and links are safe.
+
+All of the note's words end up in tokens of type `text`, where `marking` finds them.
+"""
 
 import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from html import escape
-from urllib.parse import unquote
+from collections.abc import Sequence
+from html import unescape
+from itertools import chain, takewhile
+from urllib.parse import quote, unquote
+from xml.etree.ElementTree import Element, SubElement, tostring
 
-from markdown_it import MarkdownIt
-from markdown_it.renderer import RendererHTML
+from latex2mathml.converter import convert_to_element
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
-from markdown_it.utils import EnvType, OptionsDict
+from markdown_it.utils import EnvType
 from markupsafe import Markup
+from mdit_py_plugins.footnote.index import footnote_def, footnote_plugin, footnote_ref
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
 
-# Gives the address for a link's target and heading, or None if the gateway has no such note.
-Resolve = Callable[[str, str], str | None]
+from shared.markdown.parser import CALLOUT, FOOTNOTE, MAX_BRACKETS, TASK, new_parser
+from shared.markdown.prose import OMITTED_QUERY
 
-_WIKILINK = re.compile(r"!?\[\[([^\[\]\n]{1,1000}+)\]\]")
 _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_CALLOUT = re.compile(r"\A\[!([\w-]++)\][+-]? *+(.*+)")
-_TASK = re.compile(r"\A\[([ xX])\] ")
-_HIGHLIGHT = re.compile(r"==(?=\S)([^=\n]++)==")
-_STAR_IN_A_WORD = re.compile(r"(?<=[^\W_]|\))\*(?=[^\W_]|\()|(?<=\d)\*++(?=\d)")
-_WRAPPED_LINE = range(70, 121)
+_PICTURE = re.compile(r"\.(?:avif|bmp|gif|jpe?g|png|svg|webp)$", re.IGNORECASE)
+_PICTURE_SIZE = re.compile(r"(?:^|\|)\s*+\d++(?:x\d++)?$")
+_NOT_IN_A_NAME = re.compile(r"[\s!-/:-@\[-`{-~]++")  # a link need not repeat a heading's marks
+_MACRO = re.compile(r"\\(?:def|(?:re)?new)")  # a few of them can expand without bounds
+_BOXES = {" ": "☐", "x": "☑", "X": "☑", "/": "◪", "-": "☒"}
+_LONGEST_FORMULA = 2_000
+_LONGEST_ADDRESS = 2_000  # every reference link repeats it
+_LONGEST_NAME = 100
+_NO_HEADING = 7  # the rank of a block, below that of every heading
 
 
-def to_html(text: str, resolve: Resolve = lambda *_: None, *, is_spoken: bool = False) -> str:
-    """The lines of what `is_spoken` are captions, so they flow together."""
-    return str(_parser.render(text, {"resolve": resolve, "is_spoken": is_spoken}))
+def tokens_of(text: str, *, flows: bool = False) -> list[Token]:
+    """A link to a note has a `target` and no address yet. In text that `flows`, lines join."""
+    return _parser.parse(text, {"flows": flows})
 
 
-def plain(markdown: str) -> str:
-    """What a reader sees of a few lines."""
-    env = {"resolve": lambda *_: None, "is_spoken": False}
-    tokens = _parser.parse(markdown, env)
-    for token in tokens:
-        if token.type == "list_item_open" and token.info:  # its number, which may be a date
-            token.type, token.content = "text", f"{token.info}{token.markup} "
-    return Markup(_parser.renderer.render(tokens, _parser.options, env)).striptags()
+def to_html(tokens: Sequence[Token], name: str | None = None) -> Markup:
+    """`name` keeps the footnotes of several notes on one page apart."""
+    return Markup(_parser.renderer.render(tokens, _parser.options, {"docId": name}))
 
 
-def linked_note(target: str, own_path: str, paths: Sequence[str]) -> str | None:
-    """Which of the notes that a note links to is meant. A link names the end of a path."""
-    wanted = _comparable(target)
-    beside = _comparable(posixpath.join(posixpath.dirname(own_path), target))
-    found = {key: path for path in paths if (key := _comparable(path)).endswith((wanted, beside))}
-    return found.get(wanted) or found.get(beside) or min(found.values(), key=len, default=None)
+def section(tokens: list[Token], name: str) -> list[Token]:
+    """What `[[Note#name]]` means: a heading, a path of headings or a `^block`. Empty if none."""
+    start = -1
+    for key in map(_key, name.strip("#").split("#")):
+        later = range(start + 1, len(tokens))
+        start = next((at for at in later if key in tokens[at].meta.get("keys", ())), -1)
+        if start < 0:
+            return []
+    rank, depth = tokens[start].meta.get("rank", _NO_HEADING), int(tokens[start].nesting)
+    for end, token in enumerate(tokens[start + 1 :], start + 1):
+        if not depth and (token.nesting < 0 or token.meta.get("rank", _NO_HEADING) <= rank):
+            return tokens[start:end]
+        depth += token.nesting
+    return tokens[start:]
 
 
-def file_name(path: str) -> str:
-    return posixpath.basename(_comparable(path))
+def with_footnotes_at(page: str, part: list[Token]) -> list[Token]:
+    """A section is shown without the note's footnotes, so its marks lead to the note's page."""
+    link = '<sup class="footnote-ref"><a href="{0}#fn{1}">[{1}]</a></sup>'
+    for inside in filter(None, (token.children for token in part)):
+        for at, child in enumerate(inside):
+            if child.type == "footnote_ref":
+                inside[at] = markup(link, page, child.meta["id"] + 1)
+    return list(takewhile(lambda token: token.type != "footnote_block_open", part))
 
 
-def _comparable(path: str) -> str:
-    whole = posixpath.normpath(f"/{path.strip().lstrip('/')}")
-    return unicodedata.normalize("NFC", whole).lower().removesuffix(".md")
+def element(tag: str, inside: Sequence[Token], kind: str = "") -> list[Token]:
+    opening = Token(f"{tag}_open", tag, 1, attrs={"class": kind} if kind else {})
+    return [opening, *inside, Token(f"{tag}_close", tag, -1)]
 
 
-def _wikilink(state: StateInline, silent: bool) -> bool:
-    if not (found := _WIKILINK.match(state.src, state.pos, state.posMax)):
-        return False
-    if not silent:
-        target, _, label = found[1].partition("|")
-        state.push("link_open", "a", 1).meta["target"] = target
-        state.push("text", "", 0).content = label or target.lstrip("#").replace("#", " > ")
-        state.push("link_close", "a", -1)
-    state.pos = found.end()
-    return True
+def markup(template: str, *values: object) -> Token:
+    """HTML of our own, with the values escaped."""
+    return Token("html_inline", "", 0, content=str(Markup(template).format(*values)))
 
 
-def _highlight(state: StateInline, silent: bool) -> bool:
-    if not (found := _HIGHLIGHT.match(state.src, state.pos, state.posMax)):
-        return False
-    if not silent:
-        end, state.pos, state.posMax = state.posMax, *found.span(1)
-        state.push("highlight_open", "u", 1)
-        state.md.inline.tokenize(state)
-        state.push("highlight_close", "u", -1)
-        state.posMax = end
-    state.pos = found.end()
-    return True
+def _text(words: str) -> Token:
+    return Token("text", "", 0, content=words)
 
 
-def _star_in_a_word(state: StateInline, silent: bool) -> bool:
-    """Neither 2*3*4 nor Lehrer*innen has an emphasis."""
-    if not (found := _STAR_IN_A_WORD.match(state.src, state.pos, state.posMax)):
-        return False
-    if not silent:
-        state.pending += found[0]
-    state.pos = found.end()
-    return True
+def _key(name: str) -> str:
+    words = _NOT_IN_A_NAME.sub(" ", unicodedata.normalize("NFC", name).casefold()).strip()
+    return name.lower() if name.startswith("^") else words
 
 
 def _blocks(state: StateCore) -> None:
-    for index, token in enumerate(state.tokens):
-        if token.type in ("heading_open", "heading_close"):  # the page has its own h1
-            token.tag = f"h{max(int(token.tag[1]), 2)}"
-        elif token.type in ("th_open", "td_open") and (style := token.attrs.pop("style", None)):
-            token.attrs["class"] = str(style).removeprefix("text-align:")
-        elif token.type == "inline" and index >= 2:
-            token.content = _opening(token.content, state.tokens[index - 2])
+    """Parses the blocks, but not yet their insides."""
+    tokens, shown = list[Token](), state.tokens
+    _block_parser.block.parse(state.src, _block_parser, state.env, tokens)
+    for at, token in enumerate(tokens):
+        parent, content = tokens[at - 1], tokens[at + 1].content if token.nesting > 0 else ""
+        match token.type:
+            case "heading_open":
+                token.meta = {"rank": int(token.tag[1]), "keys": [_key(content.partition(" ^")[0])]}
+                token.tag = max(token.tag, "h2")  # the page has its own h1
+            case "th_open" | "td_open" if style := token.attrs.pop("style", None):
+                token.attrs["class"] = str(style).removeprefix("text-align:")
+            case "paragraph_open" if parent.type == "list_item_open":
+                if (box := TASK.match(content)) and box[1] in _BOXES:
+                    parent.attrs["class"] = "task" if box[1] in " /" else "task closed"
+                    tokens[at + 1].content = _BOXES[box[1]] + content[box.end() :]
+            case "paragraph_open" if parent.type == "blockquote_open":
+                if callout := CALLOUT.match(content):
+                    tokens[at + 1].content = content[callout.end() :].strip()
+                    shown += _callout(parent, callout)
+        shown.append(token)
 
 
-def _opening(text: str, container: Token) -> str:
-    if container.type == "blockquote_open":
-        return _CALLOUT.sub(lambda found: f"**{found[2].strip() or found[1].title()}**  ", text)
-    if container.type == "list_item_open" and _TASK.match(text):
-        container.attrs["class"] = "task"
-        return _TASK.sub(lambda found: "☐ " if found[1] == " " else "☑ ", text)
-    return text
+def _callout(frame: Token, callout: re.Match[str]) -> list[Token]:
+    """Turns the quote into the callout's frame, and returns its title."""
+    kind, fold = callout["kind"], callout["fold"]
+    frame.tag = "details" if fold else "div"
+    frame.attrs = {"class": "callout", "data-kind": kind.lower()}
+    if fold == "+":
+        frame.attrs["open"] = ""
+    title = Token("inline", "", 0, content=callout["title"] or kind.title(), children=[])
+    return element("summary" if fold else "p", [title], "title")
 
 
-def _inlines(state: StateCore) -> None:
-    for block in state.tokens:
-        # Obsidian shows each line break, but a paragraph that an editor wrapped should flow.
-        lines = block.content.split("\n")[:-1]
-        flows = state.env["is_spoken"] or all(len(line) in _WRAPPED_LINE for line in lines)
-        for token in block.children or ():
-            if token.type == "softbreak" and not flows:
-                token.type = "hardbreak"
-            elif token.type == "link_open":
-                token.attrs = _link_attributes(token, state.env["resolve"])
+def _keep_unused_footnotes(state: StateCore) -> None:
+    """The plugin would drop them, and a citation may lead there."""
+    if footnotes := state.env.get("footnotes"):
+        for label in (label for label, number in footnotes["refs"].items() if number < 0):
+            footnotes["list"][len(footnotes["list"])] = {"label": label[1:]}
 
 
-def _link_attributes(link: Token, resolve: Resolve) -> dict[str, str | int | float]:
+def _footnote_def(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The plugin cannot move a footnote that is defined inside another."""
+    return (silent or state.level == 0) and footnote_def(state, line, end, silent)
+
+
+def _footnote_ref(state: StateInline, silent: bool) -> bool:
+    """The plugin's rule alone would read to the end of the line at every `[^`."""
+    return bool(FOOTNOTE.match(state.src, state.pos)) and footnote_ref(state, silent)
+
+
+def _insides(state: StateCore) -> None:
+    """Runs last. It also gives each block id to its block, and closes the tags that changed."""
+    shown: list[Token] = []
+    opened: list[Token] = []
+    previous = latest = Token("nothing", "", 0)  # the last two blocks of the top level
+    for token in chain.from_iterable(map(_unless_code, state.tokens)):
+        if token.nesting < 0:
+            token.tag = opened.pop().tag
+        elif not opened:
+            previous, latest = latest, token
+        if token.nesting > 0:
+            opened.append(token)
+        if inside := token.children:
+            items = (each for each in reversed(opened) if each.type == "list_item_open")
+            block = next(items, previous if len(inside) == len(opened) == 1 else latest)
+            for block_id in (child.content for child in inside if child.type == "block_id"):
+                block.meta.setdefault("keys", []).append(_key(block_id))
+            token.children = [part for child in inside for part in _inline(child, state.env)]
+            if opened[-1].tag == "p" and any("slot" in child.meta for child in token.children):
+                opened[-1].tag = "div"  # a `p` cannot hold an embedded note
+        shown.append(token)
+    state.tokens = shown
+
+
+def _unless_code(token: Token) -> list[Token]:
+    if token.type == "fence" and token.info == OMITTED_QUERY:
+        return [markup('<p class="omitted">A query. Obsidian shows its results here.</p>')]
+    if token.type in ("fence", "code_block"):
+        return element("pre", [Token("inline", "", 0, children=[_text(token.content)])])
+    return [token]
+
+
+def _inline(token: Token, env: EnvType) -> list[Token]:
+    found = token.meta.get("found")
+    match token.type:
+        case "softbreak" if not env["flows"]:
+            return [Token("hardbreak", "br", 0)]
+        case "html_tag" if found and found[2].lower() == "br":
+            return [Token("hardbreak", "br", 0)]
+        case "code_inline":
+            return element("code", [_text(token.content)])
+        case "link_open":
+            return [_link(str(token.attrs["href"]))]
+        case "image":
+            return _embed(str(token.attrs["src"]), token.content)
+        case "wikilink" if found and found["opening"] == "[[":
+            target, label = found["target"].strip(), (found["label"] or "").strip()
+            address = quote(target, safe="#")
+            return _embed(address, label) if found[0][0] == "!" else _labelled(address, label)
+        case "wikilink":
+            return [_text(token.content.replace("\\", ""))]
+        case "formula":
+            return [_formula(token.content)]
+        case "query":
+            return [markup('<code class="omitted" title="A query">{}</code>', token.content)]
+        case "block_id":
+            return []
+    return [_text(token.content)] if found else [token]
+
+
+def _link(address: str) -> Token:
     """An `a` without `href` is plain text."""
-    href = str(link.attrs.get("href", ""))
-    if _OUTSIDE.match(href):
-        return {"href": href, "rel": "noreferrer", "class": "outside"}
-    target, _, heading = (link.meta.get("target") or unquote(href)).partition("#")
-    address = resolve(target, heading)
-    return {"href": address} if address else {}
+    link = Token("link_open", "a", 1)
+    if len(address) > _LONGEST_ADDRESS:
+        return link
+    if _OUTSIDE.match(address):
+        link.attrs = {"href": address, "rel": "noreferrer", "class": "outside"}
+    else:
+        link.meta["target"] = unquote(address)
+    return link
 
 
-def _image(_: RendererHTML, tokens: Sequence[Token], at: int, __: OptionsDict, ___: EnvType) -> str:
-    return f'<span class="image">{escape(tokens[at].content, quote=False)}</span>'
+def _labelled(address: str, label: str) -> list[Token]:
+    name = unquote(address).partition("#^")[0].strip("#").replace("#", " > ")
+    return [_link(address), _text(label or name or "This note"), Token("link_close", "a", -1)]
 
 
-# A footnote, or a line such as "[TODO]: taxes", would vanish as the definition of a link.
-_parser = MarkdownIt("js-default", {"html": False}).disable("reference")
-_parser.inline.ruler.before("emphasis", "star_in_a_word", _star_in_a_word)
-_parser.inline.ruler.before("link", "wikilink", _wikilink)
-_parser.inline.ruler.before("emphasis", "highlight", _highlight)
-_parser.core.ruler.before("inline", "blocks", _blocks)
-_parser.core.ruler.push("inlines", _inlines)
-_parser.add_render_rule("image", _image)
+def _embed(address: str, label: str) -> list[Token]:
+    """A picture is only named. After the link to a note comes a `slot` for what that says."""
+    address, label = address[:_LONGEST_ADDRESS], _PICTURE_SIZE.sub("", label)
+    if _OUTSIDE.match(address) or _PICTURE.search(address):
+        name = label or posixpath.basename(unquote(address))[:_LONGEST_NAME]
+        return [markup('<span class="image">{}</span>', name)]
+    link, *rest = _labelled(address, label)
+    link.meta["slot"] = markup("")
+    return [link, *rest, link.meta["slot"]]
+
+
+def _formula(source: str) -> Token:
+    """As MathML, which a browser sets without a script. One that cannot be is shown as typed."""
+    as_typed, tex = markup("<code>{}</code>", source), source.strip("$")
+    if len(tex) > _LONGEST_FORMULA or _MACRO.search(tex):
+        return as_typed
+    try:
+        known = tex.replace("{aligned}", "{align*}")
+        math = convert_to_element(known, display="block" if source.startswith("$$") else "inline")
+    except Exception:  # the library's errors have no common class
+        return as_typed
+    if any(name.text == "&" or (name.text or "").startswith("\\") for name in math.iter("mi")):
+        return as_typed  # it passes on what it does not know
+    for part in math.iter():
+        part.text = part.text and unescape(part.text)
+        part.attrib = {k: v for k, v in part.items() if k not in ("href", "style", "class")}
+    semantics = Element("semantics")
+    semantics.extend(math)
+    SubElement(semantics, "annotation", encoding="application/x-tex").text = tex
+    math[:] = [semantics]
+    return markup("{}", Markup(tostring(math, encoding="unicode")))
+
+
+_block_parser = new_parser()
+_block_parser.block.ruler.before(
+    "reference", "footnote", _footnote_def, {"alt": ["paragraph", "reference"]}
+)
+_parser = new_parser().use(footnote_plugin).use(gfm_autolink_plugin).disable("footnote_ref")
+_parser.options["maxNesting"] = MAX_BRACKETS  # too few for blocks, hence two parsers
+_parser.inline.ruler.before("obsidian", "bounded_footnote_ref", _footnote_ref)
+_parser.core.ruler.at("block", _blocks)
+_parser.core.ruler.before("footnote_tail", "unused_footnotes", _keep_unused_footnotes)
+_parser.core.ruler.push("insides", _insides)

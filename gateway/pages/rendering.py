@@ -1,7 +1,6 @@
 """Fills the templates, and says what a browser may do with the result."""
 
 import hashlib
-import json
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
@@ -12,9 +11,11 @@ from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from gateway.pages.addresses import address, note_address
-from gateway.pages.markdown import plain
-from gateway.pages.wording import clock, counted, span, utc
+from gateway.pages.wording import clock, span
 from gateway.search.snippets import Snippet
+from shared.days import to_the_minute
+from shared.markdown import visible
+from shared.report import counted
 
 _STYLE, _SCRIPT = (
     Markup((files("gateway.pages") / "templates" / name).read_text(encoding="utf-8"))
@@ -57,10 +58,6 @@ def _sentence(passage: Mapping[str, Any]) -> str:
     return Snippet(passage["snippet"], passage["marks"]).from_its_sentence
 
 
-def _toml(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", r"\u007f")
-
-
 _templates = Environment(
     loader=PackageLoader("gateway.pages"),
     autoescape=True,
@@ -69,5 +66,5 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals.update(style=_STYLE, script=_SCRIPT, address=address, note_address=note_address)
-_templates.filters.update(counted=counted, utc=utc, span=span, clock=clock, number="{:,}".format)
-_templates.filters.update(plain=plain, pieces=_pieces, sentence=_sentence, toml=_toml)
+_templates.filters.update(counted=counted, span=span, clock=clock, number="{:,}".format)
+_templates.filters.update(plain=visible, pieces=_pieces, sentence=_sentence, minute=to_the_minute)

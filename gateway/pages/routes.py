@@ -21,6 +21,10 @@ def page_routes(sessions: Sessions, asking: Asking, library: Library) -> list[Ro
         site.page(f"{PREFIX}note", "note", partial(note_view, library, asking.explorer)),
         site.page(f"{PREFIX}path", "path", asking.path),
         site.page(f"{PREFIX}changes", "changes", asking.changes),
+        site.page(f"{PREFIX}review", "review", asking.review),
         site.page(f"{PREFIX}status", "status", asking.status.view),
+        site.action(f"{PREFIX}ask", "search", asking.answering.ask),
+        site.action(f"{PREFIX}correct", "review", asking.correct),
+        site.action(f"{PREFIX}undo", "review", asking.undo),
         *site.access_routes(),
     ]

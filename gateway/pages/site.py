@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
@@ -12,11 +13,10 @@ from starlette.routing import Route
 
 from gateway.failure import Failure, Kind
 from gateway.pages.access import Sessions, is_opened_unasked, is_posted_by_another_site
-from gateway.pages.addresses import address, is_a_page
+from gateway.pages.addresses import PLACES, address, is_a_page
 from gateway.pages.rendering import render
 from gateway.web.guards import BEARER_CHALLENGE
-from gateway.web.messages import read_body
-from gateway.web.parameters import read_strictly
+from gateway.web.messages import read_body, read_strictly, unless_caller_leaves
 
 PATIENCE_SECONDS = 8
 _FORM_BYTES = 2**20
@@ -31,7 +31,10 @@ def question(model: type[Question], form: Form, **fixed: object) -> Question:
     """Unlike the JSON routes, a page ignores unknown parameters: other sites add their own."""
     known = {field.alias or name for name, field in model.model_fields.items()}
     given = {name: str(value) for name, value in (form | fixed).items() if name in known}
-    return read_strictly(model, list(given.items()))
+    if "path" in given:  # a whole folder or note, and not all that begin with these letters
+        given["path"] = given["path"].rstrip("/ ") + "/"
+    properties = (("property", line) for line in given.pop("property", "").splitlines())
+    return read_strictly(model, [*given.items(), *(one for one in properties if one[1].strip())])
 
 
 class Site:
@@ -55,6 +58,21 @@ class Site:
 
         return Route(path, show, methods=["GET"])
 
+    def action(self, path: str, page: str, act: Callable[[Form], Awaitable[str]]) -> Route:
+        """A form of `page` that spends something. `act` gives the address to go to then."""
+
+        async def post(request: Request) -> Response:
+            _refuse_other_sites(request)
+            body = (await read_body(request, _FORM_BYTES)).decode(errors="replace")
+            form = {name: value for name, value in parse_qsl(body) if value.strip()}
+            target = address(page, form)
+            if self._sessions.admits(request):
+                with suppress(Failure):  # the page meets the same fault, and names it
+                    target = await unless_caller_leaves(request, act(form))
+            return RedirectResponse(target, 303)
+
+        return Route(path, post, methods=["POST"])
+
     def access_routes(self) -> list[Route]:
         return [
             Route(address("sign-in"), self._sign_in, methods=["GET", "POST"]),
@@ -75,15 +93,19 @@ class Site:
             task.cancel()
 
     async def _sign_in(self, request: Request) -> Response:
-        if request.method != "POST":
-            is_in = self._sessions.admits(request)
-            return RedirectResponse("/", 303) if is_in else self._sign_in_form(request, "/")
-        _refuse_other_sites(request)
-        body = await read_body(request, _FORM_BYTES)
-        fields = dict(parse_qsl(body.decode(errors="replace")))
-        target = fields["next"] if is_a_page(fields.get("next", "")) else "/"
-        if not self._sessions.is_the_token(fields.get("token", "").encode()):
-            return self._sign_in_form(request, target, "That is not this gateway's token.")
+        if request.method == "POST":
+            _refuse_other_sites(request)
+            body = await read_body(request, _FORM_BYTES)
+            fields = dict(parse_qsl(body.decode(errors="replace")))
+            target = fields["next"] if is_a_page(fields.get("next", "")) else "/"
+            if not self._sessions.is_the_token(fields.get("token", "").encode()):
+                return self._sign_in_form(request, target, "That is not this gateway's token.")
+        else:
+            target, code = "/", request.query_params.get("code", "")
+            if self._sessions.admits(request):
+                return RedirectResponse(target, 303)
+            if not self._sessions.is_a_valid_link(code):
+                return self._sign_in_form(request, target, code and "That link no longer works.")
         response = RedirectResponse(target, 303)
         self._sessions.begin(request, response)
         return response
@@ -108,13 +130,18 @@ class Site:
 
 
 def _form(request: Request) -> Form:
-    filled = {name: value for name, value in request.query_params.items() if value.strip()}
-    return filled | request.path_params
+    """A repeated `property` becomes the lines of one field."""
+    given = {
+        **request.query_params,
+        "property": "\n".join(request.query_params.getlist("property")),
+    }
+    return {name: value for name, value in given.items() if value.strip()} | request.path_params
 
 
 def _own_address(request: Request) -> str:
+    """A browser sends no fragment, so the one that `note_address` gave is added again."""
     target = b"?".join(filter(None, (request.scope["raw_path"], request.scope["query_string"])))
-    return target.decode("latin-1")
+    return target.decode("latin-1") + ("#here" if request.query_params.keys() & PLACES else "")
 
 
 def _refuse_other_sites(request: Request) -> None:

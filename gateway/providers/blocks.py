@@ -1,12 +1,19 @@
-"""Pauses and breakers. Failures stop calls for a while, and every block ends by itself."""
+"""Failures block calls for a while: a pause after a 429, a breaker after any other failure.
 
+A call can wait for a pause, and is refused by a breaker. Every block ends by itself.
+"""
+
+import logging
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 
-from gateway.common.clock import Clock
+from gateway.common.clock import Clock, iso
+from gateway.common.logs import log
 from gateway.failure import PAUSES, Failure, Kind
 from gateway.settings import DAY
+from gateway.storage.state import State
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,9 @@ class Block:
     def refusal(self, now: float) -> Failure:
         return Failure(self.kind, self.message, retry_after=self.until - now)
 
+    def moved(self, seconds: float) -> "Block":
+        return replace(self, since=self.since + seconds, until=self.until + seconds)
+
 
 class Blocks:
     def __init__(self, backoffs: Mapping[Kind, Backoff], clock: Clock, pace: float) -> None:
@@ -49,14 +59,12 @@ class Blocks:
         """The time. If the clock was set back, blocks move with it and keep their length."""
         now = self._clock()
         if (step := now - self._last_seen) < 0:
-            for kind, block in self._blocks.items():
-                self._blocks[kind] = replace(
-                    block, since=block.since + step, until=block.until + step
-                )
+            self._blocks = {kind: block.moved(step) for kind, block in self._blocks.items()}
         self._last_seen = now
         return now
 
     def strike(self, failure: Failure) -> None:
+        """Count a failure. If enough have come in a row, a block begins."""
         now, kind = self._now(), failure.kind
         running = self._blocks.get(kind)
         if running and running.until > now and failure.retry_after is None:
@@ -66,13 +74,7 @@ class Blocks:
         if seconds is not None and (not running or running.until < now + seconds):
             self._blocks[kind] = Block(kind, failure.message, now, now + seconds)
 
-    def restore(self, block: Block) -> None:
-        step = min(0, self._now() - block.since)
-        self._blocks[block.kind] = replace(
-            block, since=block.since + step, until=block.until + step
-        )
-
-    def forgive(self) -> None:
+    def end_streak(self) -> None:
         """Something worked, so failures are no longer in a row. A running block stays."""
         now = self._now()
         self._blocks = {kind: block for kind, block in self._blocks.items() if block.until > now}
@@ -84,7 +86,7 @@ class Blocks:
             self._strikes.pop(kind, None)
 
     @property
-    def on_trial(self) -> bool:
+    def is_recovering(self) -> bool:
         """Whether nothing has worked since the last block."""
         return bool(self._blocks)
 
@@ -102,3 +104,66 @@ class Blocks:
     @property
     def breaker(self) -> Block | None:
         return self._longest(pauses=False)
+
+
+BACKOFFS = {
+    Kind.RATE_LIMITED: Backoff(first=15, longest=900),
+    Kind.QUOTA_EXHAUSTED: Backoff(first=300, longest=3600),
+    Kind.AUTH: Backoff(first=60, longest=900),
+    Kind.MISCONFIGURED: Backoff(first=300, longest=3600),
+    Kind.UNAVAILABLE: Backoff(first=30, longest=900, after=3),
+}
+
+
+class Gate(Blocks):
+    """The blocks of one kind of call at one provider.
+
+    Its pause is on disk. Its breakers are not: a restart is how a corrected setting arrives.
+    """
+
+    def __init__(self, name: str, state: State, clock: Clock, pace: float) -> None:
+        super().__init__(BACKOFFS, clock, pace)
+        self.key_accepted: bool | None = None  # None until the provider has said either way
+        self.successes = 0
+        self._name = name
+        self._state = state
+        self._stored: Block | None = None
+        if stored := state.get(f"pause:{name}"):
+            self._stored = Block(**{**stored, "kind": Kind(stored["kind"])})
+            set_back_by = max(0, self._stored.since - clock())
+            self._blocks[self._stored.kind] = self._stored.moved(-set_back_by)
+
+    def note_success(self) -> None:
+        self.key_accepted = True
+        self.successes += 1
+        self.end_streak()
+
+    def note_key_accepted(self) -> None:
+        self.key_accepted = True
+        self.clear(Kind.AUTH)
+
+    def note_failure(self, failure: Failure) -> Failure:
+        """Block calls if need be. The failure comes back with the wait that now applies."""
+        if failure.may_be_caused_by_record:
+            self.end_streak()  # the provider did its work
+            return failure
+        if failure.kind is Kind.AUTH:
+            self.key_accepted = False
+        self.strike(failure)
+        self.store_pause()
+        if not (block := self.pause if failure.kind in PAUSES else self.breaker):
+            return failure
+        fields = {"provider": self._name, "outcome": block.kind, "until": iso(block.until)}
+        log("blocked", logging.WARNING, **fields)
+        return failure.lasting(block.until - self._clock())
+
+    def resume(self) -> None:
+        self.clear()
+        self.store_pause()
+
+    def store_pause(self) -> None:
+        """Bring the disk up to date. If that fails, the pause still holds in memory."""
+        if (pause := self.pause) != self._stored:
+            with suppress(Failure):
+                self._state.put(f"pause:{self._name}", pause and asdict(pause))
+                self._stored = pause

@@ -1,17 +1,21 @@
-"""Asks the provider, at no cost in quota, whether it takes the key and what is left of the day."""
+"""Asks the provider, at no cost in quota, about the key, the day's quota and its models."""
 
 import asyncio
+from contextlib import suppress
+from typing import Any
 
 from gateway.common.clock import Clock
 from gateway.common.json_values import dig, parse_json
 from gateway.failure import Failure, Kind
+from gateway.providers.blocks import Gate
+from gateway.providers.catalogue import Catalogue
 from gateway.providers.classify.outcomes import classify
 from gateway.providers.classify.output import Wanted
 from gateway.providers.classify.replies import Reply
-from gateway.providers.gate import Gate
-from gateway.providers.quotas import Quota
+from gateway.providers.profiles import Quota
+from gateway.providers.request import ProviderRequest
 from gateway.providers.upstream import MODELS, Upstream
-from gateway.settings import DAY, ProviderConfig
+from gateway.settings import ANY_FREE_MODEL, DAY, ProviderConfig
 from gateway.settings.providers import is_openrouter
 
 PROBE_SECONDS = 10
@@ -21,30 +25,34 @@ WHILE_DOWN_EVERY_SECONDS = 5
 TRUST_SERVER_ERRORS_SECONDS = 300
 
 
-async def _ask(config: ProviderConfig, upstream: Upstream) -> Reply:
+def key_route(config: ProviderConfig) -> str:
+    """OpenRouter lists its models for any key, so there it is asked about the key itself."""
+    return "/key" if is_openrouter(config.base_url) else MODELS
+
+
+async def _get(upstream: Upstream, route: str) -> Reply:
     try:
         async with asyncio.timeout(PROBE_SECONDS):
-            # OpenRouter lists its models for any key, so there it is asked about the key itself.
-            return await upstream.send("/key" if is_openrouter(config.base_url) else MODELS)
+            return await upstream.send(ProviderRequest(route))
     except TimeoutError:
         raise Failure(Kind.UNAVAILABLE, "The provider does not answer.") from None
 
 
-def _accepted(reply: Reply, now: float) -> Reply:
-    outcome = classify(reply, Wanted(completion=False), now)
-    if isinstance(outcome, Failure) and not isinstance(dig(parse_json(reply.body), "data"), dict):
+def _accepted(reply: Reply, now: float) -> Any:
+    outcome, document = classify(reply, Wanted(completion=False), now), parse_json(reply.body)
+    if isinstance(outcome, Failure) and not isinstance(dig(document, "data"), dict):
         raise outcome
-    return reply
+    return document
 
 
-async def ask_about_key(config: ProviderConfig, upstream: Upstream, now: float) -> Reply:
-    """The provider's reply to an authenticated request, or the `Failure` that it amounts to."""
-    return _accepted(await _ask(config, upstream), now)
+async def ask(upstream: Upstream, route: str, now: float) -> Any:
+    """The provider's parsed reply. Raises the `Failure` that it amounts to."""
+    return _accepted(await _get(upstream, route), now)
 
 
-def free_quota(reply: Reply, now: float) -> Quota | None:
+def free_quota(about_key: Any, now: float) -> Quota | None:
     """OpenRouter's day quota for its `:free` models. Its day ends at midnight UTC."""
-    quota = dig(parse_json(reply.body), "data", "free_model_daily_requests")
+    quota = dig(about_key, "data", "free_model_daily_requests")
     limit, remaining = dig(quota, "limit"), dig(quota, "remaining")
     if not all(isinstance(figure, int) and 0 <= figure < 2**53 for figure in (limit, remaining)):
         return None
@@ -52,18 +60,24 @@ def free_quota(reply: Reply, now: float) -> Quota | None:
 
 
 def is_free(model: str) -> bool:
-    return model.endswith(":free") or model == "openrouter/free"
+    return model.endswith(":free") or model in ("openrouter/free", ANY_FREE_MODEL)
 
 
 class KeyProbe:
     def __init__(
-        self, config: ProviderConfig, upstream: Upstream, gate: Gate, clock: Clock
+        self,
+        config: ProviderConfig,
+        upstream: Upstream,
+        gate: Gate,
+        catalogue: Catalogue,
+        clock: Clock,
     ) -> None:
         self.free_quota: Quota | None = None
         self.first_done = asyncio.Event()
         self._config = config
         self._upstream = upstream
         self._gate = gate
+        self._catalogue = catalogue
         self._clock = clock
         self._outage: Failure | None = None
         self._successes_then = 0
@@ -78,9 +92,15 @@ class KeyProbe:
         in_use = self._gate.successes > self._successes_then
         outage = reply = None
         try:
-            reply = await _ask(self._config, self._upstream)
-            self.free_quota = free_quota(_accepted(reply, self._clock()), self._clock())
+            reply = await _get(self._upstream, route := key_route(self._config))
+            document = _accepted(reply, self._clock())
+            self.free_quota = free_quota(document, self._clock())
             self._gate.note_key_accepted()
+            if route == MODELS:
+                self._catalogue.note_list(document)
+            elif self._catalogue.is_stale:
+                with suppress(Failure):
+                    await self.list_models()
         except Failure as failure:
             # Trust successful calls over the probe: a key may be allowed to chat and nothing else.
             if failure.kind is Kind.AUTH and not in_use:
@@ -90,6 +110,14 @@ class KeyProbe:
         self._outage = outage if self._looks_down(reply) else None
         self._successes_then = self._gate.successes
         self.first_done.set()
+
+    async def list_models(self) -> None:
+        try:
+            self._catalogue.note_list(await ask(self._upstream, MODELS, self._clock()))
+        except Failure as failure:
+            if failure.kind is not Kind.MISCONFIGURED and not failure.may_be_caused_by_record:
+                raise
+            self._catalogue.note_list(None)  # it has no such route
 
     def _looks_down(self, reply: Reply | None) -> bool:
         """No reply, or a recent 5xx. A lasting 5xx may be this route's alone: let calls try."""

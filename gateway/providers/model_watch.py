@@ -1,14 +1,22 @@
-"""Sets a provider aside when its model spoils one request after another."""
+"""Assesses a model's answers, and sets its provider aside when it spoils one after another.
+
+That is done here since only the door sees the request, its model and the limits that applied.
+"""
 
 import logging
-from dataclasses import replace
+from collections import deque
 
 from gateway.common.clock import Clock
+from gateway.common.json_values import dig, items, parse_json
 from gateway.common.logs import log
 from gateway.common.redaction import excerpt
 from gateway.failure import Cause, Failure, Kind
+from gateway.knowledge.usefulness import Assessment, assess_extraction, assess_verdicts
 from gateway.providers.blocks import Backoff, Block, Blocks
-from gateway.providers.request import Task
+from gateway.providers.classify.output import answer_in
+from gateway.providers.classify.replies import Reply
+from gateway.providers.dialects import LEAST_BUDGET
+from gateway.providers.request import ProviderRequest, Task
 
 IN_A_ROW = 4
 # The first few answers that are cut off may only show that the packs were too large.
@@ -18,30 +26,44 @@ REMEMBERED_REQUESTS = 4096
 _BACKOFF = Backoff(first=1800, longest=12 * 3600)
 
 
+def assess(request: ProviderRequest, reply: Reply) -> Assessment:
+    if not (answer := answer_in(parse_json(reply.body))):
+        return Assessment()
+    given = dig(items(request.fields.get("messages"))[-1:], 0, "content")
+    rule = assess_extraction if request.task is Task.EXTRACTION else assess_verdicts
+    return rule(parse_json(str(given)), parse_json(answer.text))
+
+
+def hidden_limit(
+    known: int | None, tokens: int, budget: int | None, is_cut_off: bool
+) -> int | None:
+    """Where a host ends answers below their budget, as known after one more of that length."""
+    if is_cut_off and LEAST_BUDGET < tokens < (budget or 0):
+        return max(tokens, known or 0)
+    return None if known and tokens > known else known
+
+
 class ModelWatch:
     """A request counts once, so that a few bad notes that come back cannot stop the good ones."""
 
     def __init__(self, clock: Clock, pace: float) -> None:
-        self._blocks = Blocks({Kind.BAD_OUTPUT: _BACKOFF}, clock, pace)
-        self._failed_before: dict[str, None] = {}
+        self._blocks = Blocks({Kind.MISCONFIGURED: _BACKOFF}, clock, pace)
+        self._failed_before: deque[str] = deque(maxlen=REMEMBERED_REQUESTS)
         self._in_a_row: dict[Task, float] = {}
 
     @property
     def breaker(self) -> Block | None:
-        block = self._blocks.breaker
-        return block and replace(block, kind=Kind.MISCONFIGURED)
+        return self._blocks.breaker
 
-    def note_spoiled(self, request_hash: str, model: str, task: Task, failure: Failure) -> None:
+    def note_spoiled(self, request_hash: str, task: Task, failure: Failure) -> bool:
+        """Whether that was one too many."""
         is_cut_off = failure.cause is Cause.CUT_OFF
         # Only lean extraction is known to ask for less after an answer was cut off.
         if request_hash in self._failed_before or (is_cut_off and not task.is_lean):
-            return
-        self._failed_before[request_hash] = None
-        if len(self._failed_before) > REMEMBERED_REQUESTS:
-            del self._failed_before[next(iter(self._failed_before))]
+            return False
+        self._failed_before.append(request_hash)
         self._in_a_row[task] = self._in_a_row.get(task, 0) + (CUT_OFF_WEIGHT if is_cut_off else 1)
-        if sum(self._in_a_row.values()) >= IN_A_ROW:
-            self.set_aside(model, failure)
+        return sum(self._in_a_row.values()) >= IN_A_ROW
 
     def set_aside(self, model: str, last: Failure) -> None:
         # Anyone may read this, and the message of any other failure may quote the provider.
@@ -53,7 +75,7 @@ class ModelWatch:
             "Choose another, and test it with `graphiti-gateway doctor --live`. "
             "`graphiti-gateway resume` tries it again."
         )
-        self._blocks.strike(Failure(Kind.BAD_OUTPUT, message))
+        self._blocks.strike(Failure(Kind.MISCONFIGURED, message))
         log("model set aside", logging.WARNING, model=excerpt(model))
 
     def note_good(self, task: Task) -> None:
@@ -63,7 +85,7 @@ class ModelWatch:
         if task is not Task.PROSE:
             self._in_a_row.pop(Task.JSON, None)
         if not self._in_a_row:
-            self._blocks.forgive()
+            self._blocks.end_streak()
 
     def resume(self) -> None:
         self._blocks.clear()

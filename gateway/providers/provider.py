@@ -10,33 +10,38 @@ from typing import Any
 import httpx
 
 from gateway.common.clock import Clock
+from gateway.common.json_values import dig, parse_json
 from gateway.common.logs import log
 from gateway.failure import Cause, Failure, Kind
 from gateway.knowledge.usefulness import Assessment
-from gateway.providers import lessons
-from gateway.providers.assessment import assess, hidden_limit, load_of
-from gateway.providers.blocks import Block
+from gateway.providers import advice, dialects
+from gateway.providers.blocks import Block, Gate
+from gateway.providers.catalogue import (
+    BUSY_IN_A_ROW,
+    Catalogue,
+    Listing,
+    is_router,
+    is_the_models_fault,
+)
 from gateway.providers.classify.outcomes import Outcome, classify
-from gateway.providers.classify.output import Wanted
+from gateway.providers.classify.output import Wanted, answer_in
 from gateway.providers.classify.replies import (
     ProviderError,
     Reply,
+    Tokens,
     documents_in,
     find_error,
     tokens_in,
 )
-from gateway.providers.data_policy import no_host_left, with_data_policy
-from gateway.providers.dialects import Size, adapt, fit, least
-from gateway.providers.gate import Gate
+from gateway.providers.dialects import Dialect, Size, least
 from gateway.providers.key_probe import KeyProbe, is_free
-from gateway.providers.limiter import Demand, Limiter, Ticket
-from gateway.providers.model_watch import ModelWatch
-from gateway.providers.profiles import Profiles
-from gateway.providers.quotas import Quota, Unit, spent_unit, stated_limit
-from gateway.providers.relay import Relay
+from gateway.providers.limiter import Demand, Limiter
+from gateway.providers.model_watch import ModelWatch, assess, hidden_limit
+from gateway.providers.profiles import Profiles, Quota, Unit, spent_quota, spent_unit, stated_limit
 from gateway.providers.request import ProviderRequest, estimated_tokens
-from gateway.providers.upstream import LOAD_HEADER, Upstream
-from gateway.settings import DAY, ProviderConfig
+from gateway.providers.upstream import LOAD_HEADER, Relay, Upstream
+from gateway.settings import ANY_FREE_MODEL, ProviderConfig
+from gateway.settings.providers import is_openrouter
 from gateway.storage.state import State
 
 
@@ -46,6 +51,8 @@ class Plan:
 
     request: ProviderRequest
     model: str
+    dialect: Dialect
+    listing: Listing | None  # only for our own prompts
     size: Size
     demand: Demand
 
@@ -57,14 +64,9 @@ class Exchange:
     outcome: Outcome
     reply: Reply | None = None
     error: ProviderError | None = None
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    sent: Mapping[str, Any] | None = None  # a chat request's fields, in the provider's dialect
+    tokens: Tokens = field(default_factory=Tokens)
+    sent: Mapping[str, Any] = field(default_factory=dict)  # a chat request's fields, as they went
     assessment: Assessment = field(default_factory=Assessment)
-
-    @property
-    def tokens(self) -> int:
-        return self.prompt_tokens + self.completion_tokens
 
     @property
     def refusal_of_form(self) -> ProviderError | None:
@@ -93,40 +95,63 @@ class Provider:
         self.gate = Gate(config.name, state, clock, config.pace)
         self.embedding_gate = Gate(f"{config.name}/embeddings", state, clock, config.pace)
         self.watch = ModelWatch(clock, config.pace)
-        self.probe = KeyProbe(config, self.upstream, self.gate, clock)
+        self.catalogue = Catalogue(config, state, clock)
+        self.probe = KeyProbe(config, self.upstream, self.gate, self.catalogue, clock)
         self.profiles = Profiles(config, state)
         self._state = state
         self._clock = clock
         self._refused_for_credit: int | None = None  # the count of successes at that moment
         self._usual_tokens = 1  # of an episode's call
 
-    def model_for(self, request: ProviderRequest) -> str:
-        return self.config.model or request.model
+    def _resolved(self, asked: str) -> str:
+        """The model that a call gets. It stays `ANY_FREE_MODEL` while none is chosen."""
+        model = self.config.model or asked
+        return self.catalogue.chosen or model if model == ANY_FREE_MODEL else model
+
+    @property
+    def episode_model(self) -> str:
+        return self._resolved(self.profiles.episode_model)
 
     def quotas(self, model: str) -> Mapping[Unit, Quota]:
         learned, probed = self.profiles.of(model).quotas, self.probe.free_quota
-        if probed and is_free(model):
+        if probed and (is_free(model) or model == self.catalogue.chosen):
             known = filter(None, (probed, learned.get("calls")))
             return {**learned, "calls": max(known, key=lambda quota: quota.seen_at)}
         return learned
 
-    def plan(self, request: ProviderRequest, for_episode: bool) -> Plan | None:
-        """None if the request is too large for this provider's token limits."""
-        model = self.model_for(request)
-        size = fit(request, self.config, self.profiles.of(model).dialect)
-        if size is None:
-            return None
-        return Plan(request, model, size, Demand(size.tokens, for_episode, self.quotas(model)))
+    def _demand(self, asked: str, tokens: int, for_episode: bool) -> Demand:
+        needs_choice = (self.config.model or asked) == ANY_FREE_MODEL
+        return Demand(tokens, for_episode, self.quotas(self._resolved(asked)), needs_choice)
 
     @property
     def episode_demand(self) -> Demand:
         """What the next call of an episode is likely to ask for."""
-        return Demand(self._usual_tokens, True, self.quotas(self.profiles.episode_model))
+        return self._demand(self.profiles.episode_model, self._usual_tokens, for_episode=True)
+
+    def plan(
+        self, request: ProviderRequest, for_episode: bool, learned: Dialect | None = None
+    ) -> Plan | None:
+        """None if the request is too large. `learned` is what this call's refusals have taught."""
+        model = self._resolved(request.model)
+        # Behind a router, a refusal says nothing about the model that gets the next call.
+        dialect = (learned or Dialect()) if is_router(model) else self.profiles.of(model).dialect
+        listing = self.catalogue.listings.get(model) if request.is_own else None
+        if not (size := dialects.fit(request, self.config, dialect, listing)):
+            return None
+        demand = self._demand(request.model, size.tokens, for_episode)
+        return Plan(request, model, dialect, listing, size, demand)
+
+    def too_large(self, asked: str) -> Failure:
+        """The refusal of a request for which there is no plan."""
+        cut_at = self.profiles.of(self._resolved(asked)).dialect.max_prompt_tokens
+        plain = "The request is too large for the provider's token limits."
+        message = advice.for_a_cut(cut_at) if cut_at else plain
+        return Failure(Kind.REJECTED, message, cause=Cause.TOO_LARGE)
 
     @property
     def concurrency(self) -> int:
         """After a block, one call finds out whether its cause has gone."""
-        return 1 if self.gate.on_trial else self.config.concurrency
+        return 1 if self.gate.is_recovering else self.config.concurrency
 
     @property
     def breaker(self) -> Block | None:
@@ -141,39 +166,64 @@ class Provider:
 
     def refusal(self, demand: Demand) -> Failure | None:
         """Why the call may not be sent now, apart from a full window."""
-        if block := _longest(self.breaker, self.pause(demand)):
+        no_choice = self.catalogue.block if demand.needs_choice else None
+        if block := _longest(self.breaker, self.pause(demand), no_choice):
             return block.refusal(self._clock())
         return self._state.fault and self._state.fault.lasting(None)
 
-    def take(self, plan: Plan) -> Ticket | None:
-        if ticket := self.limiter.take(plan.demand):
-            self.profiles.note_model(plan.model, plan.demand.for_episode)
-            if plan.demand.for_episode:
-                self._usual_tokens = plan.demand.tokens
-        return ticket
+    def take(self, plan: Plan) -> int | None:
+        """Count a send, and return its row. None: it has to wait until a free model is chosen."""
+        # Until the first episode, any caller's model is a better guess than none.
+        if plan.demand.for_episode or not (self.profiles.episode_model or plan.request.is_own):
+            self.profiles.note_episode_model(plan.request.model)
+        if plan.demand.needs_choice and (plan.model == ANY_FREE_MODEL or self.catalogue.is_stale):
+            self.catalogue.is_wanted.set()
+            return None
+        if plan.demand.for_episode:
+            self._usual_tokens = plan.demand.tokens
+        return self.limiter.usage.add(plan.demand.tokens)
 
-    async def chat(
-        self, plan: Plan, ticket: Ticket, wanted: Wanted, relay: Relay | None = None
-    ) -> Exchange:
+    def _fields(self, plan: Plan) -> dict[str, Any]:
         request = plan.request
-        fields = adapt(request, self.config, self.profiles.of(plan.model).dialect, plan.size)
+        fields = request.fields | ({"model": plan.model} if plan.model != request.model else {})
+        if request.is_own:
+            fields = dialects.tuned(fields, self.config, plan.dialect, plan.listing)
+        return dialects.adapt(replace(request, fields=fields), self.config, plan.dialect, plan.size)
+
+    async def chat(self, plan: Plan, row: int, wanted: Wanted, relay: Relay | None) -> Exchange:
+        request, fields, began = plan.request, self._fields(plan), self._clock()
         if fields != request.fields:
             request = request.with_fields(fields)
-        on_arrival = partial(self.limiter.window.arrived, ticket.in_window)
-        began = self._clock()
+        on_arrival = partial(self.limiter.usage.note_arrival, row)
         exchange = replace(await self.send(request, wanted, relay, on_arrival), sent=fields)
-        self._settle(plan, ticket, exchange)
+        seconds = self._clock() - began
+        async with self._state.writable:  # writing during a scrub would stop the event loop
+            self._settle(plan, row, exchange)
+        # Behind a router, what a reply shows is true only of the model that gave it.
+        document = parse_json(exchange.reply.body) if exchange.reply else None
+        model = str(dig(document, "model"))[:200] if is_router(plan.model) else plan.model
+        if request.was_cut(exchange.tokens.prompt, exchange.tokens.cached):
+            self.teach(model, max_prompt_tokens=exchange.tokens.prompt)
+            return replace(exchange, outcome=self.too_large(model))
         if not plan.request.task.is_lean:
             return exchange
-        return self._assessed(plan, exchange, self._clock() - began)
+        if exchange.tokens.thinking or ((answer := answer_in(document)) and answer.reasoning):
+            self.teach(model, thinks=True)
+        return self._assessed(plan, model, exchange, seconds)
 
-    def _assessed(self, plan: Plan, exchange: Exchange, seconds: float) -> Exchange:
+    def teach(self, model: str, **lesson: Any) -> None:
+        known = self.profiles.of(model).dialect
+        if (dialect := known.model_copy(update=lesson)) != known:
+            self.profiles.update(model, dialect=dialect)
+            log("dialect learned", provider=self.name, **lesson)
+
+    def _assessed(self, plan: Plan, model: str, exchange: Exchange, seconds: float) -> Exchange:
         """A useless answer becomes a failure, and a good one is told its load."""
-        outcome, tokens = exchange.outcome, exchange.completion_tokens
+        outcome, tokens = exchange.outcome, exchange.tokens.completion
         is_cut_off = isinstance(outcome, Failure) and outcome.cause is Cause.CUT_OFF
-        known = self.profiles.of(plan.model).cut_off_at
+        known = self.profiles.of(model).cut_off_at
         if (limit := hidden_limit(known, tokens, plan.size.budget, is_cut_off)) != known:
-            self.profiles.update(plan.model, cut_off_at=limit)
+            self.profiles.update(model, cut_off_at=limit)
         if isinstance(outcome, Failure):
             return exchange
         found = assess(plan.request, reply := outcome.reply)
@@ -182,12 +232,21 @@ class Provider:
             message = f"The model's answer is useless: {found.fault}."
             failure = Failure(Kind.BAD_OUTPUT, message, cause=Cause.USELESS)
             if found.blames_the_model:
-                self.watch.set_aside(plan.model, failure)
+                self.set_aside(plan.request, failure)
             return replace(exchange, outcome=failure, assessment=found)
-        tokens = tokens or estimated_tokens(len(reply.body))
-        load = load_of(tokens, least(plan.size.budget, limit), seconds, self.config.timeout_seconds)
+        tokens, budget = tokens or estimated_tokens(len(reply.body)), least(plan.size.budget, limit)
+        load = max(tokens / budget if budget else 0, seconds / self.config.timeout_seconds)
         reply = replace(reply, headers={**reply.headers, LOAD_HEADER: f"{load:.4f}"})
         return replace(exchange, outcome=replace(outcome, reply=reply), assessment=found)
+
+    def set_aside(self, request: ProviderRequest, last: Failure) -> None:
+        """A model that the gateway chose makes way for the next. Any other stops the provider."""
+        model = self._resolved(request.model)
+        if (self.config.model or request.model) == ANY_FREE_MODEL:
+            self.catalogue.pass_over(model, last)
+            self.watch.resume()
+        else:
+            self.watch.set_aside(model, last)
 
     async def send(
         self,
@@ -197,21 +256,17 @@ class Provider:
         on_arrival: Callable[[float], None] = lambda _: None,
     ) -> Exchange:
         """Send a request in the dialect that it has, whatever the limits say."""
-        fields = with_data_policy(request.fields, self.config)
-        if request.body and fields != request.fields:
-            request = request.with_fields(fields)
+        if request.body and is_openrouter(self.config.base_url):
+            # No text goes to hosts that keep it or train on it, unless the operator agrees.
+            routing = given if isinstance(given := request.fields.get("provider"), dict) else {}
+            routing = routing | {"data_collection": advice.data_policy(self.config)}
+            request = request.with_fields(request.fields | {"provider": routing})
         try:
-            reply = await self.upstream.send(
-                request.path,
-                request.body or None,
-                request.headers,
-                relay=relay,
-                on_arrival=on_arrival,
-            )
+            reply = await self.upstream.send(request, relay, on_arrival)
             documents = documents_in(reply)
             error = find_error(reply, documents)
-            outcome = no_host_left(error, self.config) or classify(reply, wanted, self._clock())
-            return Exchange(outcome, reply, error, *tokens_in(documents))
+            outcome = self._explained(error) or classify(reply, wanted, self._clock())
+            return Exchange(outcome, reply, error, tokens_in(documents))
         except Failure as failure:
             return Exchange(failure)
         except Exception as fault:  # a fault of ours must not leave callers waiting for ever
@@ -219,68 +274,81 @@ class Provider:
             message = "The gateway could not read the provider's reply."
             return Exchange(Failure(Kind.UNAVAILABLE, message))
 
-    def _settle(self, plan: Plan, ticket: Ticket, exchange: Exchange) -> None:
+    def _explained(self, error: ProviderError | None) -> Failure | None:
+        for words, message in advice.for_refusals(self.config).items():
+            if error and error.status in (403, 404) and words in error.text:
+                return Failure(Kind.MISCONFIGURED, message)
+        return None
+
+    def _settle(self, plan: Plan, row: int, exchange: Exchange) -> None:
         """Replace the send's reserved tokens with those that it cost."""
         reply, reserved = exchange.reply, plan.size.tokens
         if reply is None or exchange.error:
-            self.limiter.usage.settle(ticket.in_usage, False, 0, 0 if reply else reserved)
+            self.limiter.usage.settle(row, False, 0, 0 if reply else reserved)
             return
         guess = plan.size.prompt + min(estimated_tokens(len(reply.body)), plan.size.budget or 2**32)
-        used = exchange.tokens or guess
+        used = exchange.tokens.prompt + exchange.tokens.completion or guess
         # Some providers count the whole budget against the minute, used or not.
-        self.limiter.usage.settle(ticket.in_usage, True, used, max(used, reserved))
-        self._drop_passed_quotas(plan.model)
+        self.limiter.usage.settle(row, True, used, max(used, reserved))
+        self._drop_exceeded_quotas(plan.model)
 
-    def _drop_passed_quotas(self, model: str) -> None:
-        """Forget quotas that were exceeded, or the next day would begin with the old limit."""
+    def _drop_exceeded_quotas(self, model: str) -> None:
+        """They have been raised, and the next day must not begin with the old limit."""
         quotas = self.profiles.of(model).quotas
         with suppress(Failure):
             holding = {u: quota for u, quota in quotas.items() if self.limiter.left_of(quota, u)}
             if holding != quotas:
                 self.profiles.update(model, quotas=holding)
 
-    def learn_dialect(self, plan: Plan, exchange: Exchange) -> bool:
-        """Whether the refusal has taught something that changes the request."""
+    def learn_dialect(self, plan: Plan, exchange: Exchange) -> Dialect | None:
+        """The new dialect, if the refusal has taught something that changes the request."""
         if not (error := exchange.refusal_of_form):
+            return None
+        lesson = dialects.lesson_in(dialects.Refusal(error, exchange.sent, plan.size, plan.dialect))
+        dialect = plan.dialect.model_copy(update=lesson)
+        size = dialects.fit(plan.request, self.config, dialect, plan.listing)
+        if size and self._fields(replace(plan, dialect=dialect, size=size)) == exchange.sent:
+            return None
+        if not is_router(plan.model):
+            self.teach(plan.model, **lesson)
+        return dialect
+
+    def moves_on(self, plan: Plan, exchange: Exchange, failure: Failure) -> bool:
+        """Gives up the chosen model if it is gone, or has been busy for long."""
+        is_refused = exchange.reply or failure.cause is Cause.TOO_SLOW  # and not out of reach
+        if not (plan.demand.needs_choice and is_refused and is_the_models_fault(failure)):
             return False
-        known, sent = self.profiles.of(plan.model).dialect, dict(exchange.sent or {})
-        dialect = lessons.learn(error, sent, plan.size, known)
-        size = fit(plan.request, self.config, dialect)
-        if size and adapt(plan.request, self.config, dialect, size) == sent:
+        self.catalogue.busy_in_a_row += not failure.may_be_caused_by_record
+        is_gone = failure.kind in (Kind.MISCONFIGURED, Kind.QUOTA_EXHAUSTED)
+        if not is_gone and self.catalogue.busy_in_a_row < BUSY_IN_A_ROW:
             return False
-        self.profiles.update(plan.model, dialect=dialect)
-        log("dialect learned", provider=self.name, **dialect.model_dump(exclude_defaults=True))
+        self.catalogue.pass_over(plan.model, failure)
+        self.gate.end_streak()
         return True
 
+    def note_success(self) -> None:
+        self.gate.note_success()
+        self.catalogue.busy_in_a_row = 0
+
     def note_failure(self, plan: Plan, exchange: Exchange, failure: Failure) -> Failure:
-        """Take a chat failure's effect. It comes back with the wait that now applies."""
+        """Block the provider if need be. The failure comes back with the wait that now applies."""
         noted = self.gate.note_failure(failure)
         if failure.kind is Kind.QUOTA_EXHAUSTED and exchange.reply and exchange.error:
             unit = spent_unit(exchange.error, failure.retry_after)
             self._refused_for_credit = None if unit else self.gate.successes
             if unit and not self._state.fault:
                 stated = stated_limit(exchange.error, exchange.reply.headers, unit)
-                self._learn_quota(plan.model, unit, stated, failure.retry_after)
+                before, used = self.quotas(plan.model).get(unit), self.limiter.used_since(unit)
+                if quota := spent_quota(before, stated, used, self._clock(), failure.retry_after):
+                    quotas = self.profiles.of(plan.model).quotas | {unit: quota}
+                    self.profiles.update(plan.model, quotas=quotas)
         return noted
-
-    def _learn_quota(self, model: str, unit: Unit, stated: int | None, wait: float | None) -> None:
-        now, quotas = self._clock(), self.profiles.of(model).quotas
-        renews_at = None if wait is None else now + min(wait, DAY)
-        began, before = (renews_at or now) - DAY, self.quotas(model).get(unit)
-        if before and before.renews_at and before.renews_at <= now:
-            began = max(began, before.day_began(now))
-        counted = 0 if stated else self.limiter.used_of_quota(unit, began)
-        if limit := stated or max(counted, before.limit if before else 0):
-            is_stated = bool(stated or (before and before.is_stated and before.limit == limit))
-            quota = Quota(
-                limit=limit, left=0, seen_at=now, renews_at=renews_at, is_stated=is_stated
-            )
-            self.profiles.update(model, quotas={**quotas, unit: quota})
 
     def resume(self) -> None:
         self.gate.resume()
         self.embedding_gate.resume()
         self.watch.resume()
+        self.catalogue.resume()
         self.profiles.start_over(self._clock())
         self._refused_for_credit = None
 

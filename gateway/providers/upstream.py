@@ -1,17 +1,26 @@
 """The only code that talks to a provider, and the only code that sends its key."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+import json
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
 import httpx
 
 from gateway.common.clock import Clock
+from gateway.common.json_values import parse_json
 from gateway.common.redaction import without_secrets
 from gateway.failure import Cause, Failure, Kind
-from gateway.providers.classify.replies import Reply
-from gateway.providers.relay import Relay
+from gateway.providers.advice import NO_KEY
+from gateway.providers.classify.replies import (
+    STREAM_END,
+    EventSplitter,
+    Reply,
+    error_in,
+    event_data,
+)
+from gateway.providers.request import ProviderRequest
 from gateway.settings import ProviderConfig, is_loopback
 
 CHAT = "/chat/completions"
@@ -25,7 +34,52 @@ LOAD_HEADER = "x-gateway-load"
 MAX_REPLY_BYTES = 16 * 2**20
 # A request whose last byte left this long ago has arrived, even if no reply says so yet.
 TRANSIT_SECONDS = 1.0
-NO_KEY = "No provider key is set. Search works; for facts, set a key and MODEL_NAME, and restart."
+
+
+class Relay:
+    """Hands a stream's events to the caller as they arrive, all but errors and the end mark.
+
+    It opens at the first good event. Until then, a failure can still get its true status.
+    """
+
+    def __init__(self, on_open: Callable[["Relay"], None], abandon: Callable[[], None]) -> None:
+        self.abandon = abandon  # to be called if the caller leaves in mid-stream
+        self.headers: Mapping[str, str] = {}
+        self.is_open = False
+        self.has_ended = False
+        self._on_open = on_open
+        self._events: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._splitter = EventSplitter()
+        self._end_mark = b""
+
+    def feed(self, piece: bytes, scrub: Callable[[bytes], bytes]) -> None:
+        for lines in self._splitter.feed(piece):
+            if not self.has_ended:
+                self._pass_on([scrub(line) for line in lines])
+
+    def _pass_on(self, lines: list[bytes]) -> None:
+        data, event = event_data(lines), b"\n".join(lines) + b"\n\n"
+        if data == STREAM_END:
+            self.has_ended, self._end_mark = True, event
+        elif error_in(parse_json(data)):
+            self.has_ended = True
+        elif data or self.is_open:
+            self._events.put_nowait(event)
+            if not self.is_open:
+                self.is_open = True
+                self._on_open(self)
+
+    def close(self, failure: Failure | None) -> None:
+        if failure:
+            error = json.dumps({"type": "error", "error": failure.as_json()})
+            self._events.put_nowait(f"data: {error}\n\n".encode())
+        else:
+            self._events.put_nowait(self._end_mark)
+        self._events.put_nowait(None)
+
+    async def events(self) -> AsyncIterator[bytes]:
+        while (event := await self._events.get()) is not None:
+            yield event
 
 
 class Upstream:
@@ -54,10 +108,7 @@ class Upstream:
 
     async def send(
         self,
-        path: str,
-        body: bytes | None = None,
-        headers: Mapping[str, str] | None = None,
-        *,
+        call: ProviderRequest,
         relay: Relay | None = None,
         on_arrival: Callable[[float], None] = lambda _: None,
     ) -> Reply:
@@ -72,12 +123,10 @@ class Upstream:
                 arrived_by = self._clock() + TRANSIT_SECONDS
 
         request = self._client.build_request(
-            "GET" if body is None else "POST",
-            path,
-            content=body,
-            headers=httpx.Headers(
-                {"content-type": "application/json", **(headers or {})}, "latin-1"
-            ),
+            "POST" if call.body else "GET",
+            call.path,
+            content=call.body or None,
+            headers=httpx.Headers({"content-type": "application/json", **call.headers}, "latin-1"),
             extensions={"trace": trace},
         )
         try:

@@ -10,8 +10,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from operator import mul
 
-from gateway.documents.embedder import Embedded, Purpose, Vector
-from gateway.documents.windows import direction
+from gateway.documents.embedder import Embedded, Purpose, Vector, direction
 
 UNRELATED = (
     "The committee postponed its vote on the harbour fees until spring.",
@@ -45,7 +44,7 @@ class Meanings:
 
     async def of(self, query: str) -> Meaning | None:
         """None if the embedder makes nothing of it."""
-        embedder, vectors = await self._embed([query], "query")
+        embedder, vectors, _ = await self._embed([query], "query")
         if self._unrelated.embedder != embedder:
             self._unrelated = await self._embed(UNRELATED, "passage")
         if not (vector := direction(vectors)):

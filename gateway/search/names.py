@@ -3,16 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from gateway.documents.words import plain, words_of
 from gateway.graph import entities, statements
 from gateway.graph.connection import Query
-from gateway.graph.facts import Hidden
-from gateway.graph.passages import Filters
-from gateway.search import origins
+from gateway.graph.facts import Wanted
 from gateway.search.terms import search_terms
 
 Json = dict[str, Any]
@@ -22,13 +21,18 @@ Words = tuple[str, ...]
 _MOST_WORDS = 60
 _MOST_LOOSE_WORDS = 4
 _TYPO_LETTERS = 5
-_EXACT = 0  # of `_distance`
+_EXACT = 0  # of `distance`
 _UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü", "ss": "ß", "ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"}
 _SYMBOL_AFTER_A_WORD = re.compile(r"(?<=\w)[+#]+(?!\w)")
 
 
+class Called(NamedTuple):
+    distance: int  # from the name that was asked for
+    entity: Json
+
+
 async def named_in(
-    query: Query, text: str, group_id: str | None, hidden: Hidden | None = None
+    query: Query, text: str, group_id: str | None, wanted: Wanted = None
 ) -> list[Json]:
     """The entities whose name stands in the text, or else those that all of the text names."""
     words = _words(text)
@@ -39,39 +43,46 @@ async def named_in(
     spans = {span for _, span in places}
     uuids = [uuid for uuid, span in sorted(places, key=_by_place) if not _lies_in(span, spans)]
     in_part = (uuid for uuid, name in names if set(words) <= set(_words(name)))
-    return await shown_entities(query, uuids or list(in_part), group_id, hidden)
+    return await shown_entities(query, uuids or list(in_part), group_id, wanted)
 
 
-async def called(
-    query: Query, name: str, group_id: str | None, hidden: Hidden | None = None
-) -> list[list[Json]]:
-    """The entities that may be meant, in ranks of those that fit equally well, the best first."""
+async def called(query: Query, name: str, group_id: str | None) -> list[Called]:
+    """The entities that may be meant, the best first."""
     distances = await _distances(query, name, group_id)
     if _EXACT not in distances.values():
         distances |= dict.fromkeys(await _called_so_by_the_user(query, name, group_id), _EXACT)
-    found = await shown_entities(query, list(distances), group_id, hidden)
+    found = await shown_entities(query, list(distances), group_id)
     found.sort(key=lambda entity: (-entity["fact_count"], entity["name"], entity["uuid"]))
-    levels = sorted({distances[entity["uuid"]] for entity in found})
-    return [[e for e in found if distances[e["uuid"]] == level] for level in levels]
+    return sorted((Called(distances[e["uuid"]], e) for e in found), key=lambda one: one.distance)
+
+
+async def near(query: Query, name: str, group_id: str | None) -> list[tuple[str, str]]:
+    """The uuids and names of the entities that have a word like one of this name."""
+    return await entities.names_with(query, _all_words(name), group_id)
+
+
+async def suggestions(query: Query, name: str, group_id: str | None) -> list[str]:
+    """For a name that fits no entity."""
+    known = sorted({text for _, text in await near(query, name, group_id)})
+    best = process.extract(name, known, processor=str.casefold, limit=3, score_cutoff=60)
+    return [text for text, *_ in best]
 
 
 async def shown_entities(
-    query: Query, uuids: list[str], group_id: str | None, hidden: Hidden | None = None
+    query: Query, uuids: list[str], group_id: str | None, wanted: Wanted = None
 ) -> list[Json]:
-    """In the order given. An entity goes with the last note that mentions it."""
+    """In the order given. Those that no `wanted` episode mentions are left out."""
     if not uuids:
         return []
-    if hidden is None:
-        hidden = await origins.hidden_episodes(query, Filters(group_id))
-    rows = await entities.by_uuid(query, list(dict.fromkeys(uuids)), group_id, hidden)
+    rows = await entities.by_uuid(query, list(dict.fromkeys(uuids)), group_id, wanted)
     return [row | {"aliases": _other_names(row["name"], row["aliases"])} for row in rows]
 
 
 async def _distances(query: Query, name: str, group_id: str | None) -> dict[str, int]:
     distances: dict[str, int] = {}
-    for uuid, known in await entities.names_with(query, _all_words(name), group_id):
-        if (distance := _distance(name, known)) is not None:
-            distances[uuid] = min(distance, distances.get(uuid, distance))
+    for uuid, known in await near(query, name, group_id):
+        if (how_far := distance(name, known)) is not None:
+            distances[uuid] = min(how_far, distances.get(uuid, how_far))
     return distances
 
 
@@ -81,7 +92,7 @@ async def _called_so_by_the_user(query: Query, name: str, group_id: str | None) 
     for group in [group_id] if group_id else await entities.corrected_groups(query):
         for shown in (await statements.corrections(query, group)).shown_as(name):
             distances = await _distances(query, shown, group)
-            uuids += [uuid for uuid, distance in distances.items() if distance == _EXACT]
+            uuids += [uuid for uuid, how_far in distances.items() if how_far == _EXACT]
     return uuids
 
 
@@ -116,7 +127,7 @@ def _lies_in(span: range, others: set[range]) -> bool:
     return any(span != other and span[0] in other and span[-1] in other for other in others)
 
 
-def _distance(asked: str, known: str) -> int | None:
+def distance(asked: str, known: str) -> int | None:
     """0 for the very name, and more for each looser match."""
     mine, its = _words(asked), _words(known)
     matches = (
@@ -132,7 +143,8 @@ def _distance(asked: str, known: str) -> int | None:
 
 def _is_a_typo(word: str, other: str) -> bool:
     may_be_misspelt = len(word) >= _TYPO_LETTERS and word.isalpha()
-    return OSA.distance(word, other) <= may_be_misspelt
+    are_letters_swapped = word.isalpha() and len(word) > 2 and sorted(word) == sorted(other)
+    return OSA.distance(word, other) <= (may_be_misspelt or are_letters_swapped)
 
 
 def _typed(text: str) -> Sequence[str]:
@@ -153,7 +165,7 @@ def _any_word(text: str) -> str:
 
 
 def _all_words(name: str) -> str:
-    """Finds more than `_distance` accepts, with the names that have all the words on top."""
+    """Finds more than `distance` accepts, with the names that have all the words on top."""
     words = [word.lower() for word in words_of(name) if word.isalnum()]
     edits = {word: 2 if len(word) >= _TYPO_LETTERS else 1 for word in words[:_MOST_LOOSE_WORDS]}
     loose = " ".join(f"{word}* {word}~{most}" for word, most in edits.items())

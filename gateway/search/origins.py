@@ -1,19 +1,16 @@
-"""Which notes stand behind an episode, by their current paths, and which episodes have none."""
+"""Which notes stand behind an episode, by their current paths."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from gateway.documents.captions import opening_words, second_in_chunk
-from gateway.documents.urls import url_of
+from gateway.common.json_values import Json
+from gateway.documents.locators import opening_words, second_in_chunk, url_of
 from gateway.graph import citations
-from gateway.graph.connection import Query, Rows
+from gateway.graph.connection import Query
 from gateway.graph.documents import Address
-from gateway.graph.episode_markers import read_markers
-from gateway.graph.facts import Hidden
+from gateway.graph.episodes import read_markers
 from gateway.graph.passages import Filters
 
-Json = dict[str, Any]
 _NO_PLACE = dict.fromkeys(("path", "title", "url", "source", "date"))
 
 
@@ -45,7 +42,7 @@ class _Episode:
         return [origin | _NO_PLACE]
 
 
-def place(note: Mapping[str, Any]) -> Json:
+def place(note: Json) -> Json:
     return {
         "path": note["relative_path"],
         "url": url_of(note),
@@ -60,34 +57,7 @@ def identity(note: Json) -> tuple[str | None, str]:
 
 async def notes_of(query: Query, uuids: Iterable[str], filters: Filters) -> dict[str, list[Json]]:
     """For each episode that exists, the notes to cite for it."""
-    return await _cited(query, await citations.episodes(query, list(set(uuids)), filters), filters)
-
-
-async def open_videos_at_their_quotes(query: Query, cited: Iterable[Json]) -> None:
-    videos = [note for note in cited if note["source"] == "youtube" and note["quote"]]
-    wanted = [
-        {
-            "key": Address(source="youtube", group_id=v["group_id"], relative_path=v["path"]).key,
-            "words": opening_words(v["quote"]),
-        }
-        for v in videos
-    ]
-    for row in reversed(await citations.timed_chunks_with(query, wanted)):  # the first one wins
-        video = videos[row["index"]]
-        if (second := second_in_chunk(video["quote"], row["chunk"])) is not None:
-            video["url"] = url_of(row["note"], second=second)
-
-
-async def hidden_episodes(query: Query, filters: Filters) -> Hidden:
-    """Those with no note to cite, so that a query can leave them out before it counts."""
-    loose = await _cited(query, await citations.episodes_without_a_note(query, filters), filters)
-    hidden = [uuid for uuid, notes in loose.items() if not notes]
-    if filters.narrow_the_group:
-        hidden += await citations.episodes_of_unwanted_notes(query, filters)
-    return dict.fromkeys(filter(None, hidden), True)
-
-
-async def _cited(query: Query, rows: Rows, filters: Filters) -> dict[str, list[Json]]:
+    rows = await citations.episodes(query, list(set(uuids)), filters)
     episodes = [_Episode(markers=read_markers(row.pop("description")), **row) for row in rows]
     loose = [episode for episode in episodes if episode.is_imported and not episode.notes]
     at_path: dict[str, list[Json]] = {episode.markers["path"]: [] for episode in loose}
@@ -96,3 +66,20 @@ async def _cited(query: Query, rows: Rows, filters: Filters) -> dict[str, list[J
     for episode in loose:
         episode.notes.extend(filter(episode.belongs_to, at_path[episode.markers["path"]]))
     return {episode.uuid: episode.cited(filters) for episode in episodes}
+
+
+async def open_at_their_quotes(query: Query, cited: Iterable[Json]) -> None:
+    """A video at its second, and a PDF at its page."""
+    quoted = (note for note in cited if note["quote"] and note["path"])
+    notes = [n for n in quoted if n["source"] == "youtube" or n["path"].lower().endswith(".pdf")]
+    wanted = [
+        {
+            "key": Address(source=n["source"], group_id=n["group_id"], relative_path=n["path"]).key,
+            "words": opening_words(n["quote"]),
+        }
+        for n in notes
+    ]
+    for row in reversed(await citations.located_chunks_with(query, wanted)):  # the first one wins
+        note, page = notes[row["index"]], row["chunk"]["page"]
+        if (second := second_in_chunk(note["quote"], row["chunk"])) is not None or page:
+            note["url"] = url_of(row["note"], second=second, page=page)

@@ -6,16 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gateway.graph.passages import PASSAGES_OF_A_NOTE, Hit
+from gateway.graph.passages import Hit
 from gateway.search.periods import Period
 from gateway.search.terms import looks_like_a_name, search_terms
 
 LEAST_WORD_SHARE, MOST_WORD_SHARE = 0.3, 0.7
-LEAST_CLOSENESS = 0.2  # every query has nearest vectors, even one that nothing is about
+LEAST_CLOSENESS = 0.2  # below this, a passage is unrelated even if it is the nearest
 CLOSE_BY_ITSELF, CLOSE_FOR_A_LOOKUP = 0.25, 0.55
 BARE_HEADING_WORTH = 0.6  # it matches well because it is short, and shows the reader nothing
 FACT_WORTH = 0.3
-DATE_WORTH = 0.6
+PASSAGES_OF_A_NOTE = 5
 _NEAREST_THAT_COUNT = 60
 _WORDS_OF_A_LOOKUP = 2
 _NOTES_TO_SHARE_A_LIST = 5
@@ -23,7 +23,7 @@ _NOTES_TO_SHARE_A_LIST = 5
 
 class Evidence(NamedTuple):
     by_words: Sequence[Hit] = ()  # with BM25's scores
-    by_meaning: Sequence[Hit] | None = None  # with their closeness
+    by_meaning: Sequence[Hit] = ()  # with their closeness
     spelled_out: Sequence[Hit] = ()  # with the share of the query that they have to the letter
     by_facts: Sequence[Hit] = ()  # with the score of a fact that they say
     of_the_period: Sequence[Hit] = ()  # that the query names
@@ -39,7 +39,7 @@ def closeness_without_words(query: str, has_word_hits: bool) -> float:
 
 def fuse(evidence: Evidence) -> list[Hit]:
     """Best first. Words and meaning are each scaled so that their best is 1 and no hit is 0."""
-    by_words, by_meaning = evidence.by_words, evidence.by_meaning or ()
+    by_words, by_meaning = evidence.by_words, evidence.by_meaning
     nearest = heapq.nlargest(_NEAREST_THAT_COUNT, (hit.score for hit in by_meaning))
     floor = max(min(nearest, default=0) - 0.01, LEAST_CLOSENESS)
     supported = {hit.note for hit in (*by_words, *evidence.spelled_out, *evidence.by_facts)}
@@ -62,7 +62,7 @@ def fuse(evidence: Evidence) -> list[Hit]:
             totals[hit._replace(score=0)] += weight * hit.score
 
     def scored(hit: Hit) -> Hit:
-        dated = DATE_WORTH * evidence.period.fit(hit.date) if evidence.period else 0
+        dated = evidence.period.gain(hit.date) if evidence.period else 0
         worth = BARE_HEADING_WORTH if hit.is_only_a_heading else 1
         return hit._replace(score=worth * (totals[hit] + dated))
 
@@ -86,6 +86,8 @@ def _word_share(by_words: Sequence[Hit]) -> float:
 
 def spread(ranked: Sequence[Hit], limit: int) -> list[Hit]:
     """What a note has beyond a fifth of `limit`, or an equal share among fewer, comes last."""
+    if not any(hit.score for hit in ranked):
+        return list(ranked)  # a list, and no ranking
     notes = len({hit.note for hit in ranked})
     share = math.ceil(limit / max(min(notes, _NOTES_TO_SHARE_A_LIST), 1))
     taken = Counter[str]()

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 from itertools import chain
-from typing import Any
 
+from gateway.common.json_values import Json
 from gateway.graph import facts
 from gateway.graph.connection import Query
 from gateway.graph.facts import StoredFact
@@ -11,7 +11,6 @@ from gateway.graph.passages import Filters
 from gateway.search import origins
 from gateway.search.status import Moment, Status, period
 
-Json = dict[str, Any]
 _ORDER = list(Status)
 
 
@@ -34,11 +33,11 @@ async def facts_by_uuid(
     notes_of = await origins.notes_of(query, episodes, filters)
     cited = {uuid: _citations(fact, notes_of) for uuid, fact in stored.items()}
     allowed = {uuid for uuid, fact in stored.items() if _may_be_shown(fact, cited[uuid], filters)}
-    await origins.open_videos_at_their_quotes(query, chain(*cited.values()))
+    await origins.open_at_their_quotes(query, chain(*cited.values()))
 
     shown = {}
     for uuid, fact in asked.items():
-        status = moment.status(fact.valid_at, fact.invalid_at, fact.outdated)
+        status = moment.status(fact.valid_at, fact.invalid_at, fact.outdated, fact.not_before)
         if status and uuid in allowed:
             ended_by = [
                 {"uuid": other, "fact": stored[other].sentence, "notes": cited[other]}
@@ -84,6 +83,11 @@ def _quote(statements: list[Json]) -> str | None:
     return quoted[0][1] if quoted else None
 
 
+def _is_about_the_past(fact: StoredFact) -> bool:
+    """It was over when it was written down, so nothing that a note says has become untrue."""
+    return all(s["is_past"] for s in fact.statements) if fact.statements else not fact.valid_at
+
+
 def _as_json(fact: StoredFact, status: Status, notes: list[Json], ended_by: list[Json]) -> Json:
     shown = {
         "uuid": fact.uuid,
@@ -99,4 +103,4 @@ def _as_json(fact: StoredFact, status: Status, notes: list[Json], ended_by: list
         "ended_by": ended_by,
         "notes": notes,
     }
-    return shown | {"period": period(shown)}
+    return shown | {"period": period(shown, _is_about_the_past(fact))}

@@ -1,28 +1,19 @@
-"""The stretch of a passage that shows best why it was found."""
+"""The blocks of a passage that show best why it was found."""
 
+import math
 import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from gateway.search.terms import Match, Matcher
+from gateway.search.terms import Matcher
+from shared.markdown import Block, Kind, blocks_of, visible
 
-SNIPPET_CHARS = 240
+SNIPPET_CHARS = 600  # the best block is shown whole in any case
 _LEAD_CHARS = 60
 _SEARCHED_CHARS = 5000
-_SENTENCE_END = re.compile(r"[.!?] ")
-_HEADING_LINE = re.compile(r"#{1,6} [^\n]*+\n(?=\s*+\S)")
-_TABLE_ROW = re.compile(r"[ \t>]*+\|.*\|")
-_CELL_BORDER = re.compile(r"(?<!\S)\|(?!\S)")
-# Markup, of which the groups are what a reader sees. The passage may be cut anywhere in a block.
-_MARKUP = re.compile(
-    r"""^[ \t]*+(?:```\w*+|[-|:= ]{3,}+$|\#{1,6}[ ]
-        |(?:>\ ?)++(?:\[![\w-]++\][+-]?)?|[-*+]\ (?:\[.\]\ )?)
-    | !?\[\[(?:[^\[\]\n|]*+\|)?([^\[\]\n]++)\]\]
-    | !?\[([^\[\]\n]*+)\]\([^()\n]*+\)
-    | `([^`\n]++)`
-    | (?<![\w*])[*_]{1,3}+(?=\S)([^*_\n]++)(?<=\S)[*_]{1,3}+(?!\w)
-    | (?:==|~~)(?=\S)([^=~\n]++)(?:==|~~) | (?<!\d)\*\* | \*\*(?!\d)""",
-    re.MULTILINE | re.VERBOSE,
-)
+_SENTENCE_END = re.compile(r"[.!?] |\n")
 
 
 class Snippet(NamedTuple):
@@ -38,41 +29,60 @@ class Snippet(NamedTuple):
         return self.text[max(ends, default=earliest) :]
 
 
-def snippet(body: str, terms: list[str]) -> Snippet:
-    heading = _HEADING_LINE.match(body)  # shown by itself
-    below = body[heading.end() if heading else 0 : _SEARCHED_CHARS]
-    text = " ".join(word for line in below.split("\n") for word in _as_read(line).split())
-    matches = sorted(Matcher(terms).places(text))
+def snippet(markdown: str, matcher: Matcher, counts: Mapping[str, int]) -> Snippet:
+    """`counts` says of each term how many passages have it."""
+    markdown = markdown[:_SEARCHED_CHARS]
+    # The heading is shown by itself.
+    blocks = [block for block in blocks_of(markdown) if block.kind is not Kind.HEADING]
+    if not blocks:
+        return marked(visible(markdown), matcher)
+    best, *others = _best_first(blocks, matcher, counts)
+    chosen = _with_parents(best)
+    for block in others:
+        if sum(len(one.text) for one in chosen | _with_parents(block)) <= SNIPPET_CHARS:
+            chosen |= _with_parents(block)
+    # The answer often follows the words that were asked for, except in the next row of a table.
+    for block in blocks[blocks.index(best) + 1 :] if best.kind is not Kind.ROW else ():
+        if sum(len(one.text) for one in chosen | {block}) > SNIPPET_CHARS:
+            break
+        chosen.add(block)
+    return marked("\n".join(_line(block) for block in blocks if block in chosen), matcher)
 
-    def terms_shown_from(first: Match) -> int:
-        end = first.start + SNIPPET_CHARS - _LEAD_CHARS
-        return len({match.term for match in matches if first.start <= match.start < end})
 
-    anchor = max(matches[:200], key=terms_shown_from).start if matches else 0
-    start = max(min(anchor - _LEAD_CHARS, len(text) - SNIPPET_CHARS), 0)
-    if start and (blank := text.find(" ", start - 1, anchor)) >= 0:
-        start = blank + 1
-    end = start + SNIPPET_CHARS
-    if end < len(text) and (blank := text.rfind(" ", end - 30, end + 1)) >= 0:
-        end = blank
-    before, after = "…" * (start > 0), "…" * (end < len(text))
-    shift = len(before) - start
+def marked(text: str, matcher: Matcher) -> Snippet:
     marks: list[tuple[int, int]] = []
-    for match in matches:
-        if start <= match.start and match.end <= end:
-            joins = marks and marks[-1][1] >= match.start + shift
-            marks.append((marks.pop()[0] if joins else match.start + shift, match.end + shift))
-    return Snippet(before + text[start:end] + after, marks)
+    for match in sorted(matcher.places(text)):
+        joins = marks and marks[-1][1] >= match.start
+        marks.append((marks.pop()[0] if joins else match.start, match.end))
+    return Snippet(text, marks)
 
 
-def _as_read(line: str) -> str:
-    text = _without_markup(line)
-    return _CELL_BORDER.sub("", text) if _TABLE_ROW.match(line) else text
+def _best_first(
+    blocks: Sequence[Block], matcher: Matcher, counts: Mapping[str, int]
+) -> Iterator[Block]:
+    """The one with the rarest words, and then those that add a word or are nearly as good."""
+    terms = {block: matcher.terms_in(block.text) for block in blocks}
+    holders = Counter(term for own in terms.values() for term in own)
+
+    def score(block: Block) -> float:
+        return sum(1 / holders[term] / math.sqrt(1 + counts[term]) for term in sorted(terms[block]))
+
+    best, *others = sorted(blocks, key=score, reverse=True)
+    yield best
+    shown = set(terms[best])
+    for block in takewhile(terms.__getitem__, others):
+        if not terms[block] <= shown or score(block) >= score(best) / 2:
+            shown |= terms[block]
+            yield block
 
 
-def _without_markup(text: str) -> str:
-    def seen(markup: re.Match[str]) -> str:
-        inner = "".join(filter(None, markup.groups()))
-        return inner if markup[0].startswith("`") else _without_markup(inner)
+def _with_parents(block: Block) -> set[Block]:
+    """Its table's head, its callout's title and the items that it stands under."""
+    return {above for above in block.under if above.kind is not Kind.HEADING} | {block}
 
-    return _MARKUP.sub(seen, text)
+
+def _line(block: Block) -> str:
+    first, last = block.layout.whole
+    text = f"{'…' * (block.start > first)}{block.text}{'…' * (block.end < last)}"
+    indent = "  " * sum(above.kind is Kind.ITEM for above in block.under)
+    return f"{indent}- {text}" if block.kind is Kind.ITEM else text

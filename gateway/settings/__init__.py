@@ -1,29 +1,16 @@
 """Settings, read from the environment and `.env`, and checked before anything starts."""
 
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field, SecretStr, model_validator
+from pydantic import BeforeValidator, Field, SecretStr, model_validator
 from pydantic_settings import NoDecode
+from starlette.routing import compile_path
 
-from gateway.common.folders import state_dir
-from gateway.settings.environment import (
-    DAY,
-    Environment,
-    Neo4jUri,
-    Port,
-    Routes,
-    Seconds,
-    SetupError,
-    Token,
-    Url,
-    http_url,
-    is_loopback,
-    load,
-    reachable,
-)
 from gateway.settings.providers import (
+    ANY_FREE_MODEL,
     DEFAULT_PROVIDER,
     Concurrency,
     Count,
@@ -34,8 +21,26 @@ from gateway.settings.providers import (
     pace_of,
     read_providers,
 )
+from shared.environment import (
+    DAY,
+    ClientSettings,
+    Environment,
+    Neo4jUri,
+    Port,
+    Seconds,
+    SetupError,
+    Token,
+    Url,
+    UserPath,
+    http_url,
+    is_loopback,
+    load,
+    reachable,
+)
+from shared.folders import FOLDERS
 
 __all__ = [
+    "ANY_FREE_MODEL",
     "DAY",
     "DEFAULT_PROVIDER",
     "ClientSettings",
@@ -56,6 +61,19 @@ __all__ = [
 ]
 
 
+def _routes(text: str) -> frozenset[tuple[str, str]]:
+    routes = set()
+    for entry in filter(None, map(str.strip, text.split(","))):
+        if not (route := re.fullmatch(r"([A-Za-z]+)\s+((?:/(?:[\w.~-]*|\{\w+\}))+)", entry)):
+            raise ValueError("must look like 'POST /search, GET /entity-edge/{uuid}'")
+        compile_path(route[2])  # refuses a parameter that is named twice
+        routes.add((route[1].upper(), route[2]))
+    return frozenset(routes)
+
+
+Routes = Annotated[frozenset[tuple[str, str]], NoDecode, BeforeValidator(_routes)]
+
+
 class Neo4jSettings(Environment):
     neo4j_uri: Neo4jUri = "bolt://127.0.0.1:7687"
     neo4j_user: str = "neo4j"
@@ -64,42 +82,25 @@ class Neo4jSettings(Environment):
     neo4j_database: str = "neo4j"
 
 
-class ClientSettings(Environment):
-    """What it takes to reach a running gateway."""
-
-    gateway_host: str = "127.0.0.1"
-    gateway_port: Port = 8644
-    gateway_url: Url | None = None
-    gateway_token: Token | None = None
-    gateway_token_file: Path | None = None
-
-    @property
-    def gateway_address(self) -> str:
-        return self.gateway_url or http_url(self.gateway_host, self.gateway_port)
-
-    @property
-    def token(self) -> str | None:
-        return self.gateway_token.get_secret_value() if self.gateway_token else None
-
-
 class ModelSettings(ClientSettings):
-    """How the bundled service asks the model, and so how `doctor` and `pack-check` do."""
+    """How the bundled service asks the model, and so how `ask` and `doctor` do."""
 
     model_name: str = ""
     structured_output: Literal["json_schema", "json_object"] = "json_schema"
     max_output_tokens: int = Field(default=16_384, ge=1)
 
+    @property
+    def model(self) -> str:
+        return self.model_name or ANY_FREE_MODEL
 
-class Settings(ClientSettings, Neo4jSettings):
+
+class Settings(ModelSettings, Neo4jSettings):
     """The settings of `graphiti-gateway serve`."""
 
     needs_key: ClassVar[bool] = True
 
-    gateway_state_dir: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
-        default_factory=state_dir
-    )
     graphiti_url: Url = "http://127.0.0.1:8645"
-    providers_file: Annotated[Path, AfterValidator(Path.expanduser)] | None = None
+    providers_file: UserPath | None = None
     provider_base_url: Url = "https://openrouter.ai/api/v1"
     provider_api_key: Token | None = None
     provider_api_key_file: Path | None = None
@@ -181,8 +182,8 @@ class Settings(ClientSettings, Neo4jSettings):
             raise ValueError("LIMIT_RESERVE_PER_DAY leaves episodes none of the day's calls")
         if self.providers_file and self.provider_extra_body:
             raise ValueError("PROVIDER_EXTRA_BODY does not apply to PROVIDERS_FILE; use extra_body")
-        if not self.gateway_token and not is_loopback(self.gateway_host):
-            raise ValueError("GATEWAY_TOKEN must be set when GATEWAY_HOST is not loopback")
+        if self.is_open and not is_loopback(self.gateway_host):
+            raise ValueError("GATEWAY_TOKEN cannot be none when GATEWAY_HOST is not loopback")
         return self
 
 
@@ -190,3 +191,36 @@ class SettingsWithoutKey(Settings):
     """For the gateway of an `up` that has no key yet. It serves search, and calls no provider."""
 
     needs_key: ClassVar[bool] = False
+
+
+class StackSettings(Settings):
+    """Where `up` puts the programs that it starts, which is where `doctor` looks for them."""
+
+    gateway_data_dir: UserPath = Field(default_factory=lambda: FOLDERS.user_data_path)
+    graphiti_host: str = "127.0.0.1"
+    graphiti_port: Port = 8645
+    neo4j_port: Port = 7687
+
+    @property
+    def folder(self) -> Path:
+        """One level down, since the data folder itself may be where the user keeps `.env`."""
+        return self.gateway_data_dir.absolute() / "up"
+
+    @property
+    def runs_neo4j(self) -> bool:
+        return "neo4j_uri" not in self.model_fields_set
+
+    @property
+    def made_password_file(self) -> Path:
+        return self.folder / "neo4j-password"
+
+    def wired(self) -> Self:
+        """With the addresses and the password that follow from the other settings."""
+        implied: dict[str, object] = {}
+        if "graphiti_url" not in self.model_fields_set:
+            implied["graphiti_url"] = http_url(self.graphiti_host, self.graphiti_port)
+        if self.runs_neo4j:
+            implied["neo4j_uri"] = f"bolt://127.0.0.1:{self.neo4j_port}"
+            if not self.neo4j_password and self.made_password_file.is_file():
+                implied["neo4j_password"] = SecretStr(self.made_password_file.read_text().strip())
+        return self.model_copy(update=implied)

@@ -22,9 +22,10 @@ from pydantic import (
 )
 
 from gateway.common.redaction import excerpt
-from gateway.settings.environment import DAY, Token, Url, read_text
+from shared.environment import DAY, Token, Url, read_text
 
 DEFAULT_PROVIDER = "default"
+ANY_FREE_MODEL = "gateway/free"  # a call that names this leaves the choice to the gateway
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}"  # it goes into a header and a metric's label
 _NO_KEY_HERE = "the file must not hold the key itself; use api_key_env or api_key_file"
 

@@ -1,5 +1,6 @@
 """The state folder: one lock, held for life, and one versioned SQLite file."""
 
+import asyncio
 import json
 import logging
 import sqlite3
@@ -13,13 +14,17 @@ from filelock import FileLock, Timeout
 from gateway.common.logs import log
 from gateway.failure import Failure, Kind
 from gateway.settings import SetupError
+from shared.migrations import migrate, version_of
 
-# Append only. A file's `user_version` is the number of steps that it has been through.
+# How long a write waits for another program, and for a scrub of our own.
+BUSY_SECONDS = 1
+SCRUB_SECONDS = 60
+
 MIGRATIONS = (
     """
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
-    -- The columns of these two are those of pyrate-limiter's bucket.
+    -- `usage` has since taken over from these two.
     CREATE TABLE window_sends (name TEXT NOT NULL, item_timestamp INTEGER NOT NULL);
     CREATE INDEX window_sends_by_time ON window_sends (item_timestamp);
     CREATE INDEX window_sends_by_name ON window_sends (name);
@@ -68,12 +73,22 @@ MIGRATIONS = (
     DROP TABLE day_sends
     """,
     "ALTER TABLE journal ADD COLUMN traces TEXT",
+    """
+    -- Since when each sentence of a note has stood. All of it is hashes.
+    CREATE TABLE note_dates (note TEXT PRIMARY KEY, dates BLOB NOT NULL);
+    -- The sentences that have lately left a note or come to one.
+    CREATE TABLE moves (
+        group_id TEXT NOT NULL,
+        has_left INTEGER NOT NULL,
+        words TEXT NOT NULL,
+        note TEXT NOT NULL,
+        until REAL NOT NULL,
+        PRIMARY KEY (group_id, has_left, words, note)
+    ) WITHOUT ROWID;
+    CREATE INDEX moves_by_note ON moves (note);
+    CREATE INDEX moves_by_time ON moves (until)
+    """,
 )
-
-
-def _migrate(db: sqlite3.Connection, version: int) -> None:
-    for number, step in enumerate(MIGRATIONS[version:], start=version + 1):
-        db.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT;")
 
 
 def _create(path: Path) -> None:
@@ -83,15 +98,14 @@ def _create(path: Path) -> None:
         leftover.unlink(missing_ok=True)
     draft.touch(0o600)
     with closing(sqlite3.connect(draft)) as db:
-        _migrate(db, 0)
+        migrate(db, MIGRATIONS)
     draft.rename(path)
 
 
 def _open(path: Path) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=1)
+    db = sqlite3.connect(path, timeout=BUSY_SECONDS)
     db.row_factory = sqlite3.Row
-    (version,) = db.execute("PRAGMA user_version").fetchone()
-    if version > len(MIGRATIONS):
+    if (version := version_of(db)) > len(MIGRATIONS):
         raise SetupError(f"{path} was written by a newer graphiti-gateway. Upgrade this one.")
     if version == 0 or db.execute("PRAGMA quick_check").fetchone()[0] != "ok":
         raise sqlite3.DatabaseError("it is damaged")
@@ -100,8 +114,20 @@ def _open(path: Path) -> sqlite3.Connection:
     db.executescript("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;")
     if version < len(MIGRATIONS):
         db.execute("VACUUM")  # earlier releases left deleted rows in free pages
-    _migrate(db, version)
+    migrate(db, MIGRATIONS)
     return db
+
+
+def _rewrite(path: Path) -> bool:
+    """Rows that moved between pages leave copies, so every page is written anew.
+
+    Returns whether the log could be emptied, which a reader in another program prevents.
+    """
+    existing = f"{path.absolute().as_uri()}?mode=rw"
+    with closing(sqlite3.connect(existing, timeout=BUSY_SECONDS, uri=True)) as db:
+        db.executescript("PRAGMA temp_store = MEMORY; VACUUM;")
+        is_blocked, *_ = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    return not is_blocked
 
 
 class State:
@@ -110,6 +136,8 @@ class State:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "state.db"
         self.fault: Failure | None = None
+        # Held during a scrub. Whoever writes without it then waits on the event loop.
+        self.writable = asyncio.Lock()
         self._lock = FileLock(folder / "lock", thread_local=False)
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -140,14 +168,17 @@ class State:
             with self.db:
                 yield self.db
         except sqlite3.Error as error:
-            if not self.fault:
-                log("state file unusable", logging.ERROR, path=self.path, error=error)
-            self.fault = Failure(
-                Kind.STATE_UNAVAILABLE,
-                f"The state file {self.path} cannot be used ({error}), so nothing is sent. "
-                "Check its disk and permissions.",
-            )
-            raise self.fault from None
+            raise self._unusable(error) from None
+
+    def _unusable(self, error: sqlite3.Error) -> Failure:
+        if not self.fault:
+            log("state file unusable", logging.ERROR, path=self.path, error=error)
+        self.fault = Failure(
+            Kind.STATE_UNAVAILABLE,
+            f"The state file {self.path} cannot be used ({error}), so nothing is sent. "
+            "Check its disk and permissions.",
+        )
+        return self.fault
 
     def check(self, now: float) -> None:
         """Find out by writing whether the file works, and lift an earlier fault if it does."""
@@ -166,20 +197,22 @@ class State:
         with self.transaction() as db:
             db.execute("REPLACE INTO facts VALUES (?, ?)", (name, json.dumps(value)))
 
-    def scrub(self) -> None:
+    async def scrub(self) -> None:
         """Leave no deleted text in the file or in its write-ahead log.
 
-        Rows that moved between pages leave copies, so the two small tables with text are rewritten.
+        That takes as long as the file is large, so a thread does it, and reading goes on.
         """
-        with self.transaction() as db:
-            db.execute("BEGIN IMMEDIATE")
-            for table in ("journal", "ledger"):
-                db.execute(f"CREATE TEMP TABLE copy AS SELECT * FROM {table} ORDER BY rowid")
-                db.execute(f"DELETE FROM {table}")
-                db.execute(f"INSERT INTO {table} SELECT * FROM copy ORDER BY rowid")
-                db.execute("DROP TABLE copy")
-        with self.transaction() as db:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        async with self.writable:
+            self.db.execute(f"PRAGMA busy_timeout = {SCRUB_SECONDS * 1000}")
+            try:
+                is_clean = await asyncio.to_thread(_rewrite, self.path)
+            except sqlite3.Error as error:
+                raise self._unusable(error) from None
+            finally:
+                self.db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+        if not is_clean:
+            problem = f"Another program is reading {self.path}, so deleted text cannot leave it."
+            raise Failure(Kind.BUSY, problem)
 
     def close(self) -> None:
         self.db.close()

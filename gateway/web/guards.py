@@ -13,10 +13,13 @@ from gateway.settings import is_loopback
 from gateway.web.messages import failure_response
 
 BEARER_CHALLENGE = 'Bearer realm="graphiti-gateway"'
-TOKEN_WANTED = "Send GATEWAY_TOKEN as a bearer token."
+TOKEN_WANTED = (
+    "Send the gateway's token as a bearer token. Unless GATEWAY_TOKEN sets it, it is in a file "
+    "token-* in GATEWAY_STATE_DIR, by default ~/.local/state/graphiti-gateway."
+)
 
 
-def _offered_token(headers: Headers) -> bytes:
+def bearer_token(headers: Headers) -> bytes:
     scheme, _, credentials = headers.get("authorization", "").partition(" ")
     return credentials.strip().encode() if scheme.lower() == "bearer" else b""
 
@@ -64,13 +67,13 @@ class Guard:
     def _refusal(self, scope: Scope) -> Failure | None:
         headers = Headers(scope=scope)
         if self._token is None and not _names_loopback(headers.get("host", "localhost")):
-            message = "Without GATEWAY_TOKEN, the Host header must be a loopback address."
+            message = "With GATEWAY_TOKEN=none, the Host header must be a loopback address."
             return Failure(Kind.UNAUTHORIZED, message, status=403)
         if any(page.matches(scope)[0] is Match.FULL for page in self._pages):
             return None
         if self._token is None:
             return _browser_refusal(scope["method"], headers)
-        has_token = hmac.compare_digest(_offered_token(headers), self._token.encode())
+        has_token = hmac.compare_digest(bearer_token(headers), self._token.encode())
         if has_token or scope["path"] in self._open_paths:
             return None
         return Failure(Kind.UNAUTHORIZED, TOKEN_WANTED)

@@ -3,8 +3,9 @@
 import asyncio
 import math
 from codecs import BOM_UTF8
-from collections.abc import Awaitable, Mapping
-from typing import Annotated, Any, TypeVar
+from collections import Counter
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import Annotated, Any, TypeVar, get_origin
 
 from pydantic import AfterValidator, BaseModel, ValidationError
 from pydantic_core import from_json
@@ -72,6 +73,28 @@ def validate(model: type[Model], fields: Mapping[str, Any]) -> Model:
         where = ".".join(map(str, problem["loc"])) or "request"
         message = f"{where}: {problem['msg'].removeprefix('Value error, ')}"
         raise Failure(Kind.INVALID_REQUEST, excerpt(message), status=422) from None
+
+
+def read_strictly(model: type[Model], parameters: Sequence[tuple[str, str]]) -> Model:
+    """A parameter that is unknown, repeated or bad gets a 400 that names it.
+
+    One that the model takes as a list may be repeated.
+    """
+    names = {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+    given: dict[str, str | list[str]] = dict(parameters)
+    for name, count in Counter(name for name, _ in parameters).items():
+        if name not in names:
+            known = ", ".join(names)
+            message = f"{excerpt(name)}: there is no such parameter. Known are {known}."
+            raise Failure(Kind.INVALID_REQUEST, message)
+        if get_origin(names[name]) is list:
+            given[name] = [value for other, value in parameters if other == name]
+        elif count > 1:
+            raise Failure(Kind.INVALID_REQUEST, f"{name}: give it only once.")
+    try:
+        return validate(model, given)
+    except Failure as failure:
+        raise Failure(Kind.INVALID_REQUEST, failure.message) from None
 
 
 async def read_model(request: Request, model: type[Model]) -> Model:

@@ -199,6 +199,7 @@ groups:
         expr: |
           graphiti_gateway_importer_scan_files{result="read_error"} > 0
           or graphiti_gateway_importer_scan_files{result="allowed"} == 0
+          unless ignoring (result) graphiti_gateway_importer_local_notes > 0
         for: 1h
         labels: {severity: warning}
         annotations:

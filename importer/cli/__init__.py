@@ -12,9 +12,6 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="graphiti-import")
-    except ImporterError as error:
+    except (ImporterError, OSError) as error:
         warn(str(error))
-        sys.exit(error.exit_code)
-    except OSError as error:
-        warn(str(error))
-        sys.exit(ExitCode.PERSON_NEEDED)
+        sys.exit(error.exit_code if isinstance(error, ImporterError) else ExitCode.PERSON_NEEDED)

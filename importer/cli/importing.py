@@ -1,38 +1,48 @@
 """The commands that import: `scan`, `run` and `reconcile`."""
 
+import re
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from importer.cli import views
 from importer.cli.output import show, warn
-from importer.cli.session import AsJson, Session, parse_duration
+from importer.cli.session import AsJson, Context, Session, gateway_at, parse_duration
 from importer.clock import Clock
-from importer.errors import ExitCode, ImporterError, UsageError
+from importer.config import http_url
+from importer.delivery.runner import Runner, RunOptions
+from importer.errors import ExitCode, ImporterError, RunActive, UsageError
 from importer.queue.locks import QueueLock
-from importer.queue.lookup import find_record
-from importer.queue.runs import Outcome, Run
+from importer.queue.records import Outcome, Run
 from importer.queue.store import Store
 from importer.repair import requeue
+from importer.reports.estimate import estimate_queue
+from importer.reports.inspection import find_record
+from importer.sources.files import normalise
+from importer.sources.watch import Watch
+from shared.folders import default_config
 
-if TYPE_CHECKING:
-    from importer.delivery.runner import RunOptions
+_URL_IN_A_BROKEN_FILE = re.compile(
+    r"""^[^#\n]*graphiti_url"?\s*[=:]\s*["'](.*?)["']""", re.MULTILINE
+)
 
 
 def scan(
-    context: typer.Context,
+    context: Context,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Write nothing.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Judge every file and update the queue. Sends nothing."""
-    session = Session.of(context)
+    """Judge every file, update the queue, and say what the import will cost. Sends nothing."""
+    session = context.obj
     with session.read_queue() if dry_run else session.own_queue() as store:
         scanner = session.scanner(store)
         result = scanner.survey() if dry_run else scanner.scan()
-    show(result.summary(), as_json, views.scan)
+        records = result.applied_to(store.records())
+        forecast = estimate_queue(session.config, store, records, None, session.clock.now())
+    show(result.summary() | {"estimate": asdict(forecast)}, as_json, views.scan)
     for line in result.notices():
         warn(line)
     if result.outages:
@@ -40,7 +50,7 @@ def scan(
 
 
 def run(
-    context: typer.Context,
+    context: Context,
     records: Annotated[
         list[int] | None, typer.Argument(metavar="[N]...", help="The ids for --ids.")
     ] = None,
@@ -58,13 +68,12 @@ def run(
     ] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Stay until nothing is pending.")] = False,
     every: Annotated[
-        str | None, typer.Option(metavar="DURATION", help="Run again and again, this far apart.")
+        str | None,
+        typer.Option(metavar="DURATION", help="Run again after this time, or when a file changes."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Scan, write the chunk graph, and send what is due."""
-    from importer.delivery.runner import RunOptions
-
     if ids != bool(records):
         raise UsageError("Name records as --ids N...")
     if force_id is not None and (records != [force_id] or every):
@@ -77,16 +86,43 @@ def run(
         wait=wait,
     )
 
-    def once() -> Run:
-        session = replace(Session.of(context))  # each run reads the configuration afresh
-        lock = QueueLock(session.config.queue_path, for_run=True)
-        with session.own_queue(lock) as store:
-            return _run(session, store, lock, options, as_json)
+    watch = Watch(warn)
+    # `--limit 10 --every 1d` is a budget, which an edit must not raise.
+    watches = (every or wait) and not (ids or limit or max_time)
 
-    if every is not None:
-        repeat(once, parse_duration("--every", every), Session.of(context).clock)
-    elif once().needs_person:
-        raise typer.Exit(ExitCode.PERSON_NEEDED)
+    def once() -> Run:
+        session = replace(context.obj)  # each run reads the configuration afresh
+        try:
+            if watches:
+                watch.start(session.config)
+                session.clock = watch
+            lock = QueueLock(session.config.queue_path, for_run=True)
+            with session.own_queue(lock) as store:
+                return _run(session, store, lock, options, as_json, watch.take_news)
+        except Exception as error:
+            if not (ids or isinstance(error, RunActive)):
+                _report_failure(session, error)
+            raise
+
+    with closing(watch):
+        if every is not None:
+            repeat(once, parse_duration("--every", every), watch)
+        elif once().needs_person:
+            raise typer.Exit(ExitCode.PERSON_NEEDED)
+
+
+def _report_failure(session: Session, error: Exception) -> None:
+    """Nobody watches a timer's output, so the status page has to say why nothing is imported."""
+    is_explained = isinstance(error, ImporterError | OSError)  # other messages may quote a note
+    reason = str(error) if is_explained else f"{type(error).__name__}; see its log"
+    url, file = session.url, session.file or default_config()
+    if not (session.file or session.vault or file.exists()):
+        return  # no import was named, so none has failed
+    with suppress(OSError):
+        text = file.read_text(errors="replace")
+        url = url or next(iter(_URL_IN_A_BROKEN_FILE.findall(text)), None)
+    with suppress(ImporterError, ValueError), gateway_at(url and http_url(url)) as gateway:
+        gateway.report_failure(normalise(reason))
 
 
 def repeat(once: Callable[[], Run], seconds: float, clock: Clock) -> None:
@@ -104,21 +140,19 @@ def repeat(once: Callable[[], Run], seconds: float, clock: Clock) -> None:
 
 
 def reconcile(
-    context: typer.Context,
+    context: Context,
     notes: Annotated[
         list[str] | None, typer.Argument(metavar="[PATH|ID]...", help="Default: all changed notes.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Send the edits now, however `on_change` is set."""
-    from importer.delivery.runner import RunOptions
-
-    session = Session.of(context)
+    session = context.obj
     lock = QueueLock(session.config.queue_path)
     with session.own_queue(lock) as store:
         scanner = session.scanner(store)
         scanner.scan()
-        named = [find_record(store, scanner, note) for note in notes or ()]
+        named = [find_record(scanner, note) for note in notes or ()]
         queued = requeue.reconcile(store, named or store.records(), session.clock.now())
         warn(f"changed notes queued: {len(queued)}")
         options = RunOptions(ids=frozenset(record.id for record in queued))
@@ -127,11 +161,15 @@ def reconcile(
 
 
 def _run(
-    session: Session, store: Store, lock: QueueLock, options: "RunOptions", as_json: bool
+    session: Session,
+    store: Store,
+    lock: QueueLock,
+    options: RunOptions,
+    as_json: bool,
+    has_news: Callable[[], bool] = lambda: False,
 ) -> Run:
-    from importer.delivery.runner import Runner
-
     with session.connect() as gateway:
-        result = Runner(session.config, store, lock, gateway, session.clock, options, warn).run()
+        config, clock = session.config, session.clock
+        result = Runner(config, store, lock, gateway, clock, options, warn, has_news).run()
     show(asdict(result), as_json, views.run)
     return result

@@ -5,20 +5,19 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from importer.cli.output import warn
-from importer.clock import Clock, SystemClock
+from importer.client.gateway import Gateway
+from importer.clock import Clock
 from importer.config import Config, load_config
 from importer.errors import UsageError
 from importer.queue.locks import QueueLock
 from importer.queue.scanner import Scanner
 from importer.queue.store import Store, open_queue, own_queue
-
-if TYPE_CHECKING:
-    from importer.client.gateway import Gateway
+from shared.environment import ClientSettings, SetupError, load
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -32,12 +31,7 @@ class Session:
     vault: Path | None
     db: Path | None
     url: str | None
-    clock: Clock = field(default_factory=SystemClock)
-
-    @staticmethod
-    def of(context: typer.Context) -> "Session":
-        session: Session = context.obj
-        return session
+    clock: Clock = field(default_factory=Clock)
 
     @cached_property
     def config(self) -> Config:
@@ -57,10 +51,23 @@ class Session:
     def scanner(self, store: Store) -> Scanner:
         return Scanner(self.config, store, self.clock)
 
-    def connect(self) -> "Gateway":
-        from importer.client.environment import connect
+    def connect(self) -> Gateway:
+        return gateway_at(self.config.graphiti_url)
 
-        return connect(self.config)
+
+class Context(typer.Context):
+    obj: Session
+
+
+def gateway_at(url: str | None) -> Gateway:
+    """Without a URL, the environment says where it is."""
+    try:
+        settings = load(ClientSettings)
+    except SetupError as error:
+        raise UsageError(str(error)) from None
+    if url:
+        settings = settings.model_copy(update={"gateway_url": url})
+    return Gateway(settings.gateway_address, settings.token or "")
 
 
 def parse_duration(option: str, text: str) -> float:

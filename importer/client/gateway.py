@@ -1,27 +1,19 @@
 """The HTTP client. Whatever goes wrong leaves it as a `GatewayError`."""
 
 import socket
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from typing import Any, Self, TypeVar
+from urllib.parse import quote
 
 import httpx
-from pydantic import BaseModel, JsonValue, RootModel, ValidationError
+from pydantic import BaseModel, JsonValue, RootModel, ValidationError, model_validator
 
-from importer.client.replies import (
-    Episode,
-    Health,
-    Landing,
-    Matches,
-    Result,
-    Results,
-    failure_from,
-)
-from importer.documents.parts import idempotency_key
-from importer.errors import Failure, GatewayError
-from importer.queue.store import DocumentKey
+from importer.client.replies import GraphDocument, GraphEpisode, GroupClaim, Health, failure_from
+from importer.errors import Failure, GatewayError, UsageError
 from importer.text.secrets import redact
+from shared.report import Report, Waiting
+from shared.sources import Source
+from shared.wire import Address, Batch, Forgotten, Note, NoteName, Progress, Reading, Readings
 
 _Reply = TypeVar("_Reply", bound=BaseModel)
 _Anything = RootModel[JsonValue]
@@ -31,6 +23,27 @@ _ORDINARY = httpx.Timeout(300, connect=5)
 # The gateway bounds an episode's time. TCP keep-alive notices if its machine vanishes.
 _UNBOUNDED = httpx.Timeout(300, connect=5, read=None)
 _KEEP_ALIVE = (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+
+
+class _Answer(RootModel[dict[str, Any]]):
+    @model_validator(mode="after")
+    def _is_the_gateways(self) -> Self:
+        if self.root.keys().isdisjoint(("passages", "answer", "superseded", "total")):
+            raise ValueError("it is no search, answer, review or page of a list")
+        return self
+
+
+class _Matches(BaseModel):
+    episodes: list[GraphEpisode]
+
+
+class _Page(BaseModel):
+    items: list[dict[str, Any]]
+    next: str | None
+
+
+class _Claimed(BaseModel):
+    claim: GroupClaim | None
 
 
 class Gateway:
@@ -59,65 +72,86 @@ class Gateway:
     def health(self) -> Health:
         return self._call(Health, "GET", "/health", timeout=_BRIEF)
 
-    def find_episodes(self, **criteria: str) -> list[Episode]:
-        return self._call(Matches, "POST", "/episodes/check", json=criteria).episodes
+    def put_note(self, note: Note) -> Progress:
+        return self.post(Progress, "/notes", note)
 
-    def post_episodes(self, bodies: Sequence[Mapping[str, str]]) -> list[Landing | Failure]:
-        """The result of each, in order. Several need a gateway that takes batches."""
+    def say_gone(self, note: NoteName) -> None:
+        self.post(_Anything, "/notes/gone", note)
+
+    def forget(self, note: NoteName) -> Forgotten:
+        return self.post(Forgotten, "/notes/forget", note)
+
+    def read(self, batch: Batch) -> list[Reading]:
+        """For the first of its notes, as many as the batch had room for."""
+        readings = self.post(Readings, "/notes/read", batch).notes
+        for result in (result for reading in readings for result in reading.results):
+            if error := result.reply.get("error"):
+                error["message"] = self._redact(error["message"])
+        return readings
+
+    def find_episodes(self, **criteria: str) -> list[GraphEpisode]:
+        return self._call(_Matches, "POST", "/episodes/check", json=criteria).episodes
+
+    def remove_episode(self, uuid: str) -> None:
+        self._send("DELETE", f"/episodes/{quote(uuid, safe='')}", timeout=_UNBOUNDED)
+
+    def remove_document(self, address: Address) -> None:
+        self._call(_Anything, "DELETE", "/documents", params=dict(address))
+
+    def episodes(self) -> list[GraphEpisode]:
+        """Of every group."""
+        return [GraphEpisode(**item) for item in self._inventory("episodes")]
+
+    def documents(self) -> dict[Address, GraphDocument]:
+        """Of every group, but only from this importer's sources."""
+        own = (item for item in self._inventory("documents") if item["source"] in list(Source))
+        return {Address(**item): GraphDocument(**item) for item in own}
+
+    def claim_on(self, group_id: str) -> GroupClaim | None:
+        return self._call(_Claimed, "GET", "/importer/claim", params={"group_id": group_id}).claim
+
+    def store_claim(self, claim: GroupClaim) -> None:
+        self.post(_Anything, "/importer/claim", claim)
+
+    def ask(self, route: str, parameters: Mapping[str, str | int | None]) -> dict[str, Any]:
+        """A question to the graph. The answer is passed on whole, for `--json`."""
+        given = {name: value for name, value in parameters.items() if value is not None}
         try:
-            return [self._post_one(bodies[0])] if len(bodies) == 1 else self._post_batch(bodies)
-        except GatewayError as error:
-            failure = error.failure
-        if len(bodies) == 1:  # alone, it cannot be split any further
-            return [replace(failure, cause=None) if failure.is_whole_batch else failure]
-        if failure.scope == "record":  # such as a body too large for a proxy
-            failure = replace(failure, scope="global", cause="batch")
-        return [failure] * len(bodies)
-
-    def _post_one(self, body: Mapping[str, str]) -> Landing:
-        key = {"Idempotency-Key": idempotency_key(body)}
-        return self._call(Landing, "POST", "/episodes", json=body, headers=key, timeout=_UNBOUNDED)
-
-    def _post_batch(self, bodies: Sequence[Mapping[str, str]]) -> list[Landing | Failure]:
-        path, batch = "/episodes/batch", {"episodes": bodies}
-        results = self._call(Results, "POST", path, json=batch, timeout=_UNBOUNDED).results
-        with suppress(ValidationError):
-            if len(results) == len(bodies):
-                return list(map(self._read_result, results))
-        raise self._not_the_gateway(path, 200)
-
-    def _read_result(self, result: Result) -> Landing | Failure:
-        if httpx.codes.is_success(result.status):
-            return Landing.model_validate(result.model_extra)
-        return failure_from(result.status, self._redact(result.model_dump_json()))
-
-    def post_document(self, key: DocumentKey, queue_id: int, chunk_graph: dict[str, Any]) -> None:
-        body = {"queue_id": queue_id, **vars(key), **chunk_graph}
-        self._call(_Anything, "POST", "/documents", json=body)
-
-    def remove_document(self, key: DocumentKey) -> None:
-        self._call(_Anything, "DELETE", "/documents", params=vars(key))
-
-    def get(self, shape: type[_Reply], path: str, params: Mapping[str, str | int]) -> _Reply:
-        return self._call(shape, "GET", path, params=params)
+            if route == "/ask":
+                return self.post(_Answer, route, RootModel(given)).root
+            return self._call(_Answer, "GET", route, params=given).root
+        except UnicodeEncodeError as error:
+            raise UsageError(f"{error.object!r} is not valid UTF-8.") from None
+        except httpx.InvalidURL:
+            raise UsageError("The question is too long.") from None
 
     def post(self, shape: type[_Reply], path: str, body: BaseModel) -> _Reply:
         """It may have to wait for a running episode."""
-        return self._call(shape, "POST", path, json=body.model_dump(), timeout=_UNBOUNDED)
+        return self._call(
+            shape, "POST", path, json=body.model_dump(mode="json"), timeout=_UNBOUNDED
+        )
 
-    def report(self, report: Mapping[str, Any]) -> None:
-        self._send("POST", "/importer/report", json=report, timeout=_BRIEF)
+    def report(self, report: Report) -> None:
+        self._send("POST", "/importer/report", json=report.model_dump(), timeout=_BRIEF)
+
+    def report_failure(self, reason: str) -> None:
+        failure = Waiting(kind="failure", reason=f"the last run failed: {self._redact(reason)}")
+        self._send("POST", "/importer/failure", json=failure.model_dump(), timeout=_BRIEF)
+
+    def _inventory(self, kind: str) -> Iterator[dict[str, Any]]:
+        after: str | None = ""
+        while after is not None:
+            page = self._call(_Page, "GET", "/inventory", params={"of": kind, "after": after})
+            yield from page.items
+            after = page.next
 
     def _call(self, shape: type[_Reply], method: str, path: str, **request: Any) -> _Reply:
         response = self._send(method, path, **request)
         try:
             return shape.model_validate_json(response.content)
         except ValidationError:
-            raise self._not_the_gateway(path, response.status_code) from None
-
-    def _not_the_gateway(self, path: str, status: int) -> GatewayError:
-        message = f"{self.url}{path} does not answer as graphiti-gateway does; check the URL"
-        return GatewayError(Failure("gateway_refused", message, status=status))
+            message = f"{self.url}{path} does not answer as graphiti-gateway does; check the URL"
+            raise GatewayError(Failure("gateway_refused", message)) from None
 
     def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
         try:

@@ -1,13 +1,17 @@
 """The gateway's replies, as far as the importer relies on them."""
 
+import json
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Literal
+from datetime import datetime
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from importer.errors import Failure
+from shared.days import to_the_minute
+from shared.wire import Address
 
-MAX_BATCH_EPISODES = 64
 _REPLY_CHARS = 500
 _LONGEST_WAIT_SECONDS = 24 * 3600
 
@@ -75,34 +79,46 @@ class Health(BaseModel):
 
     def obstacle(self) -> Failure | None:
         """Why an episode would be turned away now."""
-        reason = self.reason or "The gateway is not ready."
-        if self.provider_rate_limited and self.blocked_by != "misconfigured":
-            kind = "quota_exhausted" if self.blocked_by == "quota_exhausted" else "rate_limited"
-            reason = f"Paused until {self.paused_until}. {reason}"
-        elif self.ready:
+        if not self.blocked_by:
             return None
-        else:
-            kind = self.blocked_by or "not_ready"
-        return Failure(kind, reason, retry_after=self.retry_after)
+        until = self.paused_until and datetime.fromisoformat(self.paused_until).timestamp()
+        pause = f"Paused until {to_the_minute(until)}. " if until else ""
+        return Failure(self.blocked_by, f"{pause}{self.reason}", retry_after=self.retry_after)
 
 
-class Episode(BaseModel):
-    uuid: str
+class GraphEpisode(BaseModel):
+    """As the inventory lists it, or as a lookup finds it."""
+
+    id: str = Field(validation_alias=AliasChoices("id", "uuid"))
     group_id: str | None = None
-    markers: dict[str, str] = Field(default={}, alias="tokens")
-    name: str = ""
-    source_description: str = ""
-    content: str | None = None  # these two only if they were asked for
-    reference_time: str | None = None
-
-    @property
-    def label(self) -> str | None:
-        """Which part it is; None if another importer made it."""
-        return self.markers.get("part")
+    markers: dict[str, str] = Field(default={}, validation_alias=AliasChoices("markers", "tokens"))
+    created_at: str | None = None
 
 
-class Matches(BaseModel):
-    episodes: list[Episode]
+class GraphDocument(BaseModel):
+    source: str
+    group_id: str | None
+    relative_path: str
+    import_key: str
+    content_hash: str | None  # release 0.1 stored none
+    note: str | None  # nor did 0.3 store this
+    has_chunks: bool
+    episodes: list[str]
+
+
+class GroupClaim(BaseModel):
+    group_id: str
+    vault_id: str
+    folder: str
+    forgotten: list[str]
+
+
+class Expected(BaseModel):
+    episode_uuids: list[str] = []
+    documents: list[Address] = []
+
+    def __len__(self) -> int:
+        return len(self.episode_uuids) + len(self.documents)
 
 
 class Landing(BaseModel):
@@ -110,18 +126,6 @@ class Landing(BaseModel):
     duplicate: bool = False
     provider_calls: int = 0
     provider_tokens: int | None = None
-    degraded: bool = False
-    kept: int | None = None  # how many facts have a quote, if the service looks for quotes
-
-
-class Result(BaseModel, extra="allow"):
-    """What `POST /episodes` would have answered."""
-
-    status: int
-
-
-class Results(BaseModel):
-    results: list[Result]
 
 
 class _Error(BaseModel):
@@ -132,21 +136,28 @@ class _Error(BaseModel):
     cause: str | None = None
 
 
-class _Verdict(BaseModel):
+class _ErrorReply(BaseModel):
     error: _Error
     provider_calls: int = 0
     provider_tokens: int | None = None
 
 
+def outcome_of(reply: Mapping[str, Any]) -> Landing | Failure:
+    """Of one episode of a batch."""
+    if "error" in reply:
+        return failure_from(reply["status"], json.dumps(reply))
+    return Landing.model_validate(reply)
+
+
 def failure_from(status: int, text: str, retry_after_header: str = "") -> Failure:
-    """Reads the gateway's verdict, or makes the best of a reply from something in between."""
+    """Reads the gateway's error, or makes the best of a reply from something in between."""
     header = retry_after_header if retry_after_header.isdecimal() else None
     try:
-        verdict = _Verdict.model_validate_json(text)
+        reply = _ErrorReply.model_validate_json(text)
     except ValidationError:
         failure = _from_status(status)
     else:
-        failure = Failure(**verdict.error.model_dump(), **verdict.model_dump(exclude={"error"}))
+        failure = Failure(**reply.error.model_dump(), **reply.model_dump(exclude={"error"}))
     if failure.cause == "unexplained":  # the provider is up, and refuses this text
         failure = replace(failure, scope="record")
     if status in (401, 403, 404, 405) or 300 <= status < 400:
@@ -164,7 +175,7 @@ def failure_from(status: int, text: str, retry_after_header: str = "") -> Failur
 
 def _from_status(status: int) -> Failure:
     # A proxy's 400 or 422 says nothing about a record, so only size is held against it.
-    message = f"HTTP {status} without a verdict of the gateway"
+    message = f"HTTP {status} that is not from the gateway"
     if status == 413:
         return Failure("invalid_request", message, "record", cause="too_large")
     return Failure("rate_limited" if status == 429 else "gateway_unavailable", message)

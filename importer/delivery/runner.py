@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from importer.client.gateway import Gateway
 from importer.client.replies import Health
-from importer.clock import Clock, iso
+from importer.clock import Clock
 from importer.config import Config
-from importer.delivery.schedule import Schedule
 from importer.delivery.sender import Sender
-from importer.delivery.sync import GraphSync
+from importer.delivery.upkeep import Upkeep
 from importer.errors import Failure, GatewayError, UsageError
 from importer.queue import retry
 from importer.queue.locks import QueueLock
-from importer.queue.records import MODEL_SET_ASIDE, Change, Record, State
-from importer.queue.runs import Outcome, Run
-from importer.queue.scanner import Scanner
+from importer.queue.order import Schedule
+from importer.queue.records import MODEL_SET_ASIDE, Change, Outcome, Record, Run, State, Step
 from importer.queue.store import Store
+from importer.repair.syncer import Syncer
+from shared.days import to_the_minute
 
 # A waiting run looks again this often, so it notices `resume` and `block`.
 LONGEST_SLEEP_SECONDS = 15
@@ -45,7 +45,9 @@ class Runner:
         clock: Clock,
         options: RunOptions,
         say: Callable[[str], None],
+        has_news: Callable[[], bool] = lambda: False,
     ) -> None:
+        """`has_news` says whether a file has changed since it was last asked."""
         self._store = store
         self._lock = lock
         self._gateway = gateway
@@ -55,11 +57,10 @@ class Runner:
         self._named = [self._existing(record_id) for record_id in sorted(options.ids or ())]
         self._run = Run(started_at=clock.now())
         gathers = not options.wait and options.ids is None
-        self._schedule = Schedule(store, clock, config.priorities, options.ids, gathers=gathers)
-        paths = None if options.ids is None else {record.relative_path for record in self._named}
-        shared = config, store, Scanner(config, store, clock), gateway, clock
-        self._sync = GraphSync(*shared, self._run, paths, self._must_stop, say)
-        self._sender = Sender(*shared, self._schedule, self._run, options.limit, say)
+        self._schedule = Schedule(store, clock.now, config.priorities, options.ids, gathers)
+        syncer = Syncer(config, store, gateway, clock, say, options.ids)
+        self._upkeep = Upkeep(syncer, self._run, self._must_stop, has_news)
+        self._sender = Sender(syncer, self._schedule, self._run, options.limit)
         self._force_pending = options.force
         self._idle_turns = 0
 
@@ -75,9 +76,10 @@ class Runner:
         if self._lock.is_writer:  # not if it was interrupted in its sleep
             self._store.release_abandoned(run.finished_at)
         self._store.save_run(run)
-        self._sync.report(run_active=False)
+        self._upkeep.report(run_active=False)
         for record in self._named if run.outcome is Outcome.FINISHED else ():
-            if record == self._store.record(record.id):
+            current = self._existing(record.id)
+            if (current.state, current.last_attempt_at) == (record.state, record.last_attempt_at):
                 self._say(f"not taken: {record.relative_path} is {record.state}")
         return run
 
@@ -85,7 +87,7 @@ class Runner:
         obstacle = announced = None
         while not (halt := self._halt()):
             obstacle = self._turn()
-            self._sync.name_faulty_corrections()
+            self._upkeep.name_faulty_corrections()
             pending = self._is_anything_pending()
             if pending and (halt := self._halt()):
                 break
@@ -101,24 +103,21 @@ class Runner:
 
     def _turn(self) -> Failure | None:
         """Do all that can be done now. Returns what stands in the way of the rest."""
-        self._sync.scan_if_due()
+        self._upkeep.scan_if_due()
         try:
             health = self._health()
         except GatewayError as error:
             return error.failure
-        if obstacle := self._sync.prepare_graph(health):
+        if obstacle := self._upkeep.follow(health):
             return obstacle
-        # Extraction may work although passages cannot be written, so that does not end the turn.
-        graph_obstacle = self._sync.write_passages()
         obstacle = health.obstacle()
         if obstacle is None:
             obstacle = self._send_due(health)
-            graph_obstacle = graph_obstacle or self._sync.write_passages()
         elif obstacle.kind == "maintenance" and (due := self._schedule.due()):
             self._store.save(retry.deferred(due[0], obstacle, self._clock.now()))
         if obstacle and obstacle.kind == MODEL_SET_ASIDE:
             self._excuse_failures(since=self._store.last_completed_at())
-        return obstacle or graph_obstacle
+        return obstacle
 
     def _health(self) -> Health:
         health = self._gateway.health()
@@ -131,21 +130,22 @@ class Runner:
     def _send_due(self, health: Health) -> Failure | None:
         self._force()
         self._schedule.sort()
-        errors, started = self._run.errors, self._clock.now()
+        done, errors, started = self._run.done, self._run.errors, self._clock.now()
         obstacle = None
         while self._schedule and not self._halt():
             self._lock.stop_waiting()
-            self._sync.report_if_due()
-            if obstacle := self._sender.send_next(self._must_stop) or self._sync.drop_replaced():
+            self._upkeep.report_if_due()
+            if obstacle := self._sender.send_next(self._must_stop):
                 break
             self._idle_turns = 0
             has_news = self._lock.give_way()
-            if has_news := self._sync.scan_if_due() or has_news:
-                if obstacle := self._sync.prepare_graph(health):
-                    break
-                self._sync.write_passages()
+            has_news = self._upkeep.scan_if_due() or has_news
+            if has_news and (obstacle := self._upkeep.follow(health)):
+                break
             if has_news or not self._schedule:
                 self._schedule.sort()
+        if self._run.done > done:
+            obstacle = self._upkeep.apply_corrections(after_reading=True) or obstacle
         if self._run.errors > errors:
             with suppress(GatewayError):
                 return self._check_models(health, started) or obstacle
@@ -171,13 +171,13 @@ class Runner:
         self._force_pending = False
         record = self._existing(self._named[0].id)
         if record.state in (State.RETRY_WAIT, State.FAILED_PERMANENT):
-            forced = replace(record, state=State.RETRY_WAIT, next_attempt_at=None)
+            forced = record.after(Step.WAIT, next_attempt_at=None)
             self._store.apply([Change("forced", forced)], self._clock.now())
 
     def _must_stop(self) -> tuple[Outcome, str] | None:
         block, seconds = self._store.recall("block"), self._options.max_seconds
         if block and not self._options.force:
-            return Outcome.BLOCKED, f"blocked since {iso(block['at'])}: {block['reason']}"
+            return Outcome.BLOCKED, f"blocked since {to_the_minute(block['at'])}: {block['reason']}"
         if seconds is not None and self._clock.now() - self._run.started_at >= seconds:
             return Outcome.STOPPED, "--max-time is over"
         return None
@@ -189,7 +189,7 @@ class Runner:
 
     def _is_anything_pending(self) -> bool:
         is_waiting = self._force_pending or self._schedule.next_due_at() is not None
-        return is_waiting or self._sync.has_work
+        return is_waiting or self._upkeep.has_work
 
     def _sleep(self, obstacle: Failure | None) -> None:
         now = self._clock.now()
@@ -204,7 +204,7 @@ class Runner:
         self._idle_turns += 1
         self._store.save_run(self._run)
         with self._lock.lent():
-            self._sync.report()
+            self._upkeep.report()
             self._clock.sleep(min(max(seconds, SHORTEST_SLEEP_SECONDS), LONGEST_SLEEP_SECONDS))
 
     def _existing(self, record_id: int) -> Record:

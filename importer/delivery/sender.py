@@ -1,48 +1,57 @@
-"""Fills a batch from the schedule, posts it, and counts what became of its records."""
+"""Fills a batch from the schedule, has it read, and books what became of its records."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
-from importer.client.gateway import Gateway
-from importer.client.replies import MAX_BATCH_EPISODES, Landing
-from importer.clock import Clock
-from importer.config import Config
-from importer.delivery.attempt import Attempt, Attempts
-from importer.delivery.batch import Batch
-from importer.delivery.schedule import Schedule
-from importer.documents.parts import Part
+from importer.client.replies import Landing, outcome_of
 from importer.errors import Failure, GatewayError, Unreadable
 from importer.queue import retry
-from importer.queue.interruption import Interrupted
-from importer.queue.records import NEEDS_PERSON, PENDING, Change, Record, State
-from importer.queue.runs import Post, Run
-from importer.queue.scanner import Scanner
-from importer.queue.store import Store
+from importer.queue.order import Schedule
+from importer.queue.records import NEEDS_PERSON, Change, Phase, Post, Record, Run, State, Step
+from importer.queue.retry import Interrupted
+from importer.repair.syncer import Syncer
+from shared.wire import MAX_BATCH, Batch, Note, Reading
+
+
+@dataclass
+class _Attempt:
+    """One record's share of a batch."""
+
+    record: Record
+    note: Note
+    failures: list[Failure] = field(default_factory=list)
+    landed: int = 0  # episodes that it had extracted
+
+    @property
+    def failure(self) -> Failure | None:
+        """The record's own failure if it had one, with the calls of all its failed parts."""
+        if own := [failure for failure in self.failures if failure.scope == "record"]:
+            return replace(own[0], provider_calls=sum(f.provider_calls for f in own))
+        return next(iter(self.failures), None)
+
+    @property
+    def is_deferred(self) -> bool:
+        failure = self.failure
+        return failure is not None and failure.scope == "global" and not failure.is_whole_batch
+
+    @property
+    def is_unfinished(self) -> bool:
+        """It has parts left, and nothing stands in their way."""
+        failure = self.failure
+        return self.record.is_pending and (failure is None or failure.is_whole_batch)
 
 
 class Sender:
-    def __init__(
-        self,
-        config: Config,
-        store: Store,
-        scanner: Scanner,
-        gateway: Gateway,
-        clock: Clock,
-        schedule: Schedule,
-        run: Run,
-        limit: int | None,
-        say: Callable[[str], None],
-    ) -> None:
+    def __init__(self, syncer: Syncer, schedule: Schedule, run: Run, limit: int | None) -> None:
         self.batches = False  # whether the gateway takes them
-        self._config = config
-        self._store = store
-        self._gateway = gateway
-        self._clock = clock
+        self._syncer = syncer
+        self._config = syncer.config
+        self._store = syncer.store
+        self._clock = syncer.clock
         self._schedule = schedule
         self._run = run
         self._records_left = float("inf") if limit is None else limit
-        self._say = say
-        self._attempts = Attempts(config, store, scanner, gateway, clock)
+        syncer.on_done = self._count
 
     @property
     def has_reached_limit(self) -> bool:
@@ -54,118 +63,154 @@ class Sender:
         probe = interrupted.probe_among(self._schedule.due()) if interrupted.needs_probe else None
         if probe:
             self._schedule.put_back([probe])
-        episodes = MAX_BATCH_EPISODES if self.batches and not probe else 1
-        attempts = self._fill(Batch(episodes, self._config.batch_chars, interrupted.record_ids))
-        is_stopped = should_stop() or _obstacle(attempts)
-        leaving = [] if is_stopped else [a for a in attempts if a.parts and self._may_leave(a)]
-        if leaving:
-            self._post(leaving, is_probe=bool(probe))
-        with self._store.transaction():
-            for attempt in attempts:
-                self._end(attempt)
-            self._update_interrupted(attempts, leaving, is_probe=bool(probe))
-        self._schedule.continue_with([a.record for a in attempts if _is_unfinished(a)])
+        most = MAX_BATCH if self.batches and not probe else 1
+        try:
+            attempts = self._fill(min(most, self._records_left), interrupted)
+        except GatewayError as error:
+            return error.failure
+        if not attempts or should_stop():
+            return None
+        self._post(attempts, most, is_probe=bool(probe))
+        self._schedule.continue_with([a.record for a in attempts if a.is_unfinished])
         if probe:
             self._schedule.sort()
         return _obstacle(attempts)
 
-    def _fill(self, batch: Batch) -> list[Attempt]:
-        attempts: list[Attempt] = []
+    def _fill(self, most: float, interrupted: Interrupted) -> list[_Attempt]:
+        """Each batch costs a request to the judge, so it is filled as far as it goes, in order."""
+        attempts: list[_Attempt] = []
         passed_over: list[Record] = []
-        while len(attempts) < min(self._records_left, MAX_BATCH_EPISODES) and not batch.is_full:
-            if not (record := self._schedule.pop()):
-                break
-            if batch.parts and record.singly:
+        room = self._config.batch_chars
+        while len(attempts) < most and room > 0 and (record := self._schedule.pop()):
+            if attempts and record.singly:
                 passed_over.append(record)
-            elif not batch.has_room_for(record, self._config.episode_chars):
+            elif attempts and not self._may_join(record, attempts[0].record, room, interrupted):
                 passed_over.append(record)
                 break
-            elif attempt := self._take(record, batch):
+            elif attempt := self._begin(record):
                 attempts.append(attempt)
-                if _obstacle([attempt]):
-                    break
+                room -= attempt.record.unread_chars or 0
         self._schedule.put_back(passed_over)
         return attempts
 
-    def _take(self, record: Record, batch: Batch) -> Attempt | None:
-        try:
-            attempt = self._attempts.begin(record)
-        except Unreadable as problem:
-            self._skip(record, problem)
-            return None
-        if attempt is None:
-            return None
-        try:
-            for part in self._attempts.open_parts(attempt):
-                if batch.add(attempt.record, part):
-                    attempt.parts.append(part)
-                if batch.is_full or part not in attempt.parts:
-                    break
-        except GatewayError as error:
-            attempt.parts.clear()
-            attempt.failures.append(error.failure)
-        return attempt
-
-    def _may_leave(self, attempt: Attempt) -> bool:
-        try:
-            return self._attempts.is_current(attempt)
-        except Unreadable as problem:
-            attempt.record = self._skip(attempt.record, problem)
+    def _may_join(self, record: Record, first: Record, room: int, interrupted: Interrupted) -> bool:
+        """An interrupted batch is repeated as it was. Only a note of several parts may overflow."""
+        is_repeat = first.id in interrupted.record_ids
+        if first.singly or (is_repeat and record.id not in interrupted.record_ids):
             return False
+        return not room < (record.unread_chars or 0) <= self._config.episode_chars
 
-    def _skip(self, record: Record, problem: Unreadable) -> Record:
-        """Nothing unreadable is sent, since it may have opted out. The next run looks again."""
-        self._schedule.skip(record)
-        self._run.errors += 1
-        self._say(f"unreadable: {record.relative_path} ({problem})")
-        noted = replace(record.released(), error_class="unreadable", error_message=str(problem))
-        return self._store.save(noted)
+    def _begin(self, record: Record) -> _Attempt | None:
+        """Scope and text are judged afresh, just before it leaves. None: it stays."""
+        try:
+            if not (current := self._syncer.scanner.refresh(record)):
+                return None
+        except Unreadable as problem:  # it may have opted out, and the next run looks again
+            self._schedule.skip(record)
+            self._run.errors += 1
+            self._syncer.say(f"unreadable: {record.relative_path} ({problem})")
+            self._store.save(replace(record, error_class="unreadable", error_message=str(problem)))
+            return None
+        record, document = current
+        if self._syncer.is_owed(record):
+            self._syncer.put(record, document)
+            record = self._store.record(record.id) or record
+        if not record.is_pending:
+            return None
+        if document.date.warning and not record.was_sent:
+            self._store.apply([Change("warning", record, document.date.warning)], self._clock.now())
+        return _Attempt(record, self._syncer.note_of(record, document))
 
-    def _post(self, attempts: Sequence[Attempt], *, is_probe: bool) -> None:
-        ids = [attempt.record.id for attempt in attempts]
+    def _post(self, attempts: Sequence[_Attempt], max_episodes: int, *, is_probe: bool) -> None:
+        ids, started = [attempt.record.id for attempt in attempts], self._clock.now()
         with self._store.transaction():
             interrupted = self._schedule.interrupted
             if not is_probe and (not interrupted or _overlap(interrupted, ids)):
                 self._schedule.interrupted = interrupted.including(ids)  # in case of a kill
             for attempt in attempts:
-                self._attempts.mark_sent(attempt)
-
-        episodes = [(attempt, part) for attempt in attempts for part in attempt.parts]
-        parts, started = [part for _, part in episodes], self._clock.now()
-        results = self._gateway.post_episodes([p.body(self._config.episode_fields) for p in parts])
+                begun = {"phase": Phase.PREFLIGHT, "last_attempt_at": started, "was_sent": True}
+                attempt.record = self._store.save(attempt.record.after(Step.TAKE, **begun))
+        batch = Batch(
+            notes=[attempt.note for attempt in attempts],
+            max_chars=self._config.batch_chars,
+            max_episodes=max_episodes,
+            singly=attempts[0].record.singly,
+        )
+        try:
+            readings = self._syncer.gateway.read(batch)
+        except GatewayError as error:
+            readings, failure = [], error.failure
+            if len(attempts) > 1 and failure.scope == "record":  # as a body too large for a proxy
+                failure = replace(failure, scope="global", cause="batch")
+            for attempt in attempts:
+                attempt.failures.append(failure)
         with self._store.transaction():
-            cost = _cost(parts, results, self._clock.now() - started, self.batches)
-            self._store.add_post(cost)
-            if cost.provider_calls and any(attempt.record.is_edit for attempt in attempts):
-                self._store.remember("edits_sent_at", self._clock.now())
-            for (attempt, part), result in zip(episodes, results, strict=True):
-                self._attempts.book(attempt, part, result)
+            self._book(attempts, readings, self._clock.now() - started)
+            for attempt in attempts:
+                self._end(attempt)
+            self._update_interrupted(attempts, is_probe=is_probe)
 
-    def _end(self, attempt: Attempt) -> None:
-        self._attempts.end(attempt, batches=self.batches)
-        record, failure = attempt.record, attempt.failure
-        if _is_unfinished(attempt) or _is_deferred(attempt):
+    def _book(
+        self, attempts: Sequence[_Attempt], readings: Sequence[Reading], seconds: float
+    ) -> None:
+        cost = Post(duration_s=max(seconds, 0), batches=self.batches)
+        for attempt, reading in zip(attempts, readings, strict=False):
+            attempt.record = self._syncer.book(attempt.record, reading)
+            for result in reading.results:
+                outcome = outcome_of(result.reply)
+                if result.is_halved and isinstance(outcome, Failure):
+                    why = f"part {result.label} ({outcome.cause})"
+                    self._store.apply([Change("halved", attempt.record, why)], self._clock.now())
+                if isinstance(outcome, Landing):
+                    attempt.record = replace(attempt.record, phase=Phase.GRAPHITI_CREATED)
+                    if outcome.duplicate:
+                        continue  # it was there already, and tells nothing about what one costs
+                    attempt.landed += 1
+                    cost.landed += 1
+                    cost.chars += result.chars
+                # A request that is too large fails at once, so its halves need not wait.
+                elif not (result.is_halved and outcome.cause == "too_large"):
+                    attempt.failures.append(outcome)
+                cost.provider_calls += outcome.provider_calls
+                cost.provider_tokens += outcome.provider_tokens or 0
+        self._store.add_post(cost)
+        if cost.provider_calls and any(attempt.record.is_edit for attempt in attempts):
+            self._store.remember("edits_sent_at", self._clock.now())
+
+    def _end(self, attempt: _Attempt) -> None:
+        """Gives the record its next state. With parts left and no failure, it is queued again."""
+        now, failure = self._clock.now(), attempt.failure
+        duration = now - (attempt.record.last_attempt_at or now)
+        record = replace(attempt.record.released(), duration_s=duration, next_attempt_at=None)
+        if attempt.landed:
+            record = replace(record, wasted_calls=0, failing_since=None)
+        if failure is None and record.unread_chars != 0:
+            attempt.record = self._store.save(record)
             return
-        self._store.remember("last_source", record.source)
-        self._records_left -= record.is_live
+        change = retry.after_attempt(
+            record, failure, now, self._config.max_attempts, batches=self.batches
+        )
+        [attempt.record] = self._store.apply([change], now)
+        if not (attempt.is_unfinished or attempt.is_deferred):
+            self._store.remember("last_source", record.source)
+            self._records_left -= 1
+            self._count(attempt.record, failure)
+
+    def _count(self, record: Record, failure: Failure | None = None) -> None:
         self._run.done += record.state is State.DONE
         self._run.errors += failure is not None
         self._run.needs_person |= record.state in NEEDS_PERSON
         self._store.save_run(self._run)
-        self._say(f"{record.state}: {record.relative_path}" + (f" ({failure})" if failure else ""))
+        why = f" ({failure})" if failure else ""
+        self._syncer.say(f"{record.state}: {record.relative_path}{why}")
 
-    def _update_interrupted(
-        self, attempts: Sequence[Attempt], posted: Sequence[Attempt], *, is_probe: bool
-    ) -> None:
-        stopped = [attempt.record.id for attempt in posted if _is_deferred(attempt)]
-        judged = [*posted, *(attempt for attempt in attempts if attempt.failure)]
-        batch = self._schedule.interrupted.without(
-            {a.record.id for a in judged if not _is_deferred(a)}
-        )
-        obstacle = _obstacle(posted)
+    def _update_interrupted(self, attempts: Sequence[_Attempt], *, is_probe: bool) -> None:
+        stopped = [attempt.record.id for attempt in attempts if attempt.is_deferred]
+        batch = self._schedule.interrupted.without({a.record.id for a in attempts} - {*stopped})
+        obstacle = _obstacle(attempts)
         if obstacle and obstacle.may_be_caused_by_record and (is_probe or _overlap(batch, stopped)):
             batch = batch.after_outage(in_probe=is_probe)
-        elif is_probe and any(attempt.landed for attempt in posted):
+        elif is_probe and any(attempt.landed for attempt in attempts):
             batch = batch.after_landed_probe()
         if batch.is_at_fault:
             self._blame([record for n in batch.record_ids if (record := self._store.record(n))])
@@ -185,18 +230,7 @@ class Sender:
             self._store.apply([Change("split", replace(r, singly=True), why) for r in records], now)
 
 
-def _is_deferred(attempt: Attempt) -> bool:
-    failure = attempt.failure
-    return failure is not None and failure.scope == "global" and not failure.is_whole_batch
-
-
-def _is_unfinished(attempt: Attempt) -> bool:
-    """It has parts left, and nothing stands in their way."""
-    failure = attempt.failure
-    return attempt.record.state in PENDING and (failure is None or failure.is_whole_batch)
-
-
-def _obstacle(attempts: Sequence[Attempt]) -> Failure | None:
+def _obstacle(attempts: Sequence[_Attempt]) -> Failure | None:
     failures = (failure for attempt in attempts for failure in attempt.failures)
     obstacles = (f for f in failures if f.scope == "global" and not f.is_whole_batch)
     return max(obstacles, key=lambda failure: failure.needs_person, default=None)
@@ -204,22 +238,3 @@ def _obstacle(attempts: Sequence[Attempt]) -> Failure | None:
 
 def _overlap(interrupted: Interrupted, record_ids: Sequence[int]) -> bool:
     return not set(record_ids).isdisjoint(interrupted.record_ids)
-
-
-def _cost(
-    parts: Sequence[Part], results: Sequence[Landing | Failure], seconds: float, batches: bool
-) -> Post:
-    """An episode that was there already tells nothing about what one costs."""
-    pairs = zip(parts, results, strict=True)
-    new = [
-        (p, result) for p, result in pairs if isinstance(result, Failure) or not result.duplicate
-    ]
-    landed = [part for part, result in new if isinstance(result, Landing)]
-    return Post(
-        provider_calls=sum(result.provider_calls for _, result in new),
-        provider_tokens=sum(result.provider_tokens or 0 for _, result in new),
-        duration_s=max(seconds, 0),
-        landed=len(landed),
-        chars=sum(part.new_chars for part in landed),
-        batches=batches,
-    )

@@ -1,51 +1,57 @@
 """Which note each file is, through renames, edits and both at once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
-from typing import Protocol
+from pathlib import Path
 
-from importer.queue.records import Note
+from importer.errors import Unreadable
+from importer.queue.records import Record
+from importer.queue.store import Store
+from importer.sources import files
+from importer.sources.document import Document
+from importer.sources.folder import Reader
 from importer.sources.inventory import Inventory
 from importer.sources.youtube.ids import route_of
-from importer.text.phrases import Phrase, phrases_of
+from importer.text.phrases import phrases_of
 
 LEAST_SHARE = 0.5  # of the shorter text
 LEAST_PHRASES = 3
 _MOST_HOLDERS = 5  # a phrase that more notes have points to none of them
 
 
-class Texts(Protocol):
-    def has_file(self, path: str) -> bool: ...
-
-    def of_file(self, path: str) -> str: ...
-
-    def of_note(self, note: Note) -> str:
-        """Empty if the queue has none."""
-
-    def of_all_notes(self) -> Iterable[str]: ...
-
-
 def identify(
-    notes: Sequence[Note], inventory: Inventory, texts: Texts, old_opt_outs: Collection[str] | None
-) -> dict[str, Note]:
+    notes: Sequence[Record],
+    inventory: Inventory,
+    reader: Reader,
+    store: Store,
+    old_opt_outs: Collection[str] | None,
+) -> dict[str, Record]:
     """By path, the note that each found or opted-out file is. A new note is left out.
 
     `old_opt_outs` are the paths that opted out in the last scan, if that had the same rules.
     """
     hashes = {path: opt_out.content_hash for path, opt_out in inventory.opted_out.items()}
     hashes |= {path: found.content_hash for path, found in inventory.found.items()}
-    residents: dict[str, list[Note]] = defaultdict(list)
-    for note in sorted(notes, key=lambda note: (note.head.is_live, note.head.id), reverse=True):
-        residents[note.path].append(note)
+    residents: dict[str, list[Record]] = defaultdict(list)
+    for note in sorted(notes, key=lambda note: (note.is_live, note.id), reverse=True):
+        residents[note.relative_path].append(note)
 
-    owners: dict[str, Note] = {}
+    owners: dict[str, Record] = {}
     for path, content_hash in hashes.items():
-        if unchanged := [note for note in residents.get(path, ()) if note.has_had(content_hash)]:
+        if unchanged := [
+            note
+            for note in residents.get(path, ())
+            if content_hash in (note.content_hash, note.seen_hash)
+        ]:
             owners[path] = unchanged[0]
     settled = set(owners.values())
     loose = [
-        n for n in notes if n not in settled and (n.path in hashes or inventory.proves_gone(n.path))
+        n
+        for n in notes
+        if n not in settled
+        and (n.relative_path in hashes or inventory.proves_gone(n.relative_path))
     ]
     arrivals = {
         path: content_hash
@@ -54,16 +60,18 @@ def identify(
         and (path in inventory.found or _has_just_opted_out(path, old_opt_outs))
     }
 
-    likeness = _Likeness(texts, loose)
+    likeness = _Likeness(reader, store, loose)
 
-    def stays(note: Note) -> bool:
-        is_open = note.path in hashes and note.path not in owners and note not in settled
-        return is_open and likeness.is_alike(note, note.path)
+    def stays(note: Record) -> bool:
+        path = note.relative_path
+        is_open = path in hashes and path not in owners and note not in settled
+        return is_open and likeness.is_alike(note, path)
 
-    def may_opt_out(note: Note) -> bool:
+    def may_opt_out(note: Record) -> bool:
         """A new rule must erase nothing: not what it excludes, nor what was deleted before."""
-        is_excluded = note.path not in inventory.found and texts.has_file(note.path)
-        return not is_excluded and (note.head.is_live or old_opt_outs is not None)
+        path = note.relative_path
+        is_excluded = path not in inventory.found and _locate(reader, path)
+        return not is_excluded and (note.is_live or old_opt_outs is not None)
 
     for note, path in _possible_moves(loose, arrivals, likeness):
         is_free = note not in settled and path not in owners
@@ -74,7 +82,7 @@ def identify(
 
     for path in hashes.keys() - owners.keys():
         for note in residents.get(path, ()):
-            is_plain = note.head.is_live or path not in inventory.found or route_of(path) != "notes"
+            is_plain = note.is_live or path not in inventory.found or route_of(path) != "notes"
             if note not in settled and (is_plain or not likeness.knows(note) or stays(note)):
                 owners[path] = note
                 break
@@ -86,70 +94,82 @@ def _has_just_opted_out(path: str, old_opt_outs: Collection[str] | None) -> bool
 
 
 def _possible_moves(
-    notes: Sequence[Note], arrivals: Mapping[str, str], likeness: "_Likeness"
-) -> Iterator[tuple[Note, str]]:
+    notes: Sequence[Record], arrivals: Mapping[str, str], likeness: "_Likeness"
+) -> Iterator[tuple[Record, str]]:
     """The likeliest first."""
-    by_hash: dict[str, list[Note]] = defaultdict(list)
-    for note in sorted(notes, key=lambda note: not note.is_frozen):
-        by_hash[note.head.seen_hash].append(note)
+    by_hash: dict[str, list[Record]] = defaultdict(list)
+    for note in sorted(notes, key=lambda note: not note.was_sent):
+        by_hash[note.seen_hash].append(note)
     for path, content_hash in arrivals.items():
         yield from ((note, path) for note in by_hash.get(content_hash, ()))
 
     edited = [p for p in arrivals if route_of(p) == "notes" and arrivals[p] not in by_hash]
-    begun = [note for note in notes if note.is_frozen and route_of(note.path) == "notes"]
-    yield from likeness.pairs(begun, edited)
+    yield from likeness.pairs([n for n in notes if route_of(n.relative_path) == "notes"], edited)
 
 
 class _Likeness:
     """Reads a text only when it has to, since most scans find no rename."""
 
-    def __init__(self, texts: Texts, notes: Sequence[Note]) -> None:
-        self._texts, self._notes = texts, notes
-        self._note = cache(lambda note: phrases_of(texts.of_note(note)))
-        self._file = cache(lambda path: phrases_of(texts.of_file(path)))
+    def __init__(self, reader: Reader, store: Store, notes: Sequence[Record]) -> None:
+        self._store, self._notes = store, notes
+        self._note = cache(store.phrases)
+        self._file = cache(lambda path: phrases_of(_text_of(reader, path)))
         self._boilerplate = cache(self._find_boilerplate)
 
-    def knows(self, note: Note) -> bool:
+    def knows(self, note: Record) -> bool:
         return bool(self._note(note))
 
-    def is_alike(self, note: Note, path: str) -> bool:
+    def is_alike(self, note: Record, path: str) -> bool:
         return self._share(note, path) >= LEAST_SHARE
 
-    def pairs(self, notes: Sequence[Note], paths: Sequence[str]) -> list[tuple[Note, str]]:
+    def pairs(self, notes: Sequence[Record], paths: Sequence[str]) -> list[tuple[Record, str]]:
         """The notes that are like a file at another path, the most alike first."""
-        if not any(note.path != path for note in notes for path in paths):
+        if not any(note.relative_path != path for note in notes for path in paths):
             return []
-        holders: dict[Phrase, list[Note]] = defaultdict(list)
+        holders: dict[int, list[Record]] = defaultdict(list)
         for note in notes:
             for phrase in self._note(note):
                 holders[phrase].append(note)
         shares = {}
         for path in paths:
-            own = (
-                found for p in self._file(path) if len(found := holders.get(p, ())) <= _MOST_HOLDERS
-            )
-            for note, _ in Counter(note for found in own for note in found).most_common(
-                _MOST_HOLDERS
-            ):
-                if note.path != path and (share := self._share(note, path)) >= LEAST_SHARE:
+            each = (holders.get(phrase, ()) for phrase in self._file(path))
+            votes = Counter(note for some in each if len(some) <= _MOST_HOLDERS for note in some)
+            for note, _ in votes.most_common(_MOST_HOLDERS):
+                if note.relative_path != path and (share := self._share(note, path)) >= LEAST_SHARE:
                     shares[note, path] = share
         return sorted(shares, key=shares.__getitem__, reverse=True)
 
-    def _share(self, note: Note, path: str) -> float:
+    def _share(self, note: Record, path: str) -> float:
         old, new = self._note(note), self._file(path)
         if (share := _shared(old, new)) < LEAST_SHARE:
             return share
         own = old - self._boilerplate()
         return _shared(own, new - self._boilerplate()) if len(own) >= LEAST_PHRASES else share
 
-    def _find_boilerplate(self) -> set[Phrase]:
+    def _find_boilerplate(self) -> set[int]:
         """What several notes say, as those from one template do, tells none of them apart."""
-        wanted = set[Phrase]().union(*map(self._note, self._notes))
-        holders = Counter[Phrase]()
-        for text in self._texts.of_all_notes():
-            holders.update(wanted & phrases_of(text))
+        wanted = set[int]().union(*map(self._note, self._notes))
+        holders = Counter[int]()
+        for phrases in self._store.all_phrases():
+            holders.update(wanted & phrases)
         return {phrase for phrase, count in holders.items() if count > 1}
 
 
-def _shared(one: set[Phrase], other: set[Phrase]) -> float:
+def _shared(one: set[int], other: set[int]) -> float:
     return len(one & other) / max(min(len(one), len(other)), 2 * LEAST_PHRASES)
+
+
+def _text_of(reader: Reader, path: str) -> str:
+    """One that opts out is read too, only to be compared."""
+    with suppress(Unreadable):
+        if isinstance(document := reader.look(path), Document):
+            return document.prose
+        if file := _locate(reader, path):
+            return files.read_text(file)[0]
+    return ""
+
+
+def _locate(reader: Reader, path: str) -> Path | None:
+    with suppress(Unreadable):
+        return reader.folder.locate(path) if reader.folder else None
+    return None

@@ -1,16 +1,19 @@
 """The queue's file format. Migrations are only ever appended."""
 
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 from importer.errors import UsageError
+from importer.text.phrases import packed_phrases
+from shared.migrations import NewerFormat, migrate
 
 APPLICATION_ID = b"GrIm"
 _APPLICATION_ID_IN_HEADER = slice(68, 72)
 
 MIGRATIONS = (
-    """
+    f"""
+    PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};
+
     CREATE TABLE records (
         id              INTEGER PRIMARY KEY,
         source          TEXT NOT NULL,
@@ -165,6 +168,111 @@ MIGRATIONS = (
         AND (head.state = 'done' OR head.state = 'deleted' AND head.former_state = 'done')
     );
     """,
+    """
+    -- The gateway now knows what was read of a note. The queue keeps its proof, and no text.
+    CREATE TABLE episodes (
+        record_id  INTEGER NOT NULL REFERENCES records,
+        import_key TEXT NOT NULL,
+        label      TEXT NOT NULL,
+        group_id   TEXT NOT NULL,
+        uuid       TEXT,
+        degraded   INTEGER NOT NULL
+    );
+    CREATE INDEX episodes_by_record ON episodes (record_id);
+    -- By these hashes, a note is known again after it was renamed and edited at once.
+    CREATE TABLE phrases (record_id INTEGER PRIMARY KEY REFERENCES records, hashes BLOB NOT NULL);
+    -- What the last scan made of each file, so that the next one need not open it.
+    CREATE TABLE files (
+        source TEXT NOT NULL,
+        path   TEXT NOT NULL,
+        stamp  TEXT NOT NULL,
+        value  TEXT NOT NULL,
+        PRIMARY KEY (source, path)
+    ) WITHOUT ROWID;
+
+    ALTER TABLE records RENAME frozen TO was_sent;
+    ALTER TABLE records ADD key TEXT NOT NULL DEFAULT '';
+    ALTER TABLE records ADD must_forget INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE records ADD synced TEXT NOT NULL DEFAULT '';
+    ALTER TABLE records ADD synced_path TEXT;
+    ALTER TABLE records ADD synced_group TEXT;
+    ALTER TABLE records ADD proof_hash TEXT NOT NULL DEFAULT '';
+    ALTER TABLE records ADD unread_chars INTEGER;
+    ALTER TABLE records ADD refusal TEXT;
+    ALTER TABLE records ADD local TEXT;
+
+    -- One record of each note takes over from all its versions.
+    CREATE TEMP VIEW versions AS SELECT id, note, first_value(id) OVER (
+        PARTITION BY note ORDER BY state = 'superseded', state = 'deleted', id DESC
+    ) AS head FROM records;
+    CREATE TEMP TABLE own AS SELECT head, parts.* FROM versions JOIN parts ON record_id = id;
+    CREATE INDEX temp.own_by_head ON own (head);
+    CREATE TEMP TABLE heads AS SELECT DISTINCT head, note FROM versions;
+    INSERT INTO episodes
+    SELECT head, import_key, label, group_id, episode_uuid, max(degraded) FROM own
+    WHERE episode_uuid IS NOT NULL OR sent OR record_id = head
+    GROUP BY head, import_key, label, episode_uuid ORDER BY head, min(record_id), min(position);
+    INSERT INTO phrases SELECT head, phrases(group_concat(text, char(10))) FROM own GROUP BY head;
+    UPDATE records SET state = 'superseded' WHERE id NOT IN (SELECT head FROM heads);
+    UPDATE records SET
+        key = lower(hex(randomblob(16))),
+        proof_hash = iif(
+            was_sent AND (completed_at OR id = note)
+            AND NOT EXISTS (SELECT 1 FROM own WHERE head = records.id AND replaced),
+            content_hash, ''
+        ),
+        -- A note of only properties was an episode of only its title.
+        was_sent = EXISTS (SELECT 1 FROM own WHERE head = records.id AND text != '# ' || title),
+        completed_at = coalesce(
+            completed_at,
+            (SELECT max(completed_at) FROM records AS old WHERE old.note = records.note)
+        ),
+        refresh = iif(completed_at, NULL, refresh)
+    WHERE state != 'superseded';
+    -- A version that only waited for its successor to land is no history.
+    CREATE TEMP VIEW replaced AS SELECT record_id AS id, head FROM own WHERE record_id != head
+    GROUP BY record_id HAVING min(replaced);
+    UPDATE events SET record_id = head FROM replaced WHERE record_id = replaced.id;
+    DELETE FROM records WHERE id IN (SELECT id FROM replaced);
+
+    UPDATE records SET synced_path = d.relative_path, synced_group = d.group_id FROM documents AS d
+    WHERE d.source = records.source AND d.relative_path = records.relative_path
+    AND state != 'superseded';
+    CREATE TEMP VIEW owed AS
+    SELECT json_extract(entry.value, '$.id') AS id,
+           json_extract(entry.value, '$.removal') AS removal
+    FROM memos, json_each(memos.value) AS entry
+    WHERE name = 'forgetting' AND entry.type = 'object';
+    UPDATE records SET must_forget = 1 WHERE id IN (SELECT id FROM owed);
+    INSERT INTO episodes
+    SELECT owed.id, '-', '1/1', '', uuid.value, 0
+    FROM owed, json_each(removal, '$.episode_uuids') AS uuid
+    UNION ALL
+    SELECT owed.id, json_extract(version.value, '$.import_key'), '1/1',
+        json_extract(version.value, '$.group_id'), NULL, 0
+    FROM owed, json_each(removal, '$.versions') AS version;
+    -- Passages that were still to be removed.
+    REPLACE INTO memos SELECT 'stale_documents', json_group_array(json(address)) FROM (
+        SELECT json_object('source', source, 'group_id', group_id, 'relative_path', relative_path)
+        AS address FROM documents WHERE (source, group_id, relative_path) NOT IN (
+            SELECT source, synced_group, synced_path FROM records WHERE synced_path IS NOT NULL
+        )
+        UNION ALL SELECT address.value FROM owed, json_each(removal, '$.addresses') AS address
+    );
+    DELETE FROM memos WHERE name IN ('forgetting', 'must_compact');
+
+    DROP VIEW versions;
+    DROP VIEW replaced;
+    DROP VIEW owed;
+    DROP TABLE own;
+    DROP TABLE heads;
+    DROP TABLE parts;
+    DROP TABLE documents;
+    DROP INDEX records_by_note;
+    DROP INDEX one_live_record_per_note;
+    ALTER TABLE records DROP note;
+    CREATE UNIQUE INDEX records_by_key ON records (key) WHERE state != 'superseded'
+    """,
 )
 
 
@@ -182,29 +290,12 @@ def refuse_foreign_file(path: Path) -> None:
         )
 
 
-def migrate(database: sqlite3.Connection, path: Path) -> None:
-    while (version := _version(database)) < len(MIGRATIONS):
-        try:
-            database.executescript(
-                f"""
-                BEGIN IMMEDIATE;
-                {MIGRATIONS[version]}
-                PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};
-                PRAGMA user_version = {version + 1};
-                COMMIT;
-                """
-            )
-        except sqlite3.OperationalError:
-            database.rollback()
-            if _version(database) == version:  # otherwise another process was faster
-                raise
-    if version > len(MIGRATIONS):
+def upgrade(database: sqlite3.Connection, path: Path) -> None:
+    database.create_function("phrases", 1, packed_phrases)
+    try:
+        migrate(database, MIGRATIONS)
+    except NewerFormat as newer:
         raise UsageError(
-            f"{path} has format {version}, from a newer graphiti-import; this one reads up to "
-            f"format {len(MIGRATIONS)}. The file was left untouched: upgrade graphiti-import."
-        )
-
-
-def _version(database: sqlite3.Connection) -> int:
-    with closing(database.execute("PRAGMA user_version")) as cursor:
-        return int(cursor.fetchone()[0])
+            f"{path} is from a newer graphiti-import: {newer}. The file was left untouched: "
+            "upgrade graphiti-import."
+        ) from None

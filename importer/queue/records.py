@@ -1,16 +1,14 @@
-"""A record is one version of a note or video, and how far it has come."""
+"""What the queue stores: a record for each note or video, its runs, and what their posts cost."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
-from functools import cached_property
-from typing import Self
+from enum import Enum, StrEnum, auto
+from typing import Any, Self
 
-from importer.text import keys
+from shared import keys
+from shared.sources import Source
+from shared.wire import Address
 
 UNSAVED = 0
-NO_HASH = ""  # no text has it, so a version with it never revives
 # The error class of a record that a previous importer called done, but that is not in Neo4j.
 ADOPTED_MISSING = "adopted_missing"
 MODEL_SET_ASIDE = "misconfigured"
@@ -27,6 +25,37 @@ class State(StrEnum):
     SUPERSEDED = "superseded"
 
 
+PENDING = (State.QUEUED, State.PROCESSING, State.RETRY_WAIT)
+NEEDS_PERSON = (State.DUPLICATE, State.FAILED_PERMANENT)
+LIVE = (*PENDING, State.DONE, *NEEDS_PERSON)
+
+
+class Step(Enum):
+    QUEUE = auto()  # new text, `retry`, `refresh`, a loss, or parts that are left
+    TAKE = auto()
+    LAND = auto()
+    WAIT = auto()
+    GIVE_UP = auto()
+    FIND_SEVERAL = auto()
+    DELETE = auto()
+    RETURN = auto()
+    SUPERSEDE = auto()  # a copy stays behind, where `on_change` keeps history
+
+
+# Every change of state: from which, and to which. None is the state before the deletion.
+TRANSITIONS: dict[Step, tuple[tuple[State, ...], State | None]] = {
+    Step.QUEUE: ((*LIVE, State.DELETED), State.QUEUED),
+    Step.TAKE: (PENDING, State.PROCESSING),
+    Step.LAND: ((*LIVE, State.DELETED), State.DONE),
+    Step.WAIT: ((*PENDING, State.FAILED_PERMANENT), State.RETRY_WAIT),
+    Step.GIVE_UP: (PENDING, State.FAILED_PERMANENT),
+    Step.FIND_SEVERAL: (PENDING, State.DUPLICATE),
+    Step.DELETE: ((*LIVE, State.DELETED), State.DELETED),
+    Step.RETURN: ((State.DELETED,), None),
+    Step.SUPERSEDE: ((State.DONE,), State.SUPERSEDED),
+}
+
+
 class Phase(StrEnum):
     PREFLIGHT = "preflight"
     GRAPHITI_CREATED = "graphiti_created"
@@ -35,29 +64,32 @@ class Phase(StrEnum):
     MAINTENANCE_DEFERRED = "maintenance_deferred"
 
 
-PENDING = (State.QUEUED, State.PROCESSING, State.RETRY_WAIT)
-NEEDS_PERSON = (State.DUPLICATE, State.FAILED_PERMANENT)
-RETIRED = (State.DELETED, State.SUPERSEDED)
-
-
 @dataclass(frozen=True, slots=True)
 class Record:
-    source: keys.Source
+    key: str  # by which the gateway knows it
+    source: Source
     relative_path: str
-    content_hash: str
-    seen_hash: str  # the text that the source holds now
+    content_hash: str  # of the text that is read, or is to be
+    seen_hash: str  # of the text that the source holds now
     size: int
     queued_at: float
     youtube_id: str | None = None
     id: int = UNSAVED
-    note: int = UNSAVED  # the id of its note's first record
     state: State = State.QUEUED
-    former_state: State | None = None  # what a retired record goes back to
+    former_state: State | None = None  # what a deleted record goes back to
     phase: Phase | None = None
-    frozen: bool = False  # it has parts, so something may be in Neo4j
+    was_sent: bool = False  # the gateway was asked to read it, so it may have episodes
+    local: str | None = None  # why it is only searched. It is done then, and nothing is read
     forgotten: bool = False  # taken out of the graph on request, while still in scope
-    opted_out: bool = False  # deleted by an edit that opts out, and yet to be forgotten
+    opted_out: bool = False  # deleted by an edit that opts out
+    must_forget: bool = False  # the gateway has yet to confirm that it is forgotten
     refresh: str | None = None  # names the request to extract it anew
+    synced: str = ""  # the `stamp` of what the gateway has last confirmed
+    synced_path: str | None = None  # where its passages may stand
+    synced_group: str | None = None
+    proof_hash: str = ""  # of the text that its episodes are of
+    unread_chars: int | None = None
+    refusal: str | None = None  # why it has no passages
     attempts: int = 0  # those that failed through the record's own fault
     refusals: int = 0  # those among them that count towards max_attempts
     wasted_calls: int = 0  # spent on failures of its text, since a part last landed
@@ -77,8 +109,20 @@ class Record:
         return keys.import_key(self.source, self.relative_path, self.content_hash)
 
     @property
+    def address(self) -> Address | None:
+        if not self.synced_path:
+            return None
+        return Address(
+            source=self.source, group_id=self.synced_group, relative_path=self.synced_path
+        )
+
+    @property
     def is_live(self) -> bool:
-        return self.state not in RETIRED
+        return self.state in LIVE
+
+    @property
+    def is_pending(self) -> bool:
+        return self.state in PENDING
 
     @property
     def is_changed(self) -> bool:
@@ -86,7 +130,7 @@ class Record:
 
     @property
     def is_edit(self) -> bool:
-        return self.note not in (UNSAVED, self.id) and not self.refresh
+        return self.is_pending and self.completed_at is not None and not self.refresh
 
     @property
     def is_gathering(self) -> bool:
@@ -96,26 +140,31 @@ class Record:
     @property
     def is_begun(self) -> bool:
         """Whether Neo4j holds, may hold or once held something of it."""
-        return self.frozen or self.forgotten or self.error_class in (ADOPTED_MISSING, "duplicate")
+        is_adopted = self.error_class in (ADOPTED_MISSING, "duplicate")
+        return self.was_sent or self.forgotten or is_adopted
 
     @property
     def has_failed(self) -> bool:
         return self.attempts > 0 or self.error_class == MODEL_SET_ASIDE
 
+    def after(self, step: Step, **changes: Any) -> Self:
+        allowed, state = TRANSITIONS[step]
+        if self.state not in allowed:
+            raise ValueError(f"{step.name} does not apply to a record that is {self.state}")
+        state = state or self.former_state or State.QUEUED
+        return replace(replace(self, state=state, former_state=None), **changes)
+
     def released(self) -> Self:
-        """Waiting again after an attempt that ended without a verdict."""
+        """Waiting again after an attempt that neither finished it nor failed."""
         if self.state is not State.PROCESSING:
             return self
-        return replace(self, state=State.RETRY_WAIT if self.attempts else State.QUEUED)
+        return self.after(Step.WAIT if self.attempts else Step.QUEUE)
 
-    def retired(self, state: State) -> Self:
+    def deleted(self, **changes: Any) -> Self:
         former = self.released().state if self.is_live else self.former_state
         # An error's words may quote the note, which may have been taken back.
-        return replace(self, state=state, former_state=former, error_message=None, reply=None)
-
-    def revived(self) -> Self:
-        state = self.former_state or State.QUEUED
-        return replace(self, state=state, former_state=None, opted_out=False)
+        silent = replace(self, error_message=None, reply=None)
+        return silent.after(Step.DELETE, former_state=former, **changes)
 
     def without_error(self) -> Self:
         return replace(
@@ -129,10 +178,8 @@ class Record:
 
     def requeued(self) -> Self:
         """A fresh start, as if it had never failed."""
-        return replace(
-            self.without_error(),
-            state=State.QUEUED,
-            former_state=None,
+        return self.without_error().after(
+            Step.QUEUE,
             phase=None,
             forgotten=False,
             opted_out=False,
@@ -144,47 +191,8 @@ class Record:
         )
 
     def completed(self, now: float) -> Self:
-        return replace(
-            self.without_error(), state=State.DONE, phase=Phase.VERIFIED, completed_at=now
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Note:
-    """All versions of one note or video, oldest first. They share its path."""
-
-    versions: Sequence[Record]
-
-    @cached_property
-    def head(self) -> Record:
-        return current_version(self.versions)
-
-    @property
-    def path(self) -> str:
-        return self.head.relative_path
-
-    @property
-    def is_frozen(self) -> bool:
-        return any(version.frozen for version in self.versions)
-
-    @property
-    def stamp(self) -> str:
-        """What its episodes have to follow: its text, and whether an edit of that is kept out."""
-        return "kept " * self.head.is_changed + self.head.seen_hash
-
-    def has_had(self, content_hash: str) -> bool:
-        return any(content_hash in (v.content_hash, v.seen_hash) for v in self.versions)
-
-
-def current_version(versions: Iterable[Record]) -> Record:
-    return max(versions, key=lambda r: (r.is_live, r.state is State.DELETED, r.id))
-
-
-def notes_of(records: Iterable[Record]) -> list[Note]:
-    versions: dict[int, list[Record]] = defaultdict(list)
-    for record in records:
-        versions[record.note].append(record)
-    return list(map(Note, versions.values()))
+        done = self.without_error().after(Step.LAND, phase=Phase.VERIFIED)
+        return replace(done, completed_at=now, refresh=None)
 
 
 @dataclass(frozen=True)
@@ -194,3 +202,40 @@ class Change:
     event: str
     record: Record
     detail: str = ""
+
+
+class Outcome(StrEnum):
+    RUNNING = "running"
+    FINISHED = "finished"  # nothing more is due
+    DEFERRED = "deferred"  # the gateway cannot take work now
+    BLOCKED = "blocked"
+    STOPPED = "stopped"  # by --limit or --max-time
+    INTERRUPTED = "interrupted"
+    CRASHED = "crashed"
+
+
+@dataclass
+class Run:
+    started_at: float
+    id: int = UNSAVED
+    finished_at: float | None = None
+    outcome: Outcome = Outcome.RUNNING
+    reason: str | None = None
+    needs_person: bool = False
+    scanned: int = 0
+    allowed: int = 0
+    excluded: int = 0
+    done: int = 0
+    errors: int = 0
+
+
+@dataclass
+class Post:
+    """One post of an episode or a batch, for the estimate."""
+
+    provider_calls: int = 0
+    provider_tokens: int = 0  # 0 if not known
+    duration_s: float = 0
+    landed: int = 0  # episodes
+    chars: int = 0  # of the landed episodes; 0 if not known
+    batches: bool = False  # whether the service took batches, which tells its two pipelines apart

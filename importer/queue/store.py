@@ -2,29 +2,24 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass, replace
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from importer.documents.parts import Part
+from pydantic import TypeAdapter
+
 from importer.errors import ImporterError
-from importer.queue import sql
 from importer.queue.locks import QueueLock
-from importer.queue.migrations import migrate, refuse_foreign_file
-from importer.queue.records import (
-    NO_HASH,
-    UNSAVED,
-    Change,
-    Note,
-    Phase,
-    Record,
-    State,
-    current_version,
-)
-from importer.queue.runs import Outcome, Post, Run
-from importer.text.keys import Source
+from importer.queue.migrations import MIGRATIONS, refuse_foreign_file, upgrade
+from importer.queue.records import UNSAVED, Change, Post, Record, Run, State
+from importer.sources.inventory import Entry
+from importer.text.phrases import packed_phrases, unpacked_phrases
+from shared.migrations import version_of
+from shared.sources import Source
+from shared.wire import Address, Episode
 
 Memo = Literal[
     "block",
@@ -34,64 +29,73 @@ Memo = Literal[
     "videos",
     "limits",
     "batches",
-    "forgetting",
+    "stale_documents",
     "missing",
     "vault_id",
     "opt_out_rules",
     "opt_outs",
     "edits_sent_at",
-    "must_compact",
+    "is_compact",
 ]
 
 _EVENTS_PER_RECORD = 50
 _RUNS_KEPT = 10_000
 _POSTS_KEPT = 500
 _BUSY_SECONDS = 30
-_PART_FLAGS = ("sent", "may_land", "degraded", "quoted", "replaced", "dormant")
+_RECORD, _RUN, _POST = TypeAdapter(Record), TypeAdapter(Run), TypeAdapter(Post)
+
+_OF_SOURCE = "(:source IS NULL OR source = :source)"
+_LANDED = """
+    episodes JOIN records ON id = record_id
+    WHERE uuid IS NOT NULL AND state NOT IN ('deleted', 'superseded')
+"""
+_SYNCED = """
+    SELECT source, synced_group AS group_id, synced_path AS relative_path FROM records
+    WHERE synced_path IS NOT NULL AND synced != '' AND refusal IS NULL AND state != 'superseded'
+"""
+_TRIM_EVENTS = """
+    DELETE FROM events WHERE record_id = :id AND id <= (
+        SELECT id FROM events WHERE record_id = :id ORDER BY id DESC LIMIT 1 OFFSET :keep
+    )
+"""
+# An error's message may quote a note. It stands in a run's reason, and in events after the class.
+_DROP_REASONS = "UPDATE runs SET reason = NULL WHERE reason IS NOT NULL"
+_DROP_ERROR_MESSAGES = """
+    UPDATE events SET detail = substr(detail, 1, instr(detail, ': ') - 1)
+    WHERE record_id = :id AND event IN ('failed', 'deferred', 'halved') AND instr(detail, ': ')
+"""
 
 
 class PartCounts(NamedTuple):
     total: int = 0
-    sent: int = 0
     landed: int = 0
     degraded: int = 0
 
 
-class PartRow(NamedTuple):
-    record_id: int
-    import_key: str
-    label: str
-    episode_uuid: str | None
-
-
-@dataclass(frozen=True)
-class DocumentKey:
-    source: Source
-    group_id: str
-    relative_path: str
-
-
-class StoredDocument(NamedTuple):
-    import_key: str | None
-    refusal: str | None = None
-
-
 @contextmanager
 def open_queue(path: Path, *, create: bool = False) -> Iterator["Store"]:
-    """Without `create`, a missing file reads as an empty queue and stays missing."""
+    """Without `create`, a missing file stays missing, and one of an older format stays as it is."""
     try:
         refuse_foreign_file(path)
         if create and not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)  # it will hold the text of notes
-        target = path if path.exists() else ":memory:"
-        with closing(sqlite3.connect(target, _BUSY_SECONDS, isolation_level=None)) as database:
-            database.row_factory = sqlite3.Row
+            path.touch(mode=0o600)  # it will hold the names of notes
+        with ExitStack() as connections:
+            database = connections.enter_context(_connect(path if path.exists() else ":memory:"))
+            if not create and version_of(database) < len(MIGRATIONS):
+                database.backup(database := connections.enter_context(_connect(":memory:")))
             database.execute("PRAGMA secure_delete = ON")  # deleted text is overwritten
-            migrate(database, path)
+            upgrade(database, path)
             yield Store(database)
     except sqlite3.Error as error:
         raise ImporterError(f"The queue {path} cannot be used: {error}") from error
+
+
+def _connect(target: Path | str) -> closing[sqlite3.Connection]:
+    database = sqlite3.connect(target, _BUSY_SECONDS, isolation_level=None)
+    database.row_factory = sqlite3.Row
+    database.execute("PRAGMA temp_store = MEMORY")
+    return closing(database)
 
 
 @contextmanager
@@ -121,61 +125,56 @@ class Store:
             yield
 
     def compact(self) -> None:
-        """Leaves no deleted text in the file, not even what an earlier release has deleted."""
-        self._execute(sql.DROP_OLD_REASONS)
-        self._execute("VACUUM")
+        """Rewrites the file if words were dropped since the last time, or by an earlier release.
+
+        SQLite overwrites what it deletes, but may have left a copy behind when it moved a row.
+        """
+        self._execute(_DROP_REASONS)
+        if not self.recall("is_compact"):
+            self._execute("UPDATE events SET detail = '' WHERE event = 'renamed'")  # old paths
+            self._execute("VACUUM")
+            self.remember("is_compact", True)
 
     # Records
 
     def record(self, record_id: int) -> Record | None:
         fits_sqlite = record_id.bit_length() < 64
-        return next(self._records(sql.RECORD, id=record_id), None) if fits_sqlite else None
+        return next(iter(self._records("id = :id", id=record_id)), None) if fits_sqlite else None
 
     def records(self, source: Source | None = None) -> list[Record]:
-        return list(self._records(sql.RECORDS, source=source))
+        return self._records(_OF_SOURCE, source=source)
 
     def records_at(self, path: str, source: Source | None = None) -> list[Record]:
         """Of every note that is or last was at this path."""
-        return list(self._records(sql.RECORDS_AT, path=path, source=source))
+        return self._records(f"relative_path = :path AND {_OF_SOURCE}", path=path, source=source)
 
-    def note_at(self, path: str, source: Source | None = None) -> Note | None:
-        records = self.records_at(path, source)
-        return self.note_of(current_version(records)) if records else None
+    def record_at(self, path: str, source: Source | None = None) -> Record | None:
+        """The live one, else the one that was there last."""
+        current = (r for r in self.records_at(path, source) if r.state is not State.SUPERSEDED)
+        return max(current, key=lambda record: (record.is_live, record.id), default=None)
 
-    def note_of(self, record: Record) -> Note:
-        return Note(list(self._records(sql.VERSIONS, note=record.note)))
+    def with_key(self, key: str) -> Record | None:
+        return next(iter(self._records("key = :key AND state != 'superseded'", key=key)), None)
 
-    def out_of_step(self) -> list[Record]:
-        return list(self._records(sql.OUT_OF_STEP))
+    def waiting(self) -> list[Record]:
+        return self._records("state IN ('queued', 'retry_wait')")
 
-    def done_with_replaced_parts(self) -> list[Record]:
-        return list(self._records(sql.DONE_WITH_REPLACED_PARTS))
-
-    def waiting(self, only: Collection[int] | None = None) -> list[Record]:
-        ids = None if only is None else json.dumps(list(only))
-        return list(self._records(sql.WAITING, only=ids))
-
-    def opted_out(self) -> list[Record]:
-        return list(self._records(sql.OPTED_OUT))
+    def to_forget(self, opt_outs: bool) -> list[Record]:
+        return self._records("must_forget OR :opt_outs AND opted_out", opt_outs=opt_outs)
 
     def forgotten_hashes(self) -> list[str]:
-        return [row[0] for row in self._rows(sql.FORGOTTEN_HASHES)]
+        return sorted({r.seen_hash for r in self._records("forgotten AND state = 'deleted'")})
 
     def has_begun(self) -> bool:
         """Whether this queue has ever written to the graph."""
-        return bool(self._rows(sql.ANY_BEGUN))
+        begun = "was_sent OR forgotten OR synced_path IS NOT NULL"
+        return bool(self._rows(f"SELECT 1 FROM records WHERE {begun} LIMIT 1"))
 
     def last_completed_at(self) -> float:
-        return float(self._rows(sql.LAST_COMPLETED_AT)[0][0] or 0)
+        return float(self._rows("SELECT max(completed_at) FROM records")[0][0] or 0)
 
     def save(self, record: Record) -> Record:
-        if record.id == UNSAVED:
-            with self.transaction():
-                new_id = self._execute(sql.INSERT_RECORD, **asdict(record))
-                saved = replace(record, id=new_id, note=record.note or new_id)
-                return saved if record.note else self.save(saved)
-        self._execute(sql.UPDATE_RECORD, **asdict(record))
-        return record
+        return replace(record, id=self._save("records", asdict(record)))
 
     def apply(self, changes: Iterable[Change], now: float) -> list[Record]:
         """Save each record with a line in its history."""
@@ -184,202 +183,181 @@ class Store:
             for change in changes:
                 record = self.save(change.record)
                 if record.error_message is None:
-                    self._execute(sql.DROP_ERROR_MESSAGES, record_id=record.id)
+                    self._drop_words(_DROP_ERROR_MESSAGES, id=record.id)
+                if change.event == "renamed":
+                    self.remember("is_compact", False)
                 event = {"at": now, "event": change.event, "detail": change.detail}
-                self._execute(sql.INSERT_EVENT, record_id=record.id, **event)
-                self._execute(sql.TRIM_EVENTS, record_id=record.id, keep=_EVENTS_PER_RECORD)
+                self._save("events", {"record_id": record.id, **event})
+                self._execute(_TRIM_EVENTS, id=record.id, keep=_EVENTS_PER_RECORD)
                 saved.append(record)
         return saved
 
-    def erase_text(self, record: Record) -> None:
-        with self.transaction():
-            self.set_parts(record, [])
-            self._execute(sql.DROP_DETAILS, record_id=record.id)
+    def drop_details(self, record: Record) -> None:
+        self._drop_words("UPDATE events SET detail = '' WHERE record_id = :id", id=record.id)
 
-    def delete(self, record: Record, heir: Record | None = None) -> None:
-        """Its history goes to the `heir`."""
+    def delete(self, record: Record) -> None:
         with self.transaction():
-            if heir:
-                self._execute(sql.MOVE_EVENTS, record_id=record.id, heir=heir.id)
-            for statement in (sql.DELETE_PARTS, sql.DELETE_EVENTS, sql.DELETE_RECORD):
-                self._execute(statement, record_id=record.id)
+            for table in ("episodes", "phrases", "events"):
+                self._execute(f"DELETE FROM {table} WHERE record_id = :id", id=record.id)
+            self._execute("DELETE FROM records WHERE id = :id", id=record.id)
 
     def history(self, record: Record) -> list[dict[str, Any]]:
-        return [dict(row) for row in self._rows(sql.EVENTS, record_id=record.id)]
+        events = "SELECT at, event, detail FROM events WHERE record_id = :id ORDER BY id"
+        return [dict(row) for row in self._rows(events, id=record.id)]
 
     def release_abandoned(self, now: float) -> None:
         with self.transaction():
-            abandoned = self._records(sql.PROCESSING)
+            abandoned = self._records("state = 'processing'")
             self.apply([Change("released", r.released(), "its run ended") for r in abandoned], now)
 
-    # Parts
+    # Proof
 
-    def parts(self, record: Record) -> list[Part]:
-        rows = self._rows(sql.PARTS, record_id=record.id)
-        return [Part(**_typed(row, **dict.fromkeys(_PART_FLAGS, bool))) for row in rows]
+    def episodes(self, record: Record) -> list[Episode]:
+        own = "SELECT * FROM episodes WHERE record_id = :id ORDER BY rowid"
+        return [Episode(**row) for row in self._rows(own, id=record.id)]
 
-    def parts_of(self, note: Note) -> list[Part]:
-        """Of all its versions, the newest first, and each once."""
-        parts: dict[tuple[str, str, str | None], Part] = {}
-        for version in (note.head, *reversed(note.versions)):
-            for part in self.parts(version):
-                parts.setdefault((*part.identity, None if part.text else part.episode_uuid), part)
-        return list(parts.values())
-
-    def latest_parts(self, note: Note) -> list[Part]:
-        """Without those that `reconcile` keeps as history."""
-        parts = [part for part in self.parts_of(note) if part.replaced]
-        for version in dict.fromkeys((note.head, *reversed(note.versions))):
-            parts += self.parts(version)
-            if version.frozen and version.completed_at:
-                break
-        return list(dict.fromkeys(parts))
-
-    def change_parts(self, note: Note, change: Callable[[Part], Part | None]) -> Note:
-        """In every version. None drops a part. A version that loses any can never revive."""
+    def proofs(self) -> dict[Record, list[Episode]]:
         with self.transaction():
-            for version in note.versions:
-                before = self.parts(version)
-                spelled_out = (replace(p, told=p.told or version.content_hash) for p in before)
-                if (after := list(filter(None, map(change, spelled_out)))) != before:
-                    is_whole = sum(not part.replaced for part in after) == len(before)
-                    if version.state is State.SUPERSEDED and not is_whole:
-                        version = replace(version, content_hash=NO_HASH, seen_hash=NO_HASH)
-                    self.set_parts(version, after)
-        return self.note_of(note.head)
+            return {r: self.episodes(r) for r in self._records("state != 'superseded'")}
 
-    def has_part(self, part: Part) -> bool:
-        return bool(self._rows(sql.HAS_PART, import_key=part.import_key, label=part.label))
-
-    def text_of(self, note: Note) -> str:
-        return "".join(row[0] for row in self._rows(sql.TEXT_OF_NOTE, note=note.head.note))
-
-    def texts_of_notes(self) -> list[str]:
-        return [row[0] for row in self._rows(sql.TEXTS_OF_NOTES)]
-
-    def set_parts(self, record: Record, parts: Sequence[Part]) -> Record:
+    def set_episodes(self, record: Record, episodes: Iterable[Episode]) -> None:
         with self.transaction():
-            record = self.save(replace(record, frozen=bool(parts)))
-            self._execute(sql.DELETE_PARTS, record_id=record.id)
-            for index, part in enumerate(parts):
-                self._execute(sql.INSERT_PART, record_id=record.id, position=index, **asdict(part))
-        return record
+            self._execute("DELETE FROM episodes WHERE record_id = :id", id=record.id)
+            for episode in episodes:
+                self._save("episodes", {"record_id": record.id, **dict(episode)})
 
-    def save_part(self, record: Record, part: Part) -> None:
-        self._execute(sql.UPDATE_PART, record_id=record.id, **asdict(part))
+    def part_counts(self) -> defaultdict[int, PartCounts]:
+        """By the record's id."""
+        counts = "SELECT record_id, count(*), count(uuid), sum(degraded) FROM episodes GROUP BY 1"
+        return defaultdict(PartCounts, {n: PartCounts(*row) for n, *row in self._rows(counts)})
 
-    def has_all_parts_landed(self, record: Record) -> bool:
-        return not self._rows(sql.OPEN_PART, record_id=record.id)
-
-    def part_counts(self) -> dict[int, PartCounts]:
-        return {row[0]: PartCounts(*row[1:]) for row in self._rows(sql.PART_COUNTS)}
-
-    def part_rows(self) -> list[PartRow]:
-        return [PartRow(*row) for row in self._rows(sql.PART_ROWS)]
+    def other_groups(self, group_id: str) -> dict[str, int]:
+        """How many live records have episodes in each other group."""
+        others = (
+            f"SELECT group_id, count(DISTINCT id) FROM {_LANDED} AND group_id != :own GROUP BY 1"
+        )
+        return {row[0]: row[1] for row in self._rows(others, own=group_id)}
 
     def sample_episodes(self, size: int, uuids: Sequence[str]) -> list[str]:
         return [
-            row[0] for row in self._rows(sql.SAMPLE_EPISODES, size=size, named=json.dumps(uuids))
+            uuid for (uuid,) in self._sample(f"SELECT uuid FROM {_LANDED}", size, "uuid", uuids)
         ]
 
-    def other_groups(self, group_id: str) -> dict[str, int]:
-        """How many live records were sent to each other group."""
-        return {row[0]: row[1] for row in self._rows(sql.OTHER_GROUPS, group_id=group_id)}
+    def sample_documents(self, size: int, paths: Sequence[str]) -> list[Address]:
+        return [Address(**row) for row in self._sample(_SYNCED, size, "synced_path", paths)]
 
-    def claimants(self, episode_uuid: str) -> list[Record]:
-        """The records for which this episode is the proof."""
-        return list(self._records(sql.CLAIMANTS, uuid=episode_uuid))
+    # Phrases and files
 
-    # Costs
+    def set_phrases(self, record: Record, text: str) -> None:
+        self._save("phrases", {"record_id": record.id, "hashes": packed_phrases(text)})
+
+    def phrases(self, record: Record) -> set[int]:
+        """Empty if the queue has none."""
+        rows = self._rows("SELECT hashes FROM phrases WHERE record_id = :id", id=record.id)
+        return unpacked_phrases(rows[0][0]) if rows else set()
+
+    def all_phrases(self) -> Iterator[set[int]]:
+        return (unpacked_phrases(row[0]) for row in self._rows("SELECT hashes FROM phrases"))
+
+    def files(self, source: Source) -> dict[str, Entry]:
+        rows = self._rows("SELECT path, stamp, value FROM files WHERE source = :of", of=source)
+        return {path: Entry(*entry) for path, *entry in rows}
+
+    def update_files(self, source: Source, new: dict[str, Entry], gone: Iterable[str]) -> None:
+        with self.transaction():
+            for path, entry in new.items():
+                self._save("files", {"source": source, "path": path, **entry._asdict()})
+            for path in gone:
+                self._execute(
+                    "DELETE FROM files WHERE source = :of AND path = :at", of=source, at=path
+                )
+
+    # Posts, runs and memos
 
     def add_post(self, post: Post) -> None:
         if post.landed or post.provider_calls:
-            with self.transaction():
-                self._execute(sql.INSERT_POST, **asdict(post))
-                self._execute(sql.TRIM_POSTS, keep=_POSTS_KEPT)
+            oldest = self._save("posts", asdict(post)) - _POSTS_KEPT
+            self._execute("DELETE FROM posts WHERE id <= :oldest", oldest=oldest)
 
     def posts(self) -> list[Post]:
-        return [Post(**_typed(row, batches=bool)) for row in self._rows(sql.POSTS)]
-
-    # The chunk graph
-
-    def live_notes(self) -> list[tuple[Source, str, str, list[str]]]:
-        """Source, path, the hash of the current text, and the uuids of the landed episodes."""
-        rows = self._rows(sql.LIVE_NOTES)
-        return [
-            (source, path, seen, uuids.split("\n") if uuids else [])
-            for source, path, seen, uuids in rows
-        ]
-
-    def documents(self) -> dict[DocumentKey, StoredDocument]:
-        rows = self._rows(sql.DOCUMENTS)
-        return {DocumentKey(*row[:3]): StoredDocument(*row[3:]) for row in rows}
-
-    def document_groups(self, record: Record) -> list[str]:
-        rows = self._rows(sql.DOCUMENT_GROUPS, source=record.source, path=record.relative_path)
-        return [row[0] for row in rows]
-
-    def sample_documents(self, size: int, paths: Sequence[str]) -> list[DocumentKey]:
-        rows = self._rows(sql.SAMPLE_DOCUMENTS, size=size, named=json.dumps(paths))
-        return [DocumentKey(*row) for row in rows]
-
-    def save_document(self, key: DocumentKey, document: StoredDocument) -> None:
-        self._execute(sql.SAVE_DOCUMENT, **vars(key), **document._asdict())
-
-    def delete_document(self, key: DocumentKey) -> None:
-        self._execute(sql.DELETE_DOCUMENT, **vars(key))
-
-    # Runs and memos
+        rows = self._rows("SELECT * FROM posts ORDER BY id")
+        return [_POST.validate_python(_cells(row)) for row in rows]
 
     def save_run(self, run: Run) -> None:
         with self.transaction():
             if run.id == UNSAVED:
-                self._execute(sql.DROP_OLD_REASONS)  # they may quote a note
-                run.id = self._execute(sql.INSERT_RUN, **asdict(run))
-                self._execute(sql.TRIM_RUNS, keep=_RUNS_KEPT)
-            else:
-                self._execute(sql.UPDATE_RUN, **asdict(run))
+                self._execute(_DROP_REASONS)
+            run.id = self._save("runs", asdict(run))
+            self._execute("DELETE FROM runs WHERE id <= :oldest", oldest=run.id - _RUNS_KEPT)
 
     def close_dead_runs(self) -> None:
-        self._execute(sql.CLOSE_DEAD_RUNS)
+        self._execute("UPDATE runs SET outcome = 'crashed' WHERE outcome = 'running'")
 
     def last_run(self) -> Run | None:
-        rows = self._rows(sql.LAST_RUN)
-        return Run(**_typed(rows[0], outcome=Outcome, needs_person=bool)) if rows else None
+        rows = self._rows("SELECT * FROM runs ORDER BY outcome = 'running' DESC, id DESC LIMIT 1")
+        return _RUN.validate_python(_cells(rows[0])) if rows else None
 
     def recall(self, name: Memo) -> Any:
-        rows = self._rows(sql.MEMO, name=name)
+        rows = self._rows("SELECT value FROM memos WHERE name = :name", name=name)
         return json.loads(rows[0][0]) if rows else None
 
     def remember(self, name: Memo, value: Any) -> None:
         if value != self.recall(name):
-            self._execute(sql.SAVE_MEMO, name=name, value=json.dumps(value))
+            self._save("memos", {"name": name, "value": json.dumps(value)})
 
-    def _execute(self, statement: str, /, **parameters: Any) -> int:
-        return self._database.execute(statement, parameters).lastrowid or UNSAVED
+    def _execute(self, statement: str, /, **parameters: Any) -> sqlite3.Cursor:
+        return self._database.execute(statement, parameters)
 
     def _rows(self, statement: str, /, **parameters: Any) -> list[sqlite3.Row]:
         # Fetched in full, because an open cursor would keep other processes from writing.
         return self._database.execute(statement, parameters).fetchall()
 
-    def _records(self, statement: str, /, **parameters: Any) -> Iterator[Record]:
-        return map(_record, self._rows(statement, **parameters))
+    def _save(self, table: str, row: dict[str, Any]) -> int:
+        """Inserts or updates it, and returns its id."""
+        if row_id := row.pop("id", UNSAVED):
+            cells = ", ".join(f"{name} = :{name}" for name in row)
+            self._execute(f"UPDATE {table} SET {cells} WHERE id = :id", id=row_id, **row)
+            return int(row_id)
+        # Two records with one key are a fault, and must not replace each other.
+        verb = "INSERT" if table == "records" else "REPLACE"
+        insert = f"{verb} INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})"
+        return self._execute(insert, **row).lastrowid or UNSAVED
+
+    def _drop_words(self, statement: str, /, **parameters: Any) -> None:
+        if self._execute(statement, **parameters).rowcount:
+            self.remember("is_compact", False)
+
+    def _records(self, where: str, /, **parameters: Any) -> list[Record]:
+        rows = self._rows(f"SELECT * FROM records WHERE {where} ORDER BY id", **parameters)
+        return [_RECORD.validate_python(_cells(row)) for row in rows]
+
+    def _sample(self, rows: str, size: int, column: str, named: Sequence[str]) -> list[sqlite3.Row]:
+        """The newest of these rows, as many at random, and those that are named."""
+        sample = f"""
+            SELECT * FROM ({rows} ORDER BY last_attempt_at DESC, id DESC LIMIT :size)
+            UNION SELECT * FROM ({rows} ORDER BY random() LIMIT :size)
+            UNION SELECT * FROM ({rows} AND {column} IN (SELECT value FROM json_each(:named)))
+        """
+        return self._rows(sample, size=size, named=json.dumps(named))
 
 
-def _record(row: sqlite3.Row) -> Record:
-    return Record(
-        **_typed(
-            row,
-            state=State,
-            former_state=State,
-            phase=Phase,
-            frozen=bool,
-            forgotten=bool,
-            opted_out=bool,
-            singly=bool,
-        )
-    )
+class Overview:
+    """The whole queue in memory."""
+
+    def __init__(self, store: Store) -> None:
+        self.records = store.records()
+        self.parts = store.part_counts()  # by the record's id
+
+    def in_states(self, states: Collection[State]) -> list[Record]:
+        return [record for record in self.records if record.state in states]
+
+    def degraded(self) -> list[Record]:
+        return [r for r in self.records if r.is_live and self.parts[r.id].degraded]
+
+    def left_in_graph(self) -> list[Record]:
+        """Deleted or opted-out notes that may still have episodes."""
+        return [r for r in self.in_states([State.DELETED]) if r.was_sent or r.must_forget]
 
 
-def _typed(row: sqlite3.Row, **types: Callable[[Any], object]) -> dict[str, Any]:
-    return dict(row) | {name: to(row[name]) for name, to in types.items() if row[name] is not None}
+def _cells(row: sqlite3.Row) -> dict[str, Any]:
+    return dict(zip(row.keys(), row, strict=True))  # a row finds each name by a search

@@ -1,150 +1,125 @@
-"""Gives episodes that the queue does not know their records back, so that none is sent twice."""
+"""Gives notes that only the graph knows their records back, so that none is sent twice."""
 
 import re
+import secrets
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 
-from importer.client import inventory
-from importer.client.gateway import Gateway
-from importer.client.inventory import GraphDocument, GraphEpisode
-from importer.client.replies import Episode
-from importer.documents.document import Document
-from importer.documents.parts import Part, make_a_whole
-from importer.errors import Unreadable
-from importer.queue.records import NO_HASH, UNSAVED, Change, Record, State
-from importer.queue.scanner import Scanner
-from importer.queue.store import DocumentKey, Store
-from importer.repair.comparison import GraphSide
-from importer.text import keys
+from importer.client.replies import GraphDocument, GraphEpisode
+from importer.queue.records import Change, Record
+from importer.queue.store import Store
+from shared import keys
+from shared.sources import Source
+from shared.wire import Address, Episode
 
-_BYLINE = re.compile(r"\A(?:(?:Author|Speaker): .*\n)+\n")
+_LABEL = re.compile(r"\d{1,6}((?:\.[12]){0,20})/([1-9]\d{0,5})")
 
 
-@dataclass(frozen=True)
-class OrphanedVersion:
-    content_hash: str
-    youtube_id: str | None
-    parts: list[Part]
+def restore(
+    store: Store,
+    orphans: Iterable[GraphEpisode],
+    documents: Mapping[Address, GraphDocument],
+    now: float,
+) -> int:
+    """Returns how many notes with episodes it found.
 
-    @property
-    def is_whole(self) -> bool:
-        return make_a_whole(part.label for part in self.parts)
-
-
-@dataclass(frozen=True)
-class OrphanedNote:
-    key: DocumentKey
-    document: GraphDocument | None  # none once the note was deleted or had opted out
-    versions: list[OrphanedVersion]  # oldest first
-
-
-def read_notes(
-    gateway: Gateway, scanner: Scanner, graph: GraphSide, orphans: Iterable[GraphEpisode]
-) -> list[OrphanedNote]:
-    """An episode belongs to the document that is joined to it, else to the path in its markers."""
-    joined = {uuid: key for key, document in graph.documents.items() for uuid in document.episodes}
-    notes: dict[DocumentKey, dict[str, list[GraphEpisode]]] = defaultdict(lambda: defaultdict(list))
+    `documents` are those of the group. Follow this with a scan, which finds what has changed since.
+    """
+    joined = {uuid: at for at, document in documents.items() for uuid in document.episodes}
+    by_key = {document.note: at for at, document in documents.items() if document.note}
+    known = {record.address for record in store.records()}
+    notes: dict[tuple[Address, str | None], list[GraphEpisode]] = defaultdict(list)
+    notes |= {(at, d.note): [] for at, d in documents.items() if at not in known}
     for episode in sorted(orphans, key=lambda episode: episode.created_at or ""):
-        if key := joined.get(episode.id) or _first_address(episode):
-            notes[key][episode.markers["import_key"]].append(episode)
-    return [
-        OrphanedNote(
-            key,
-            graph.documents.get(key),
-            [_version(gateway, found, _prose(scanner, key)) for found in versions.values()],
-        )
-        for key, versions in notes.items()
+        if at := joined.get(episode.id) or by_key.get(episode.markers.get("note", "")):
+            notes[at, documents[at].note].append(episode)
+        elif at := _first_address(episode):
+            notes[at, episode.markers.get("note")].append(episode)
+
+    rebuilt = [
+        (_record(at, key, own, documents.get(at), now), own) for (at, key), own in notes.items()
     ]
+    _drop_clashes(store, [record for record, _ in rebuilt])
+    for record, episodes in rebuilt:
+        at_path = store.record_at(record.relative_path, record.source)
+        # Without a key, it is of release 0.3 or before, and is known by its path.
+        has_key = any("note" in episode.markers for episode in episodes)
+        own = store.with_key(record.key) or (None if has_key else at_path)
+        if not own:
+            [own] = store.apply([Change("rebuilt", record, "from the graph")], now)
+        if not own.synced_path:
+            own = replace(own, synced_path=record.synced_path, synced_group=record.synced_group)
+        store.set_episodes(own, [*store.episodes(own), *map(_proof, episodes)])
+        store.save(replace(own, was_sent=own.was_sent or bool(episodes), synced=""))
+    return sum(bool(episodes) for episodes in notes.values())
 
 
-def restore(store: Store, notes: Sequence[OrphanedNote], now: float) -> None:
-    """Follow this with a scan, which finds what was edited, renamed or removed since."""
-    paths = {(note.key.source, note.key.relative_path) for note in notes}
-    hashes = {version.content_hash for note in notes for version in note.versions}
-    videos = {version.youtube_id for note in notes for version in note.versions} - {None}
+def make_a_whole(labels: Iterable[str]) -> bool:
+    """Whether these labels cover one document exactly once, however it was cut and halved."""
+    matches = [_LABEL.fullmatch(label) for label in labels]
+    parsed = {match[0]: (match[1].count("."), int(match[2])) for match in matches if match}
+    shares = [Fraction(1, total * 2**halvings) for halvings, total in parsed.values()]
+    totals = {total for _, total in parsed.values()}
+    return len(parsed) == len(matches) and len(totals) == 1 and sum(shares) == 1
+
+
+def _drop_clashes(store: Store, rebuilt: Sequence[Record]) -> None:
+    """A scan made these in ignorance of the graph, and they would hide a rename."""
+    paths = {(record.source, record.relative_path) for record in rebuilt}
+    hashes = {record.seen_hash for record in rebuilt}
+    videos = {record.youtube_id for record in rebuilt} - {None}
     for record in store.records():
-        # A scan made these in ignorance of the graph, and they would hide a rename.
         clashes = (record.source, record.relative_path) in paths or record.seen_hash in hashes
-        if (clashes or record.youtube_id in videos) and not record.is_begun:
+        if (clashes or record.youtube_id in videos) and not (record.is_begun or record.synced_path):
             store.delete(record)
-    for note in notes:
-        known = store.note_at(note.key.relative_path, note.key.source)
-        note_id = known.head.note if known else UNSAVED
-        for record, parts in _records(note, now, has_a_record=bool(known)):
-            rebuilt = Change("rebuilt", replace(record, note=note_id), "from the graph")
-            [saved] = store.apply([rebuilt], now)
-            note_id = store.set_parts(saved, parts).note
 
 
-def _records(
-    note: OrphanedNote, now: float, has_a_record: bool
-) -> Iterator[tuple[Record, list[Part]]]:
-    """The newest version is done if it is whole. The others only keep parts from being sent."""
-    for version in note.versions:
-        stands = version.is_whole and not has_a_record
-        record = Record(
-            source=note.key.source,
-            relative_path=note.key.relative_path,
-            content_hash=version.content_hash if stands else NO_HASH,
-            seen_hash=(note.document and note.document.content_hash) or version.content_hash,
-            size=sum(len(part.text) for part in version.parts),
-            queued_at=now,
-            youtube_id=version.youtube_id,
-        )
-        record = record.completed(now) if stands else record
-        if not stands or version is not note.versions[-1]:
-            record = record.retired(State.SUPERSEDED)
-        elif note.document is None:
-            record = record.retired(State.DELETED)
-        yield record, version.parts
+def _record(
+    at: Address,
+    key: str | None,
+    episodes: Sequence[GraphEpisode],
+    document: GraphDocument | None,
+    now: float,
+) -> Record:
+    """The gateway says whether anything is left to read, when it is next told of the note."""
+    newest = episodes[-1].markers if episodes else {}
+    seen_hash = (document and document.content_hash) or newest.get("content_hash", "")
+    content_hash = newest.get("content_hash", seen_hash)
+    record = Record(
+        key=key or secrets.token_hex(16),
+        source=Source(at.source),
+        relative_path=at.relative_path,
+        content_hash=content_hash,
+        seen_hash=seen_hash,
+        size=0,
+        queued_at=now,
+        youtube_id=newest.get("youtube_id"),
+        proof_hash=content_hash,
+    )
+    labels = (
+        e.markers["part"] for e in episodes if e.markers["import_key"] == newest["import_key"]
+    )
+    if make_a_whole(labels):
+        record = record.completed(now)
+    if document is None or document.note != key:
+        return record.deleted()
+    return replace(record, synced_path=at.relative_path, synced_group=at.group_id)
 
 
-def _first_address(episode: GraphEpisode) -> DocumentKey | None:
-    path, content_hash = episode.markers["path"], episode.markers["content_hash"]
-    take = int(text) if (text := episode.markers.get("take", "")).isdecimal() else 1
-    for source in keys.SOURCES:
-        if (
-            keys.of_take(keys.import_key(source, path, content_hash), take)
-            == episode.markers["import_key"]
-        ):
-            return DocumentKey(source, episode.group_id or "", path)
+def _proof(episode: GraphEpisode) -> Episode:
+    import_key, label = episode.markers["import_key"], episode.markers["part"]
+    group_id = episode.group_id or ""
+    return Episode(import_key=import_key, label=label, group_id=group_id, uuid=episode.id)
+
+
+def _first_address(episode: GraphEpisode) -> Address | None:
+    """Up to release 0.3, only the import key tells the source."""
+    markers = episode.markers
+    number = int(text) if (text := markers.get("take", "")).isdecimal() else 1
+    for source in Source:
+        key = keys.import_key(source, markers["path"], markers["content_hash"])
+        if markers.get("source") == source or keys.numbered(key, number) == markers["import_key"]:
+            return Address(source=source, group_id=episode.group_id, relative_path=markers["path"])
     return None
-
-
-def _prose(scanner: Scanner, key: DocumentKey) -> str:
-    with suppress(Unreadable):
-        if isinstance(document := scanner.look(key.source, key.relative_path), Document):
-            return document.prose
-    return ""
-
-
-def _version(gateway: Gateway, episodes: Sequence[GraphEpisode], prose: str) -> OrphanedVersion:
-    markers, group_id = episodes[0].markers, episodes[0].group_id or ""
-    texts = {text.uuid: text for text in inventory.texts(gateway, markers["import_key"], group_id)}
-    parts = [
-        _part(episode, texts[episode.id], prose) for episode in episodes if episode.id in texts
-    ]
-    parts.sort(key=lambda part: [n.zfill(6) for n in part.label.partition("/")[0].split(".")])
-    return OrphanedVersion(markers["content_hash"], markers.get("youtube_id"), parts)
-
-
-def _part(episode: GraphEpisode, stored: Episode, prose: str) -> Part:
-    """The reverse of `Part.body`."""
-    label = episode.markers["part"]
-    title, content = stored.name.removesuffix(f" ({label})"), stored.content or ""
-    text = content.removeprefix(f"# {title}\n\n")
-    if byline := "" if text in prose else "".join(_BYLINE.findall(text)[:1]):
-        text = text.removeprefix(byline)
-    return Part(
-        label=label,
-        import_key=episode.markers["import_key"],
-        group_id=episode.group_id or "",
-        title=title,
-        text=content if content in prose else text,
-        byline=byline.strip(),
-        dormant=None,
-        reference_time=stored.reference_time or "",
-        origin=stored.source_description.partition(f"part={label} ")[2],
-    ).landed_as(episode.id)

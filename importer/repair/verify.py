@@ -1,28 +1,95 @@
 """Notices what the graph has lost, cheaply in each run and in full for `verify`."""
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from importer.client import inventory
 from importer.client.gateway import Gateway
-from importer.client.inventory import Expected
-from importer.documents.parts import Part
+from importer.client.replies import Expected, GraphDocument, GraphEpisode
 from importer.queue.records import Change, Record, State
-from importer.queue.store import DocumentKey, Store
-from importer.repair.comparison import Findings, GraphSide, QueueSide, compare
+from importer.queue.store import Store
+from shared.wire import Address, Episode
 
 SAMPLE_SIZE = 500
 
 
-def read_queue(store: Store, group_id: str) -> QueueSide:
-    with store.transaction():
-        live = [record for record in store.records() if record.is_live]
-        keys = {r.id: DocumentKey(r.source, group_id, r.relative_path) for r in live}
-        return QueueSide(keys, store.part_rows(), store.documents())
+@dataclass(frozen=True)
+class GraphSide:
+    episodes: Sequence[GraphEpisode]
+    documents: Mapping[Address, GraphDocument]
+
+    def documents_in(self, group_id: str) -> dict[Address, GraphDocument]:
+        return {at: document for at, document in self.documents.items() if at.group_id == group_id}
+
+
+@dataclass(frozen=True)
+class Findings:
+    checked: int
+    lost: Mapping[Record, set[str]]  # uuids, of deleted records too, since those can return
+    missing_passages: list[Record]
+    duplicates: list[list[GraphEpisode]]  # each list stands for one part
+    orphaned_episodes: list[GraphEpisode]
+    orphaned_passages: list[Address]
+
+    @property
+    def missing(self) -> Expected:
+        uuids = (uuid for record, lost in self.lost.items() if record.is_live for uuid in lost)
+        addresses = filter(None, (record.address for record in self.missing_passages))
+        return Expected(episode_uuids=sorted(uuids), documents=list(addresses))
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "missing_episodes": len(self.missing.episode_uuids),
+            "missing_passages": len(self.missing_passages),
+            "duplicates": sum(len(copies) - 1 for copies in self.duplicates),
+            "orphans": len(self.orphaned_episodes) + len(self.orphaned_passages),
+        }
 
 
 def read_graph(gateway: Gateway) -> GraphSide:
-    return GraphSide(inventory.episodes(gateway), inventory.documents(gateway))
+    return GraphSide(gateway.episodes(), gateway.documents())
+
+
+def compare(
+    proofs: Mapping[Record, Sequence[Episode]], graph: GraphSide, group_id: str
+) -> Findings:
+    """Only `group_id` is searched for what is too much, since other groups have other owners."""
+    present = {episode.id for episode in graph.episodes}
+    proved = {r: {e.uuid for e in own if e.uuid} for r, own in proofs.items() if not r.must_forget}
+    by_part = defaultdict(list)
+    for episode in graph.episodes:
+        is_ours = {"import_key", "part", "path", "content_hash"} <= episode.markers.keys()
+        if is_ours and episode.group_id == group_id:
+            by_part[episode.markers["import_key"], episode.markers["part"]].append(episode)
+    # The gateway may have sent more of a note than the queue has heard of.
+    known = {r.key for r in proofs if r.was_sent} | {e.uuid for own in proofs.values() for e in own}
+    planned = {(episode.import_key, episode.label) for own in proofs.values() for episode in own}
+    wanted = {(record.source, record.relative_path) for record in proofs if record.is_live}
+    wanted |= {(record.source, record.synced_path or "") for record in proofs}
+    return Findings(
+        checked=sum(record.is_live for record in proofs),
+        lost={record: uuids - present for record, uuids in proved.items() if uuids - present},
+        missing_passages=[r for r in proofs if _lacks_passages(r, graph.documents)],
+        duplicates=[copies for copies in by_part.values() if len(copies) > 1],
+        orphaned_episodes=[
+            first
+            for part, (first, *others) in by_part.items()
+            if not others and part not in planned
+            if first.id not in known and first.markers.get("note", "") not in known
+        ],
+        orphaned_passages=[
+            at for at in graph.documents_in(group_id) if (at.source, at.relative_path) not in wanted
+        ],
+    )
+
+
+def _lacks_passages(record: Record, documents: Mapping[Address, GraphDocument]) -> bool:
+    if not (record.address and record.synced) or record.refusal:
+        return False  # never stored, so they cannot be lost
+    document = documents.get(record.address)
+    return not (
+        document and document.has_chunks and record.synced.startswith(f"{document.content_hash} ")
+    )
 
 
 def check_sample(store: Store, gateway: Gateway) -> int:
@@ -32,18 +99,17 @@ def check_sample(store: Store, gateway: Gateway) -> int:
     """
     earlier = Expected(**store.recall("missing") or {})
     uuids = store.sample_episodes(SAMPLE_SIZE, earlier.episode_uuids)
-    keys = store.sample_documents(SAMPLE_SIZE, [a.relative_path for a in earlier.documents])
-    expected = Expected(episode_uuids=uuids, documents=keys)
-    missing = inventory.missing(gateway, expected) if expected else expected
+    addresses = store.sample_documents(SAMPLE_SIZE, [a.relative_path for a in earlier.documents])
+    expected = Expected(episode_uuids=uuids, documents=addresses)
+    missing = gateway.post(Expected, "/inventory/missing", expected) if expected else expected
     _remember(store, missing)
     return len(missing)
 
 
 def verify(store: Store, gateway: Gateway, group_id: str) -> Findings:
-    queue = read_queue(store, group_id)  # first, so that what a run adds meanwhile is not missed
-    findings = compare(queue, read_graph(gateway), group_id)
-    documents = findings.missing_passages
-    _remember(store, Expected(episode_uuids=sorted(findings.missing_episodes), documents=documents))
+    proofs = store.proofs()  # first, so that what a run adds meanwhile is not missed
+    findings = compare(proofs, read_graph(gateway), group_id)
+    _remember(store, findings.missing)
     return findings
 
 
@@ -54,31 +120,19 @@ def _remember(store: Store, missing: Expected) -> None:
 
 def requeue_losses(store: Store, findings: Findings, now: float) -> None:
     """The next run sends the lost parts, and writes the lost passages."""
-    lost = defaultdict(set)
-    for part in findings.lost_parts:
-        lost[part.record_id].add(part.episode_uuid)
     with store.transaction():
-        for record in filter(None, map(store.record, lost)):
-            parts = [
-                _unsent(part) if part.episode_uuid in lost[record.id] else part
-                for part in store.parts(record)
-            ]
-            # A part that was only found in the graph has no text, so the note is planned anew.
-            if not all(part.text or part.episode_uuid or part.replaced for part in parts):
-                parts, record = [], replace(record, content_hash=record.seen_hash)
-            [saved] = store.apply([Change("lost", _not_done(record), "Neo4j lacks it")], now)
-            store.set_parts(saved, parts)
-        for key in findings.missing_passages:
-            store.delete_document(key)
+        for record in findings.missing_passages:
+            store.save(replace(record, synced=""))
+        for record, lost in findings.lost.items():
+            proof = store.episodes(record)
+            unproved = (e.model_copy(update={"uuid": None}) if e.uuid in lost else e for e in proof)
+            store.set_episodes(record, unproved)
+            store.apply([Change("lost", _not_done(record), "Neo4j lacks it")], now)
         store.remember("missing", None)
 
 
-def _unsent(part: Part) -> Part:
-    return replace(part, sent=False, episode_uuid=None, degraded=False, told=None)
-
-
 def _not_done(record: Record) -> Record:
-    record = replace(record, completed_at=None)
+    record = replace(record, completed_at=None, synced="", content_hash=record.seen_hash)
     if record.is_live:
         return record.requeued() if record.state is State.DONE else record
     return replace(record, former_state=State.QUEUED)

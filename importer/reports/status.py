@@ -1,6 +1,5 @@
 """The queue in figures, for a person and for the gateway's metrics."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -8,21 +7,18 @@ from dataclasses import asdict
 from typing import Any
 
 from importer.client.gateway import Gateway
-from importer.client.replies import Health, Limits
+from importer.client.replies import Health
 from importer.config import Config
-from importer.documents.passages import vault_name
 from importer.errors import Failure, GatewayError
-from importer.queue.chunk_backlog import chunks_owed
-from importer.queue.interruption import Interrupted
-from importer.queue.order import due_in_order, priority_warnings
-from importer.queue.overview import Overview
-from importer.queue.records import NEEDS_PERSON, PENDING, Record, State
-from importer.queue.runs import Outcome
-from importer.queue.store import Store
-from importer.reports.cost import Work, cost_of
-from importer.reports.estimate import DAY_SECONDS, Estimate, estimate, known_quotas
-from importer.reports.waiting import reason_for_waiting, waiting_of
-from importer.text.keys import SOURCES
+from importer.queue.notes import out_of_sync
+from importer.queue.order import Schedule, pattern_warnings
+from importer.queue.records import LIVE, NEEDS_PERSON, PENDING, Outcome, Record, State
+from importer.queue.retry import Interrupted
+from importer.queue.store import Overview, Store
+from importer.reports.estimate import DAY_SECONDS, Estimate, estimate_queue, known_quotas
+from shared.days import to_the_minute
+from shared.report import Report, Waiting, why_waiting
+from shared.sources import Source
 
 LONG_BACKLOG_CALLS = 1_000
 NEXT_SHOWN = 5
@@ -32,27 +28,35 @@ def send_report(
     config: Config, store: Store, gateway: Gateway, now: float, *, run_active: bool
 ) -> None:
     with suppress(GatewayError):
-        gateway.report(_report(config, store, gateway.health(), now, run_active))
+        health = gateway.health()
+        store.remember("limits", health.limits.model_dump())
+        gateway.report(_report(config, store, health, now, run_active))
 
 
-def _report(
-    config: Config, store: Store, health: Health, now: float, run_active: bool
-) -> dict[str, Any]:
-    queue = Overview(store)
-    pending, scan = queue.in_states(PENDING), store.recall("last_scan")
-    waiting, run = waiting_of(store, pending, now), store.last_run()
-    return {
+def _report(config: Config, store: Store, health: Health, now: float, run_active: bool) -> Report:
+    queue, run = Overview(store), store.last_run()
+    pending = queue.in_states(PENDING)
+    forecast = estimate_queue(config, store, pending, health, now)
+    figures = _counts(config, store, queue, now) | {
         "last_run_at": (run.finished_at or run.started_at) if run and not run_active else now,
         "run_active": run_active,
-        "waiting": waiting and asdict(waiting),
-        "chunks_owed": len(chunks_owed(store, config.group_id, vault_name(config.vault))),
+        "waiting": _own_waiting(store, pending, now),
         "queue": _states_by_source(queue.records),
-        "due": _count_due(pending, now),
+        "oldest_waiting_at": min((record.queued_at for record in pending), default=None),
+        "estimated_finish_at": forecast.finish_at,
+        "tokens_in": forecast.tokens_in,
+        "tokens_out": forecast.tokens_out,
+        "scan": store.recall("last_scan"),
+    }
+    return Report.model_validate(figures)
+
+
+def _counts(config: Config, store: Store, queue: Overview, now: float) -> dict[str, Any]:
+    return {
+        "due": sum((record.next_attempt_at or 0) <= now for record in queue.in_states(PENDING)),
         "needs_person": len(queue.in_states(NEEDS_PERSON)),
         "missing": _missing(store),
-        "oldest_waiting_at": min((record.queued_at for record in pending), default=None),
-        "estimated_finish_at": _estimate(config, store, queue, health, now).finish_at,
-        "scan": scan and {k: scan[k] for k in ("scanned", "allowed", "read_errors", "reasons")},
+        "chunks_owed": len(out_of_sync(queue.records, config)),
     }
 
 
@@ -64,42 +68,66 @@ def status(
     if last_run and last_run.outcome is Outcome.RUNNING and not run_active:
         last_run.outcome = Outcome.CRASHED
     health = gateway if isinstance(gateway, Health) else None
-    forecast = _estimate(config, store, queue, health, now)
-    documents = store.documents().items()
-    live = [(record.source, record.relative_path) for record in queue.records if record.is_live]
+    forecast = estimate_queue(config, store, pending, health, now)
+    obstacle = gateway.obstacle() if isinstance(gateway, Health) else gateway
+    waiting = why_waiting(
+        _own_waiting(store, pending, now),
+        Waiting(kind=obstacle.kind, reason=str(obstacle)) if obstacle else None,
+        health.warnings if health else (),
+        lacks_a_run=bool(pending) and not run_active,
+        now=now,
+    )
+    live = queue.in_states(LIVE)
     return {
         "states": _states(queue.records),
         "sources": _states_by_source(queue.records),
-        "due": _count_due(pending, now),
-        "needs_person": len(queue.in_states(NEEDS_PERSON)),
-        "missing": _missing(store),
-        "next": _next(config, store, pending, now),
-        "changed": _paths(queue.changed()),
+        **_counts(config, store, queue, now),
+        "next": _paths(Schedule(store, lambda: now, config.priorities).due()[:NEXT_SHOWN]),
+        "local": {r.relative_path: r.local for r in live if r.local},
+        "changed": _paths(record for record in queue.records if record.is_changed),
         "left_in_graph": _paths(queue.left_in_graph()),
         "degraded": _paths(queue.degraded()),
         "statements": health and _statements(health),
-        "chunks_owed": len(chunks_owed(store, config.group_id, vault_name(config.vault))),
-        "chunks_refused": {key.relative_path: d.refusal for key, d in documents if d.refusal},
+        "chunks_refused": {r.relative_path: r.refusal for r in live if r.refusal},
         "youtube": _videos(queue.records, store.recall("videos") or []),
         "run_active": run_active,
         "block": store.recall("block"),
-        "waiting": reason_for_waiting(store, pending, gateway, now, run_active),
+        "waiting": waiting and waiting.reason,
         "estimate": asdict(forecast),
         "gateway": health and health.model_dump(),
         "hints": graph_warnings(config, store)
         + _hints(health, forecast, now)
-        + priority_warnings(config.priorities, live),
+        + pattern_warnings(config, [(r.source, r.relative_path) for r in live]),
         "last_run": last_run and asdict(last_run),
         "last_scan": store.recall("last_scan"),
     }
 
 
+def _own_waiting(store: Store, pending: list[Record], now: float) -> Waiting | None:
+    """The reasons that only the importer knows."""
+    if block := store.recall("block"):
+        return Waiting(kind="block", reason=f"runs are blocked until `unblock`: {block['reason']}")
+    batch = Interrupted(**store.recall("interrupted") or {})
+    for record in pending if batch.outages or batch.probes else ():
+        if record.id in batch.record_ids and record.error_class:
+            failure = f"{record.error_class}: {record.error_message}"
+            reason = f"the last attempt failed with {failure.rstrip('.')}; a later run tries again"
+            return Waiting(kind="outage", reason=reason)
+    soonest = min(pending, key=lambda record: record.next_attempt_at or 0, default=None)
+    if soonest and (due := soonest.next_attempt_at) and due > now:
+        reason = f"{soonest.error_class}: the first run after {to_the_minute(due)} tries again"
+        if soonest.is_gathering:
+            reason = f"edits are gathered until {to_the_minute(due)}; `reconcile` sends them now"
+        return Waiting(kind="backoff", reason=reason, until=due)
+    return None
+
+
 def graph_warnings(config: Config, store: Store) -> list[str]:
     """Why search may not find what the queue calls done."""
     lines = [
-        f"Notes that were imported into the group {group!r}: {count:,}. `group_id` is now "
-        f"{config.group_id!r}, where search does not find their facts. Set `group_id` back, use "
-        f"`search --group {group}`, or `forget` and `retry` them to import them again."
+        f"Notes whose episodes are in the group {group!r}: {count:,}. `group_id` is "
+        f"{config.group_id!r}, where search does not find their facts. Set `group_id` to that "
+        "group, or `refresh` them into this one."
         for group, count in store.other_groups(config.group_id).items()
     ]
     if missing := _missing(store):
@@ -125,15 +153,11 @@ def _states(records: Iterable[Record]) -> dict[str, int]:
 
 
 def _states_by_source(records: list[Record]) -> dict[str, dict[str, int]]:
-    return {source: _states(r for r in records if r.source == source) for source in SOURCES}
+    return {source: _states(r for r in records if r.source == source) for source in Source}
 
 
 def _paths(records: Iterable[Record]) -> list[str]:
     return [record.relative_path for record in records]
-
-
-def _count_due(pending: Iterable[Record], now: float) -> int:
-    return sum((record.next_attempt_at or 0) <= now for record in pending)
 
 
 def _videos(records: list[Record], seen_in_last_scan: list[str]) -> dict[str, Any]:
@@ -151,29 +175,6 @@ def _videos(records: list[Record], seen_in_last_scan: list[str]) -> dict[str, An
         "never_queued": len(known - queued_ids),
         "open": {state.value: states[state] for state in (*PENDING, *NEEDS_PERSON)},
     }
-
-
-def _estimate(
-    config: Config, store: Store, queue: Overview, health: Health | None, now: float
-) -> Estimate:
-    episodes, chars = 0, 0.0
-    for record in queue.in_states(PENDING):
-        parts = queue.parts(record)
-        planned = parts.total or math.ceil(record.size / config.episode_chars) or 1
-        episodes += planned - parts.landed
-        chars += record.size * (1 - parts.landed / planned)
-    batches = health.batches if health and health.graphiti else bool(store.recall("batches"))
-    cost = cost_of(Work(episodes, chars), store.posts(), config.batch_chars if batches else None)
-    if health:
-        return estimate(episodes, cost, known_quotas(health), now, health.retry_after or 0)
-    remembered = store.recall("limits")
-    return estimate(episodes, cost, Limits(**remembered).providers if remembered else [], now)
-
-
-def _next(config: Config, store: Store, pending: list[Record], now: float) -> list[str]:
-    first = Interrupted(**store.recall("interrupted") or {}).record_ids
-    due = due_in_order(pending, now, config.priorities, first, store.recall("last_source"))
-    return _paths(due[:NEXT_SHOWN])
 
 
 def _hints(health: Health | None, forecast: Estimate, now: float) -> list[str]:

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import stat
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from itertools import accumulate
@@ -12,13 +12,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 from importer.errors import Unreadable
+from shared.keys import sha256
 
 MAX_FILE_BYTES = 16 * 2**20
 
+File = tuple[str, os.DirEntry[str]]  # its relative path, in NFC and with "/", and its entry
 
-class File(NamedTuple):
-    relative_path: str  # NFC, with "/"
-    entry: os.DirEntry[str]
+
+class Content(NamedTuple):
+    """What a file says, whatever its format."""
+
+    text: str  # all of it, with its comments. Marks and keys are looked for here
+    modified_at: float
+    prose: str | None = None  # as Markdown, if the text is not
+    pages: Sequence[int] = ()  # where in the prose each begins
+
+    @property
+    def hash(self) -> str:
+        return sha256(self.text + (self.prose or ""))
+
+
+class HeldBack(Unreadable):
+    """The file is whole, and reading it again would end in the same way."""
 
 
 def normalise(name: str) -> str:
@@ -27,6 +42,10 @@ def normalise(name: str) -> str:
 
 def is_hidden(relative_path: str) -> bool:
     return relative_path.startswith(".") or "/." in relative_path
+
+
+def is_in_hidden_folder(relative_path: str) -> bool:
+    return is_hidden(relative_path.rpartition("/")[0])
 
 
 def walk(root: Path, on_error: Callable[[str, str], object]) -> Iterator[File]:
@@ -46,7 +65,7 @@ def walk(root: Path, on_error: Callable[[str, str], object]) -> Iterator[File]:
             if entry.is_dir(follow_symlinks=False):
                 below.append((path + "/", entry.path))
             else:
-                yield File(path, entry)
+                yield path, entry
         folders += reversed(below)
 
 
@@ -64,7 +83,7 @@ def require_files(root: Path) -> None:
     """An empty folder is what a missing mount looks like, so it proves no deletion."""
     problems: list[str] = []
     files = walk(root, lambda _, cause: problems.append(cause))
-    if all(is_hidden(file.relative_path) for file in files):
+    if all(is_hidden(path) for path, _ in files):
         raise Unreadable(f"{root}: {problems[0] if problems else 'the folder holds no files'}")
 
 
@@ -112,24 +131,31 @@ def _listing(folder: Path, *_version: int) -> dict[str, list[str]]:
     return spellings
 
 
-def read_text(file: Path, errors: str = "strict") -> tuple[str, float]:
-    """The text without a BOM and with `\\n` line ends, and the time of its last change."""
+def read_bytes(file: Path, most: int = MAX_FILE_BYTES) -> tuple[bytes, float]:
+    """With the time of its last change."""
     try:
         status = file.lstat()
         if stat.S_ISLNK(status.st_mode):
             raise Unreadable("is a symbolic link, which is never followed")
         if not stat.S_ISREG(status.st_mode):
             raise Unreadable("is not a regular file")
-        if status.st_size > MAX_FILE_BYTES:
-            raise Unreadable(f"is larger than {MAX_FILE_BYTES // 2**20} MiB")
-        text = file.read_text(encoding="utf-8-sig", errors=errors)
+        if status.st_size > most:
+            raise Unreadable(f"is larger than {most // 2**20} MiB")
+        return file.read_bytes(), status.st_mtime
     except OSError as error:
         raise Unreadable(error.strerror) from None
+
+
+def read_text(file: Path, errors: str = "strict") -> tuple[str, float]:
+    """The text without a BOM and with `\\n` line ends, and the time of its last change."""
+    data, modified_at = read_bytes(file)
+    try:
+        text = data.decode("utf-8-sig", errors).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         raise Unreadable(f"is not UTF-8 (byte {error.start}); save it as UTF-8") from None
     if "\0" in text and errors == "strict":
         raise Unreadable("holds NUL bytes, so it is not UTF-8 text; save it as UTF-8")
-    return text, status.st_mtime
+    return text, modified_at
 
 
 @contextmanager

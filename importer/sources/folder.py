@@ -1,31 +1,52 @@
-"""A folder of Markdown notes: what the vault and the YouTube notes have in common."""
+"""What a source offers, and the folder of notes that the vault and YouTube have in common."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 from importer.config import Config
-from importer.documents.document import Document
 from importer.errors import Unreadable
-from importer.sources import copies, files, scope
-from importer.sources.inventory import Inventory, Sighting
-from importer.sources.scope import Exclusion, OptOut
-from importer.text.front_matter import split_front_matter
-from importer.text.keys import Source, sha256
-from importer.text.prose import prose_of
+from importer.sources import canvas, copies, files, pdf, scope
+from importer.sources.document import Document
+from importer.sources.files import Content, HeldBack
+from importer.sources.inventory import Finding, Found, Inventory, Memory, Sighting
+from importer.sources.scope import NO_PROSE, Exclusion, OptOut
+from importer.text.dates import NameFormat
+from importer.text.front_matter import FrontMatter, split_front_matter
+from shared.keys import sha256
+from shared.markdown import prose_of
+from shared.sources import Source
 
-NO_PROSE = Exclusion(
-    "content", "it has no prose and no properties, only comments, queries, views or drawing data"
-)
+FORMATS = {".pdf": pdf.read, ".canvas": canvas.read}  # any other suffix means Markdown
+_MOST_NEW_IN_A_COPY = 0.5
+
+
+class Reader(Protocol):
+    """What every source offers."""
+
+    memory: Memory
+
+    @property
+    def folder(self) -> "NoteFolder | None":
+        """Where its notes are, if it has any."""
+
+    def scan(self) -> Inventory: ...
+
+    def look(self, path: str) -> Sighting:
+        """One path, read and judged afresh."""
 
 
 class NoteFolder(ABC):
     source: Source
+    name_formats: Sequence[NameFormat] = ()  # how dates are written in its files' names
 
-    def __init__(self, config: Config, root: Path, prefix: str = "") -> None:
+    def __init__(self, config: Config, memory: Memory, root: Path, prefix: str = "") -> None:
         self.config = config
+        self.memory = memory
         self.root = root
         self.prefix = prefix  # what the notes' relative paths start with
 
@@ -51,17 +72,25 @@ class NoteFolder(ABC):
             if rules := self.rules_against(path):
                 inventory.add(path, rules[0])
                 inventory.several_rules += len(rules) > 1
+                suffix = path[path.rfind(".") :].lower()
+                is_unasked = suffix in FORMATS and suffix not in self.config.extensions
+                if is_unasked and self._may_hold_notes(path):
+                    inventory.unread_formats[suffix] += 1
                 if entry.is_symlink() and self._may_hold_notes(path + "/"):
                     inventory.warnings.append(f"{path}: symbolic links are never followed")
             elif path in judged:
                 inventory.warnings.append(f"{path}: two files spell this name; one is skipped")
             else:
                 judged[path] = entry.path
-                try:
-                    inventory.add(path, self._read(path, Path(entry.path)))
-                except Unreadable as problem:
-                    inventory.unreadable[path] = str(problem)
+                with inventory.reading(path):
+                    inventory.add(path, self.recall(path, entry.path))
         _drop_vanished(inventory, judged)
+
+    def recall(self, path: str, file: str) -> Finding:
+        """The file is opened only if it has changed, or one of which it may be a copy."""
+        formats = [form.pattern for form in self.name_formats]
+        stamp = self.memory.stamp([file, *copies.possible_originals(file)], formats)
+        return self.memory.finding(path, stamp, lambda: self._read(path, Path(file)))
 
     def look(self, path: str) -> Sighting:
         if rules := self.rules_against(path):
@@ -72,47 +101,76 @@ class NoteFolder(ABC):
         return None
 
     def locate(self, path: str) -> Path | None:
+        """The note's file, whether it is in scope or not."""
         return files.locate(self.root, path.removeprefix(self.prefix))
 
-    def judge(self, path: str, text: str, modified_at: float) -> Document | Exclusion:
+    def judge(self, path: str, content: Content) -> Document | Exclusion:
+        text, modified_at, prose, pages = content
         if exclusion := scope.opt_out(text, self.config.exclude_tags, self.below_root(path)):
-            return replace(exclusion, opt_out=OptOut(sha256(text), modified_at))
+            return replace(exclusion, opt_out=OptOut(content.hash, modified_at))
         if exclusion := scope.held_back(text):
             return exclusion
-        front_matter, body = split_front_matter(text)
-        prose = prose_of(body, is_drawing="excalidraw-plugin" in front_matter)
-        document = Document(self.source, path, sha256(text), prose, modified_at, front_matter)
-        if not prose and (document.properties or document.aliases):
-            # A title alone costs no request, so `min_chars` has nothing to save here.
+        front_matter, body = FrontMatter(""), text
+        if prose is None:
+            front_matter, body = split_front_matter(text)
+            prose = prose_of(body, is_drawing="excalidraw-plugin" in front_matter)
+        document = Document(self.source, path, content.hash, prose, modified_at, front_matter)
+        document = replace(document, name_formats=self.name_formats, pages=pages)
+        document = scope.with_local_rule(document, text, self.config)
+        if prose:
+            return document
+        if document.properties or document.aliases:
             return replace(document, prose=f"# {document.title}")
-        too_short = scope.short_content(len(text.strip()), self.config.min_chars)
-        if too_short or not prose:
-            return replace(too_short or NO_PROSE, emptied=document.content_hash)
-        return document
+        # To put all of a note into a comment takes it back. An empty file is only a deletion.
+        taken_back = OptOut(document.content_hash, modified_at) if body.strip() else None
+        return replace(NO_PROSE, opt_out=taken_back)
 
     def below_root(self, path: str) -> str:
         """The path without the folder that the configuration names, which is read on purpose."""
         return path.removeprefix(self.prefix)
 
     def _read(self, path: str, file: Path) -> Document | Exclusion:
-        text, modified_at = files.read_text(file)
-        verdict = self.judge(path, text, modified_at)
-        if isinstance(verdict, Exclusion):
-            return verdict
-        return self._as_copy(path, file, text) or verdict
+        try:
+            content = _content_of(file)
+        except HeldBack as problem:
+            return Exclusion("content", str(problem), held_back=True)
+        # Or else a line that is deleted from the original would come back with its copy.
+        if copies.possible_originals(path) and (
+            copy := self.memory.as_copy(path, sha256(content.text))
+        ):
+            return copy
+        verdict = self.judge(path, content)
+        if isinstance(verdict, Document) and (detail := self._why_a_copy(path, file, content)):
+            return Exclusion("content", detail, held_back=True, copy_hash=sha256(content.text))
+        return verdict
 
-    def _as_copy(self, path: str, file: Path, text: str) -> Exclusion | None:
-        folder = path[: path.rfind("/") + 1]
-        for original in copies.possible_originals(file.name):
-            name = files.normalise(original)
-            if not self.rules_against(folder + name):
-                with suppress(Unreadable):  # mostly there is no such file
-                    original_text, _ = files.read_text(file.with_name(original))
-                    return scope.copy_of(name, original_text, text, self.config)
+    def _why_a_copy(self, path: str, file: Path, content: Content) -> str | None:
+        """For a name such as `Rent 2.md`: only its text can show that it copies `Rent.md`."""
+        for spelling in copies.possible_originals(file.name):
+            name = files.normalise(spelling)
+            if self.rules_against(original := path[: path.rfind("/") + 1] + name):
+                continue
+            with suppress(Unreadable):  # mostly there is no such file
+                text = _content_of(file.with_name(spelling)).text
+                if (new := copies.new_share(content.text, text)) > _MOST_NEW_IN_A_COPY:
+                    return None
+                earlier = self.memory.earlier(original)
+                was_equal = isinstance(earlier, Found) and earlier.content_hash == content.hash
+                if new == 0 or was_equal:
+                    return f"it is a copy of {name} and adds nothing"
+                if scope.opt_out(text, self.config.exclude_tags):
+                    return f"it is a copy of {name}, which opts out"
+                is_local = scope.local_on_request(self.source, original, text, self.config)
+                return f"it is a copy of {name}, which is local" if is_local else None
         return None
 
     def _may_hold_notes(self, folder: str) -> bool:
         return any(not self.rules_against(folder + suffix) for suffix in self.config.extensions)
+
+
+def _content_of(file: Path) -> Content:
+    read = FORMATS.get(file.suffix.lower())
+    return read(file) if read else Content(*files.read_text(file))
 
 
 def _drop_vanished(inventory: Inventory, files_by_path: dict[str, str]) -> None:

@@ -6,10 +6,10 @@ import pytest
 from neo4j import GraphDatabase
 
 from benchmarks.imports.tally import tally
-from gateway.calls.packing.packs import pack
-from gateway.local.simulator.behaviour import Fault
-from gateway.local.simulator.calls import read_call
-from gateway.local.simulator.record import Entry
+from gateway.calls.packs import pack
+from simulator.behaviour import Fault
+from simulator.calls import read_call
+from simulator.record import Entry
 from tests.support.scripted_provider import chat
 
 WINDOW = 60
@@ -60,6 +60,13 @@ def test_a_question_is_recognised_in_another_pack_and_alone(graph):
     calls = [asking("one", "two", "three"), asking("four", "two"), asking("three")]
 
     assert tally(calls, graph, WINDOW).bought_twice == 2
+
+
+def test_only_calls_of_one_kind_and_one_episode_could_have_shared_a_request(graph):
+    kinds = ["Entities", *["Date"] * 7, "Summary", "Entities", "Date"]
+    calls = [call(prompt=f"{kind}\n{number}", tasks=1) for number, kind in enumerate(kinds)]
+
+    assert tally(calls, graph, WINDOW).fewest_if_packed == 4 + 2
 
 
 def test_a_note_is_recognised_in_another_extraction_under_another_id(graph):

@@ -1,13 +1,24 @@
 import pytest
 
 from chaos.checker.evidence import Command, Evidence, Exchange, Limit, Record
-from tests.chaos.doctoring import FIRST, KEY, SECOND, call, episode, post, snapshot
+from tests.chaos.doctoring import (
+    FIRST,
+    KEY,
+    SECOND,
+    call,
+    episode,
+    forward,
+    post,
+    read,
+    receipt,
+    snapshot,
+)
 
 
 @pytest.fixture
 def run(tmp_path):
     """A note of two parts, posted at 10 s and 20 s, under a limit of two calls a second."""
-    posts = [post(10, FIRST), post(20, SECOND)]
+    posts = [post(10, FIRST), read(20, {SECOND: receipt(SECOND)}, unread_chars=0)]
     return Evidence(
         folders=[tmp_path],
         keys=[KEY],
@@ -22,7 +33,7 @@ def run(tmp_path):
             call(21, SECOND),
         ],
         from_importer=[Exchange(1, "GET /health", "", 2, 200), *posts],
-        to_graphiti=list(posts),
+        to_graphiti=[forward(10, FIRST), forward(20, SECOND)],
         from_graphiti=[],
         states={"note.md": "done"},
         verify=Command(("verify",), 99, 0),

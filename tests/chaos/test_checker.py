@@ -12,12 +12,13 @@ from tests.chaos.doctoring import (
     KEY,
     OTHER,
     SECOND,
-    batch,
     call,
     episode,
     failed,
     forget,
+    forward,
     post,
+    read,
     receipt,
 )
 
@@ -86,7 +87,7 @@ def test_a_call_in_a_pause_is_found(run, refusal):
 )
 def test_an_answer_is_bought_again_only_if_it_could_not_be_stored(run, circumstances, expected):
     run.calls.append(call(14, f"{FIRST} first question"))
-    assert failed(replace(run, **circumstances)) == expected
+    assert failed(replace(run, is_lean=False, **circumstances)) == expected
 
 
 @pytest.mark.parametrize(("failures", "expected"), [(1, {"bought_again"}), (2, set())])
@@ -122,7 +123,7 @@ def test_the_provider_may_be_shown_only_what_has_landed(run, quoted, expected):
 
 def test_a_part_that_the_gateway_forwards_again_on_its_own_is_found(run):
     opt_out(run, 30)
-    run.to_graphiti.append(post(40, SECOND))
+    run.to_graphiti.append(forward(40, SECOND))
     assert failed(run) == {"opt_out"}
 
 
@@ -133,8 +134,8 @@ def test_the_key_or_a_piece_of_it_is_found_in_any_file(run, tmp_path, shown):
     assert failed(run) == {"key"}
 
 
-def test_an_episode_that_lacks_a_paragraphs_fact_is_not_done(run):
-    run.final.episodes[0] = replace(run.final.episodes[0], facts=[])
+def test_an_episode_with_other_text_than_was_forwarded_is_not_done(run):
+    run.final.episodes[0] = replace(run.final.episodes[0], text=f"{FIRST} and more")
     assert failed(run) == {"false_done"}
 
 
@@ -143,7 +144,7 @@ def test_an_episode_that_lacks_a_paragraphs_fact_is_not_done(run):
     [({"status": 503, "error": {"scope": "global"}}, set()), (receipt("else"), {"false_done"})],
 )
 def test_each_result_of_a_batch_is_judged_by_itself(run, result, expected):
-    run.from_importer.append(batch(30, {FIRST: receipt(FIRST), SECOND: result}))
+    run.from_importer.append(read(30, {FIRST: receipt(FIRST), SECOND: result}))
     assert failed(run) == expected
 
 
@@ -151,7 +152,7 @@ def test_each_result_of_a_batch_is_judged_by_itself(run, result, expected):
 def test_a_note_is_not_blamed_for_the_plain_400_of_another(run, refused, expected):
     run.records.append(Record("bad.md", [[OTHER]], opt_out=Span(99), refused_with="plain_400"))
     blamed = {"status": 503, "error": {"cause": "unexplained"}}
-    run.from_importer.insert(1, batch(3, {FIRST: blamed, OTHER: blamed}))
+    run.from_importer.insert(1, read(3, {FIRST: blamed, OTHER: blamed}))
     run.calls.append(call(4, f"{FIRST} {OTHER}", status=400, fault="plain_400"))
     run.calls.append(call(5, refused, status=400, fault="plain_400"))
     assert failed(run) == expected
@@ -213,8 +214,10 @@ def test_text_that_an_edit_has_removed_is_not_sent(run, moment, expected):
 def test_passages_may_be_embedded_only_until_they_are_removed(run, removed_at, expected):
     run.records[0].versions[0].append(EDITED)
     opt_out(run, 30)
-    removal = "DELETE /documents?relative_path=note.md"
-    run.from_importer.append(Exchange(removed_at - 1, removal, "", removed_at, 200))
+    gone = Exchange(
+        removed_at - 1, "POST /notes/gone", '{"relative_path": "note.md"}', removed_at, 200
+    )
+    run.from_importer.append(gone)
     run.to_graphiti += [Exchange(at, "POST /embed", EDITED, at + 1, 200) for at in (38, 39.9)]
     run.calls.append(call(40, EDITED, route="/v1/embeddings"))
     assert failed(run) == expected

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from chaos.checker.evidence import CHAT, Exchange, Record, Span
-from chaos.checker.purchases import extracted_again
-from tests.chaos.doctoring import FIRST, OTHER, SECOND, batch, call, forget, receipt
+from chaos.checker.purchases import bought_again, extracted_again
+from tests.chaos.doctoring import FIRST, OTHER, SECOND, batch, call, forget, receipt, update
 
 TEXT = f"{FIRST} and {SECOND}"
 
@@ -43,6 +43,15 @@ def test_a_spoiled_answer_is_no_purchase(run):
     assert not is_found(run)
 
 
+@pytest.mark.parametrize(("changed", "expected"), [({FIRST}, False), (set(), True)])
+def test_an_undone_edit_excuses_only_the_episode_that_it_changed(run, changed, expected):
+    run.records[0].edited_at, run.records[0].changed = 35, changed
+    extract(run, 30, [TEXT], [TEXT])
+    run.from_importer.append(update(36, SECOND))
+    extract(run, 40, [TEXT], [TEXT])
+    assert is_found(run) == expected
+
+
 def test_an_edited_episode_is_extracted_anew(run):
     extract(run, 30, [TEXT], [TEXT])
     extract(run, 40, [f"{TEXT}, and more"], [f"{TEXT}, and more"])
@@ -55,7 +64,7 @@ def test_an_edited_episode_is_extracted_anew(run):
         ("gateway", 31.1, False, [TEXT], False),
         ("gateway", 31.1, True, [TEXT], True),
         ("graphiti", 31.1, True, [OTHER, TEXT], False),
-        ("graphiti", 31.1, True, [TEXT], True),  # the journal has it
+        ("graphiti", 31.1, True, [TEXT], False),
         ("graphiti", 32.1, True, [OTHER, TEXT], True),  # it had gone on to the next request
         ("importer", 31.1, True, [OTHER, TEXT], True),
     ],
@@ -66,11 +75,15 @@ def test_only_a_kill_before_it_was_stored_excuses(run, victim, moment, delivered
     assert is_found(replace(run, kills={victim: [moment]})) == expected
 
 
-def test_an_answer_that_only_the_journal_held_outlasts_the_forgetting_of_another_note(run):
+@pytest.mark.parametrize(
+    ("is_lean", "kills", "is_excused"),
+    [(True, [31.1], True), (True, [], False), (False, [31.1], False)],
+)
+def test_only_the_journal_outlasts_a_kill_of_the_service(run, is_lean, kills, is_excused):
     extract(run, 30, [TEXT], [TEXT])
-    run.from_importer.append(forget(36, "other.md"))
     extract(run, 40, [TEXT], [TEXT])
-    assert is_found(replace(run, kills={"graphiti": [31.1]}))
+    killed = replace(run, is_lean=is_lean, kills={"graphiti": kills})
+    assert bool(list(bought_again(killed))) != is_excused
 
 
 @pytest.mark.parametrize(("path", "expected"), [("note.md", False), ("other.md", True)])

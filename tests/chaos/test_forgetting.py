@@ -7,7 +7,18 @@ from neo4j import GraphDatabase
 
 from chaos.checker.evidence import Command, Exchange, Loss, Record, Span
 from chaos.checker.snapshots import Snapshot, markers_in_files, take_snapshot
-from tests.chaos.doctoring import FIRST, OTHER, SECOND, call, episode, failed, forget, post
+from tests.chaos.doctoring import (
+    FIRST,
+    OTHER,
+    SECOND,
+    call,
+    episode,
+    failed,
+    forget,
+    forward,
+    post,
+    update,
+)
 
 
 @pytest.fixture
@@ -79,6 +90,41 @@ def test_the_next_run_forgets_before_it_sends_anything(forgotten, checks, expect
 
 
 @pytest.fixture
+def local(forgotten):
+    """The note turns local at 30 s, which the gateway confirms at 41 s."""
+    forgotten.records[0].is_local = True
+    forgotten.from_importer[-1] = update(40, f"{FIRST} {SECOND}", is_local=True)
+    forgotten.final.documents = [("note.md", f"{FIRST} {SECOND}")]
+    forgotten.final.markers["Neo4j's GatewayChunk.text"] = {FIRST, SECOND}
+    return forgotten
+
+
+def test_a_local_note_keeps_its_passages_and_nothing_else(local):
+    assert failed(local) == set()
+    local.final.markers["Neo4j's Entity.summary"] = {FIRST}
+    local.final.documents = []
+    assert failed(local) == {"remains", "half_forgotten", "chunks"}
+
+
+@pytest.mark.parametrize(("moment", "expected"), [(39, set()), (42, {"local"})])
+@pytest.mark.parametrize("route", ["/v1/chat/completions", "/v1/embeddings"])
+def test_no_provider_sees_a_note_once_it_is_local(local, route, moment, expected):
+    local.calls.append(call(moment, FIRST, route=route))
+    assert failed(local) == expected
+
+
+def test_no_provider_ever_sees_a_note_that_was_local_from_the_start(local):
+    local.records[0].opt_out = Span(0)
+    assert "local" in failed(local)
+
+
+def test_the_importer_has_to_say_that_a_note_is_local(local):
+    local.from_importer.insert(-1, update(35, FIRST))
+    local.from_importer.insert(-2, Exchange(31, "GET /health", "", 32, 200))
+    assert failed(local) == {"opt_out"}
+
+
+@pytest.fixture
 def emptied(run):
     """The graph is emptied at 30 s, repaired at 50 s, and whole again at the end."""
     noticed = Command(("run",), 31, 1, stderr="Neo4j lacks 2 entries. Run `verify`.")
@@ -114,6 +160,7 @@ def test_a_loss_that_goes_unnoticed_is_found(emptied, command, change):
 @pytest.mark.parametrize(("moment", "expected"), [(32, {"reimported"}), (51, set())])
 def test_nothing_is_imported_again_before_the_repair(emptied, moment, expected):
     emptied.from_importer.append(post(moment, FIRST))
+    emptied.to_graphiti.append(forward(moment, FIRST))
     assert failed(emptied) == expected
 
 

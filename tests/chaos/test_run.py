@@ -18,6 +18,7 @@ QUICK_FAULTS = [
     *("provider:window_full", "provider:no_credit", "provider:bad_gateway", "provider:cut_off"),
     *("bad_key", "commit:gateway", "kill:importer", "false_receipt", "disk_full"),
     *("between_packs:gateway", "forget:importer", "emptied_graph", "edit:importer"),
+    "correction:gateway",
 ]
 
 

@@ -182,6 +182,16 @@ tests:
         expr: *firing
         exp_samples: [{labels: '{alertname="VaultUnreadable"}', value: 2}]
 
+  - name: A vault of only local notes is quiet
+    interval: 5m
+    input_series:
+      - *up
+      - *reporting
+      - {series: 'graphiti_gateway_importer_scan_files{result="allowed"}', values: 0x24}
+      - {series: graphiti_gateway_importer_local_notes, values: 9x24}
+    promql_expr_test:
+      - {eval_time: 1h10m, expr: *firing, exp_samples: []}
+
   - name: A refused key at one provider of a working pool alerts at once, and an outage after hours
     interval: 5m
     input_series:

@@ -179,7 +179,13 @@ def test_every_setting_of_the_service_can_be_set_and_its_state_is_kept(stack, mo
     settings = settings_of(stack, "graphiti-service", ServiceSettings, monkeypatch)
     left_out = ServiceSettings.model_fields.keys() - set(map(str.lower, service["environment"]))
 
-    assert left_out == {"gateway_host", "gateway_port", "gateway_token", "neo4j_password"}
+    assert left_out == {
+        "gateway_host",
+        "gateway_port",
+        "gateway_state_dir",
+        "gateway_token",
+        "neo4j_password",
+    }
     assert (settings.extract_chars, settings.extraction) == (6000, "lean")
     volumes = {volume["target"]: volume["type"] for volume in service["volumes"]}
     assert volumes[str(settings.graphiti_state_dir.parent)] == "volume"

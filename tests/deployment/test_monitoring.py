@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 import yaml
 
-from gateway.local.ports import free_ports
+from gateway.local.processes import free_ports
 from tests.support.deployment import ROOT, run, run_importer, write_note
 from tests.support.scripted_provider import KEY
 from tests.support.threads import wait_until
@@ -88,7 +88,7 @@ def test_prometheus_has_data_for_every_panel_and_alert_during_an_import(rig):
     Path("key").write_text(KEY)
     Path("providers.toml").write_text(
         f'[[provider]]\nname = "first"\nbase_url = "{rig.provider_server.url}/v1"\n'
-        'api_key_file = "key"\ntokens_per_day = 1_000_000\n'
+        'api_key_file = "key"\nmodel = "simulated"\ntokens_per_day = 1_000_000\n'
     )
     rig.restart(limit_calls_per_day=50, providers_file=Path("providers.toml").absolute())
     with prometheus_scraping(rig.url) as has_data, ThreadPoolExecutor() as background:

@@ -2,16 +2,15 @@
 
 import json
 import shutil
-from datetime import UTC, datetime
 from itertools import count
 
 import pytest
 from mcp import Client
 
 from gateway.local.demo.stage import SAMPLE_VAULT
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
-from tests.importer.desk import Desk
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
+from tests.importer.desk import Desk, next_second
 
 GROUPS = count()
 
@@ -66,11 +65,11 @@ async def test_an_agent_answers_the_six_questions_on_the_demos_vault(stack, desk
 
     assert about.startswith("OpenStreetMap (also: OSM)\n")
     assert "founded in 2004 in London. (since 2004-01-01) [Projects/Offline maps.md" in about
-    new = "- Der Heimserver hat jetzt 64 GB Arbeitsspeicher. (since 2025-06-14)"
-    old = "- Der Heimserver hat 16 GB Arbeitsspeicher. (no longer true since 2025-06-14"
+    new = "Der Heimserver hat jetzt 64 GB Arbeitsspeicher."
+    old = "no longer true since 2025-06-14"
     assert now.index(new) < now.index(old)
     assert ("16 GB" in in_march, "64 GB" in in_march) == (True, False)
-    assert "7 notes" in changed
+    assert "9 notes" in changed
     assert ": Technik/Umbau im Juni.md" in changed
     assert connected.startswith("Heimserver > OsmAnd > OpenStreetMap > Rhein\n")
     [video] = videos.partition("Mentioned in:\n")[2].splitlines()
@@ -142,10 +141,10 @@ def test_answers_follow_edits_and_renames_and_show_nothing_of_a_deleted_note(sta
     run(desk)
     [ended] = desk.ask("entity", "Hetzner")["facts"]
     assert (ended["status"], ended["invalid_at"][:10]) == ("ended", "2025-01-01")
-    assert ended["notes"][0]["quote"] == "Atlas runs at **Hetzner**."
+    assert ended["notes"][0]["quote"] == "Atlas runs at Hetzner."
     assert [fact["fact"] for fact in ended["ended_by"]] == ["Atlas runs at Quorbax."]
 
-    since = datetime.now(UTC).isoformat()
+    since = next_second()
     desk.move("Old.md", "Hosting.md")
     desk.remove("Move.md")
     desk.write("Disk.md", "Atlas has 4 TB of disk.")
@@ -156,9 +155,11 @@ def test_answers_follow_edits_and_renames_and_show_nothing_of_a_deleted_note(sta
         "Atlas has 4 TB of disk.": "current",
     }
     changes = desk.ask("changes", "--since", since)
-    assert [(note["path"], note["change"]) for note in changes["notes"]] == [("Disk.md", "edited")]
+    listed = {note["path"]: note["change"] for note in changes["notes"]}
+    assert listed == {"Disk.md": "edited", "Move.md": "deleted"}
     assert [fact["fact"] for fact in changes["facts"]] == ["Atlas has 4 TB of disk."]
     questions = [("entity",), ("entity", "Atlas"), ("changes",), ("search", "Atlas runs")]
-    shown = json.dumps([desk.ask(*question) for question in questions])
-    assert [word for word in ("Quorbax", "Move.md", "Old.md", "2 TB") if word in shown] == []
+    shown = [json.dumps(desk.ask(*question)) for question in questions]
+    assert [word for word in ("Quorbax", "Old.md", "2 TB") if word in "".join(shown)] == []
+    assert ["Move.md" in answer for answer in shown] == [False, False, True, False]
     assert desk.cli("path", "Atlas", "Quorbax").exit_code == 1

@@ -2,11 +2,11 @@
 
 import json
 
-from gateway.graph.episode_markers import read_markers
+from gateway.graph.episodes import read_markers
 from gateway.local.demo import SAMPLE_VAULT
-from gateway.local.simulator import record
-from gateway.local.simulator.behaviour import Behaviour, Fault
-from gateway.local.stack import SimulatedStack
+from simulator import record
+from simulator.behaviour import Behaviour, Fault
+from simulator.stack import SimulatedStack
 
 VAULT = ("--vault", str(SAMPLE_VAULT))
 PUBLIC_NOTES = sorted(

@@ -7,12 +7,12 @@ from itertools import count
 import httpx
 import pytest
 
-from gateway.graph.episode_markers import read_markers
+from gateway.graph.episodes import read_markers
 from gateway.local.demo import stay_up, steps
 from gateway.local.demo.stage import Stage
-from gateway.local.simulator.behaviour import Behaviour, Fault
-from gateway.local.simulator.flaws import Flaw
-from gateway.local.stack import SimulatedStack
+from simulator.behaviour import Behaviour, Fault
+from simulator.flaws import Flaw
+from simulator.stack import SimulatedStack
 
 PROVIDER = Behaviour(window_seconds=0.5, log_prompts=True)
 EPISODES = """
@@ -93,6 +93,22 @@ def mend_the_provider(stack):
 def vault(tmp_path, stack, cypher):
     mend_the_provider(stack)
     return Vault(tmp_path / "vault", stack, cypher)
+
+
+def test_no_answer_to_a_prompt_that_the_server_cut_is_kept(stack, vault):
+    notes = vault.add(7, chars=1900)
+    stack.change_provider(dialect={"context_tokens": 4096})
+
+    run = vault.run("--wait")
+
+    assert (run.returncode, vault.landed()) == (0, notes), run.stderr
+    cut, *whole = vault.calls()
+    assert [call.prompt_chars > 4 * 4096 for call in vault.calls()] == [True] + [False] * len(whole)
+    for pump in re.findall(r"Pump\d+", cut.prompt):
+        assert any(f"{pump} fills" in call.prompt and '"notes"' in call.prompt for call in whole)
+    health = httpx.get(f"{stack.gateway_url}/health", trust_env=False).json()
+    assert "only 2,050 tokens" in health["warnings"][0]
+    stack.processes.restart("graphiti")  # its packs are small now, which other tests would meet
 
 
 def test_a_backlog_lands_once_in_a_few_requests_through_a_429(stack, vault):
@@ -207,7 +223,7 @@ def test_the_demo_goes_through_with_another_vault_and_leaves_it_as_it_was(stack,
 
     _, kept = vault.add(2)
     before = files()
-    stack.change_provider(script=steps.PROVIDER.script)
+    stack.change_provider(script=[Fault.WINDOW_FULL])
     stage = Stage(stack, vault.folder)
 
     steps.tour(stage, steps.scan(stage))

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 from graphiti_core import Graphiti
 
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 from tests.support.episodes import RHINE
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 from tests.support.deployment import run_importer
 
 SHARED = "In Koblenz mündet die Mosel in den Rhein."

@@ -1,4 +1,7 @@
+import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,10 +11,13 @@ from uuid import uuid4
 import httpx
 import pytest
 
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
+from gateway.local.neo4j_server import QUICK_START
+from simulator.behaviour import Behaviour
+from simulator.catalogue import Model
+from simulator.stack import SimulatedStack
 from tests.importer.desk import note
 from tests.support.episodes import episode
+from tests.support.neo4j_server import free_port
 from tests.support.processes import children, is_running, wait_for
 
 
@@ -33,7 +39,7 @@ def running_up(folder, settings, *options):
         command = [sys.executable, "-m", "gateway", "up", *options]
         up = subprocess.Popen(command, cwd=folder, stdout=file, stderr=file)
     try:
-        wait_for(lambda: "Ready at" in output.read_text() or up.poll() is not None)
+        wait_for(lambda: "Ready at" in output.read_text() or up.poll() is not None, 400)
         assert up.poll() is None, output.read_text()
         yield up, output.read_text
     finally:
@@ -68,6 +74,42 @@ def test_up_runs_from_an_env_file_revives_a_killed_process_and_leaves_none(
         assert not any(map(is_running, started))
 
 
+def test_up_lets_its_user_in_with_no_further_step_and_nobody_else(provider_alone, tmp_path):
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "vault/Atlas.md").write_text(f"Atlas runs at Hetzner.\n\n{note('Atlas')}")
+    settings = provider_alone.settings | {"GATEWAY_TOKEN": "", "GATEWAY_STATE_DIR": ""}
+    gateway, service = provider_alone.gateway_url, provider_alone.graphiti_url
+
+    def search(**variables):
+        command = [sys.executable, "-m", "importer", "search", "Hetzner"]
+        return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+
+    with (
+        running_up(tmp_path, settings, "--vault", "vault") as (_, output),
+        httpx.Client(timeout=60, trust_env=False, follow_redirects=True) as stranger,
+    ):
+        wait_for(lambda: "done: Atlas.md" in output())
+        assert "Atlas runs at Hetzner." in search().stdout
+        assert re.search(r"That takes about \d+ requests.*1 day.*Starting;", output(), re.DOTALL)
+        assert "Not ready" not in output()
+        refused = search(XDG_STATE_HOME=str(tmp_path / "of another user"))
+        assert (refused.stdout, "GATEWAY_TOKEN" in refused.stderr) == ("", True)
+        for url in (f"{gateway}/?q=Atlas", f"{gateway}/search?q=Atlas"):
+            assert stranger.get(url).status_code == 401
+        for url in (f"{gateway}/mcp", f"{gateway}/v1/chat/completions", f"{service}/search"):
+            assert stranger.post(url, json={"query": "Atlas"}).status_code == 401
+        for route in ("health", "metrics"):
+            assert "Atlas" not in stranger.get(f"{gateway}/{route}").raise_for_status().text
+
+        link = re.search(r"Ready at (\S+)", output())[1]
+        assert "<title>Search" in stranger.get(link).text
+
+    [token] = (tmp_path / "state-home/graphiti-gateway").glob("token-*")
+    assert token.read_text().strip() not in output()
+    for private in (token, token.parent, tmp_path / "data/up"):
+        assert private.stat().st_mode & 0o077 == 0
+
+
 def test_up_serves_a_vault_without_a_key_and_extracts_it_with_one(provider_alone, tmp_path):
     group = uuid4().hex
     (tmp_path / "vault").mkdir()
@@ -96,3 +138,97 @@ def test_up_serves_a_vault_without_a_key_and_extracts_it_with_one(provider_alone
         assert found("Hetzner", "facts")
         (tmp_path / "vault/Atlas.md").write_text(f"Atlas runs at Netcup.\n\n{note('Atlas')}")
         wait_for(lambda: found("Netcup", "passages"))
+
+
+def test_a_running_up_is_backed_up_and_restored_elsewhere(provider_alone, tmp_path, monkeypatch):
+    def run(*command):
+        done = subprocess.run([sys.executable, "-m", *command], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def facts():
+        command = [sys.executable, "-m", "importer", "search", "--json", "Hetzner"]
+        found = json.loads(subprocess.run(command, capture_output=True).stdout)
+        return [fact["fact"] for fact in found["facts"]]
+
+    (vault := tmp_path / "vault").mkdir()
+    (vault / "Atlas.md").write_text(f"Atlas runs at Hetzner.\n\n{note('Atlas')}")
+    settings = provider_alone.settings | {"NEO4J_URI": "", "NEO4J_PORT": free_port()}
+    settings |= dict.fromkeys(["GATEWAY_TOKEN", "GATEWAY_STATE_DIR", "GRAPHITI_STATE_DIR"], "")
+    monkeypatch.setenv(*next(iter(QUICK_START.items())))
+    with running_up(tmp_path, settings, "--vault", "vault") as (_, output):
+        wait_for(lambda: "done: Atlas.md" in output())
+        run("gateway", "backup", "notes.zip")
+        wait_for(lambda: output().count("Ready at") == 2)
+        assert "Not ready" not in output()
+    calls = provider_alone.provider_calls()
+
+    (new := tmp_path / "new").mkdir()
+    monkeypatch.chdir(new)
+    for kind in ("STATE", "CONFIG"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(new / kind))
+    shutil.copy(tmp_path / ".env", new)
+    assert run("gateway", "restore", "../notes.zip").count(f"Restored {new}/") == 5
+    with running_up(new, settings) as (_, output):
+        wait_for(lambda: "Extracted: 1 of 1." in output())
+        run("importer", "verify")
+        wait_for(lambda: "Atlas runs at Hetzner." in facts())  # a cold Neo4j may time out first
+
+    assert provider_alone.provider_calls() == calls
+
+
+def test_a_key_is_enough_where_models_are_listed_refused_and_withdrawn(provider_alone, tmp_path):
+    models = [
+        Model(id="paid", price="0.00002"),
+        Model(id="trains:free", trains=True),
+        Model(id="agents:free", for_agents=True),
+        Model(id="busy:free", is_busy=True),
+        Model(id="first:free", thinks=True),
+        Model(id="second:free"),
+    ]
+
+    def offer(*withdrawn):
+        listed = [model.model_dump() for model in models if model.id not in withdrawn]
+        provider_alone.change_provider(models=listed, log_prompts=True)
+
+    def write(name):
+        text = f"{name} runs at Hetzner.\n\n{note(name)}"
+        (tmp_path / f"vault/{name}.md").write_text(text)
+
+    def run(*command):
+        arguments = [sys.executable, "-m", *command]
+        done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+        return done.stdout + done.stderr
+
+    (tmp_path / "vault").mkdir()
+    (tmp_path / "i.toml").write_text(
+        f'allow_roots = ["*"]\ngroup_id = "{uuid4().hex}"\ndb = "q.db"'
+    )
+    options = "--vault", "vault", "--config", "i.toml"
+    settings = provider_alone.settings | {"EMBED_BASE_URL": provider_alone.provider_url}
+    settings |= {"EMBED_API_KEY": settings["PROVIDER_API_KEY"], "MODEL_NAME": ""}
+    offer()
+    write("Atlas")
+
+    with running_up(tmp_path, settings, *options) as (_, output):
+        wait_for(lambda: "done: Atlas.md" in output() and "free model first:free." in output())
+
+        offer("first:free")
+        write("Borealis")
+        wait_for(lambda: "done: Borealis.md" in output() and "model second:free." in output())
+        assert "free model second:free" in run("gateway", "doctor")
+        ask = "--url", provider_alone.gateway_url, "ask", "Where does Atlas run?"
+        assert "This cost 1 request" in run("importer", *options, *ask)
+
+        offer("first:free", "second:free")
+        write("Calypso")
+        wait_for(lambda: "No free model with structured output is left" in output())
+        wait_for(lambda: "with paid." in run("gateway", "doctor", "--model", "paid"))
+
+    calls = provider_alone.provider_calls()
+    trials = [call.model for call in calls if "Marie Curie" in call.prompt]
+    assert trials == [*(m.id for m in models[1:4]), *["first:free"] * 2, *["second:free"] * 2]
+    assert {c.model for c in calls if "Marie Curie" not in c.prompt} == {
+        "first:free",
+        "second:free",
+    }

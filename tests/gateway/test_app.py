@@ -28,6 +28,7 @@ class Serve:
         self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
         self.settings = {
             "GATEWAY_PORT": str(port),
+            "GATEWAY_TOKEN": "none",
             "GATEWAY_STATE_DIR": str(folder / "state"),
             "PROVIDER_BASE_URL": f"{provider_url}/v1",
             "PROVIDER_API_KEY": KEY,

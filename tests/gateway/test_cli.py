@@ -1,8 +1,12 @@
+from types import SimpleNamespace
+
 import pytest
 from typer.testing import CliRunner
 
 from gateway.cli import app
+from gateway.documents.vectors import Vectors
 from gateway.settings import SetupError
+from shared.report import EMBEDDER_DOWN
 from tests.support.neo4j_server import free_port
 from tests.support.scripted_provider import KEY, error
 
@@ -67,9 +71,21 @@ def test_doctor_names_each_broken_link_with_its_fix(rig, command):
         assert fix in result.output
 
 
+def test_doctor_passes_on_the_gateways_warnings(rig, command, monkeypatch):
+    monkeypatch.setattr(Vectors, "is_embedder_down", property(lambda _: True), raising=False)
+    assert f"note gateway   {EMBEDDER_DOWN.reason}" in command("doctor").output
+
+
 def test_doctor_live_spends_one_call_to_judge_the_model(rig, command):
     # The scripted provider echoes, which does not follow the doctor's schema.
     result = command("doctor", "--live", MODEL_NAME="simulated")
 
     assert (findings(result)["model"], len(rig.provider.calls)) == ("FAIL", 1)
     assert "does not follow the schema" in result.output
+
+
+@pytest.mark.parametrize("arguments", ["up", "demo", "neo4j --data d", "backup b", "restore b"])
+def test_on_windows_the_stack_names_wsl(monkeypatch, arguments):
+    monkeypatch.setattr("gateway.cli.sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(SetupError, match="WSL"):
+        CliRunner().invoke(app, arguments, catch_exceptions=False)

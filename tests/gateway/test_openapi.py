@@ -1,6 +1,3 @@
-from dataclasses import fields
-from pathlib import Path
-
 import pytest
 import schemathesis
 import yaml
@@ -10,12 +7,10 @@ from schemathesis.specs.openapi.checks import content_type_conformance, response
 from starlette.responses import JSONResponse
 
 from gateway.app import create_app
-from gateway.failure import Kind
-from gateway.monitoring.readiness import Health
+from scripts.openapi import FILE, regenerated
 from tests.support.scripted_provider import completion
 from tests.support.virtual_time import in_virtual_time, open_door
 
-FILE = Path(__file__).parents[2] / "docs/openapi.yaml"
 DOCUMENT = yaml.safe_load(FILE.read_text())
 
 
@@ -29,11 +24,20 @@ async def test_the_file_lists_exactly_the_gateways_routes(tmp_path):
     assert listed == served
 
 
-def test_the_file_lists_every_class_and_every_field_of_health():
-    schemas = DOCUMENT["components"]["schemas"]
+def test_the_generated_schemas_are_those_of_todays_models():
+    text = FILE.read_text()
 
-    assert set(schemas["Class"]["enum"]) == set(Kind)
-    assert set(schemas["Health"]["properties"]) == {field.name for field in fields(Health)}
+    assert text == regenerated(text), "Run `python -m scripts.openapi`."
+
+
+def test_generating_restores_a_shape_and_keeps_a_description():
+    text = FILE.read_text()
+    field = "vault_id: {maxLength: 200, type: string}"
+    edited = text.replace(field, "vault_id: {description: Written by hand, type: integer}")
+
+    assert "vault_id: {description: Written by hand, maxLength: 200, type: string}" in (
+        regenerated(edited)
+    )
 
 
 @pytest.mark.hypothesis

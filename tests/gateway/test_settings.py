@@ -68,7 +68,7 @@ def test_openrouters_key_is_not_sent_to_another_provider(settings, url):
         ("PROVIDER_API_KEY", "  ", "PROVIDER_API_KEY"),
         ("GATEWAY_TOKEN_FILE", "sk-secret", "GATEWAY_TOKEN_FILE"),
         ("PROVIDER_API_KEY_FILE", "key", "both set"),
-        ("GATEWAY_HOST", "0.0.0.0", "GATEWAY_TOKEN"),
+        ("GATEWAY_HOST", "a/b", "GATEWAY_HOST"),
     ],
 )
 def test_a_bad_value_stops_the_start_with_its_name_and_not_its_value(settings, name, value, named):
@@ -76,6 +76,13 @@ def test_a_bad_value_stops_the_start_with_its_name_and_not_its_value(settings, n
         settings(**{"PROVIDER_API_KEY": "sk-secret", name: value})
 
     assert "sk-secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("word", ["none", "None"])
+def test_a_gateway_without_a_token_stays_on_loopback(settings, word):
+    assert settings(PROVIDER_API_KEY="key", GATEWAY_TOKEN=word).token is None
+    with pytest.raises(SetupError, match="GATEWAY_TOKEN"):
+        settings(GATEWAY_HOST="0.0.0.0")
 
 
 def test_printed_settings_hold_no_secret(settings):

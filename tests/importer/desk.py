@@ -1,6 +1,8 @@
 """A vault, its configuration and its queue in a scratch folder."""
 
 import json
+import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -11,6 +13,7 @@ from importer.config import load_config
 from importer.delivery.runner import Runner, RunOptions
 from importer.errors import ImporterError
 from importer.queue.locks import QueueLock
+from importer.queue.records import Record
 from importer.queue.scanner import Scanner
 from importer.queue.store import open_queue, own_queue
 
@@ -36,6 +39,21 @@ def long_note(*topics):
 def snippets(topic):
     lines = prose(topic).split("\n")
     return json.dumps([{"text": t, "start": n * 9, "duration": 8} for n, t in enumerate(lines)])
+
+
+def record_of(path="a.md", **fields):
+    source = "youtube" if ":" in path else "obsidian"
+    return Record(path, source, path, "hash", "hash", size=100, queued_at=0, **fields)
+
+
+class Killed(BaseException):
+    """Nothing in the importer handles this, just as nothing handles `kill -9`."""
+
+
+def next_second():
+    """Waits for it, since an edit is dated to the second. Returns it in ISO format."""
+    time.sleep(1.02 - time.time() % 1)  # a file's time lags a little behind the clock
+    return datetime.now(UTC).replace(microsecond=0).isoformat()
 
 
 class ManualClock:
@@ -133,7 +151,8 @@ class Desk:
             return store.records()
 
     def record(self, path):
-        return [record for record in self.records() if record.relative_path == path][-1]
+        with self.read_queue() as store:
+            return store.record_at(path)
 
     def states(self):
         return [(record.relative_path, record.state) for record in self.records()]

@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from platformdirs.macos import MacOS
 
+from gateway.local.importing import first_configuration
 from importer.config import load_config
 from importer.errors import UsageError
+from shared.folders import create_private, default_config
 from tests.importer.desk import SAMPLES
 
 MINIMAL = {"vault": "vault", "allow_roots": ["Runbooks"]}
@@ -97,3 +99,42 @@ def test_a_queue_in_the_xdg_folder_is_still_found_on_macos(tmp_path, monkeypatch
     old.parent.mkdir(parents=True)
     old.touch()
     assert config.queue_path == old
+
+
+@pytest.fixture
+def default_file(tmp_path):
+    """For the vault `notes`, which keeps a folder local."""
+    for folder in ("notes/Diary", "other"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "link").symlink_to("notes")
+    create_private(default_config(), first_configuration(tmp_path / "notes"))
+    with default_config().open("a") as file:
+        file.write('local_only = ["Diary/"]')
+    return default_config()
+
+
+@pytest.mark.parametrize("vault", [None, "notes", "link", "other/../notes"])
+def test_the_default_file_applies_to_its_vault_however_that_is_named(default_file, vault):
+    assert load_config(None, vault and Path(vault)).local_only == ("Diary/",)
+
+
+def test_the_default_file_applies_to_no_other_vault_and_not_beside_a_named_one(default_file):
+    assert load_config(None, Path("other")).local_only == ()
+    assert load('{"vault": "notes", "allow_roots": []}').local_only == ()
+
+
+@pytest.mark.parametrize("vault", ["notes/Diary", ".", "moved"])
+def test_its_rules_are_not_passed_over_for_a_folder_that_has_the_same_notes(default_file, vault):
+    if vault == "moved":
+        Path("notes").rename("moved")
+    with pytest.raises(UsageError, match="Correct its `vault`"):
+        load_config(None, Path(vault))
+
+    default_file.write_text(first_configuration(Path("notes")))  # with no rules of the user's
+    assert load_config(None, Path(vault)).vault == Path(vault).absolute()
+
+
+def test_a_broken_default_file_is_not_passed_over(default_file):
+    default_file.write_text("local_only = [")
+    with pytest.raises(UsageError, match=r"importer\.toml"):
+        load_config(None, Path("notes"))

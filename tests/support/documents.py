@@ -1,13 +1,32 @@
 """Posts documents to a rig's gateway and searches them."""
 
-from importer.documents.document import Document
-from importer.documents.passages import payload
-from importer.text.keys import sha256
+from gateway.documents.messages import document_of
+from importer.config import Config
+from importer.queue.notes import note_of
+from importer.queue.records import Record
+from importer.sources.document import Document
+from shared.keys import sha256
+
+
+def note_from(document, **changes):
+    """What the importer would tell the gateway."""
+    hashes = document.content_hash, document.content_hash
+    key = sha256(document.relative_path)[:32]
+    record = Record(
+        key, document.source, document.relative_path, *hashes, 0, 0, document.youtube_id
+    )
+    config = Config(vault="/My Vault", allow_roots=["*"])
+    return note_of(record, (), document, config).model_copy(update=changes)
+
+
+def payload(document, episodes=()):
+    """For `POST /documents`: what the gateway would store of that note."""
+    return document_of(note_from(document), list(episodes)) | {"note": None}
 
 
 def put(rig, path, text, **fields):
     document = Document("obsidian", path, sha256(text), text, 0, {})
-    body = payload(document, [], "My Vault") | {"group_id": "notes"} | fields
+    body = payload(document) | {"group_id": "notes"} | fields
     response = rig.http.post("/documents", json=body)
     assert response.is_success, response.text
     return response

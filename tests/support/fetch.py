@@ -1,7 +1,7 @@
 """`python -m tests.support.fetch`: every download that the tests need, so that they run offline."""
 
 from gateway.graphiti_service.embedders import LocalEmbedder
-from gateway.local.neo4j_jars import fetch_jars
+from gateway.local.neo4j_server import fetch_jars
 
 SMALL_EMBED_MODEL = "Xenova/all-MiniLM-L6-v2"
 

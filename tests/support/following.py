@@ -2,9 +2,9 @@
 
 import httpx
 
-from gateway.local.simulator.behaviour import Behaviour, Fault
-from gateway.local.stack import SimulatedStack
-from importer.clock import SystemClock
+from importer.clock import Clock
+from simulator.behaviour import Behaviour, Fault
+from simulator.stack import SimulatedStack
 from tests.importer.desk import Desk
 
 EVERYTHING = """
@@ -26,7 +26,7 @@ def simulated_stack(folder, neo4j_uri, extraction="lean"):
 
 class StackDesk(Desk):
     def __init__(self, folder, stack, cypher, group_id):
-        super().__init__(folder, SystemClock())
+        super().__init__(folder, Clock())
         self.configure(graphiti_url=stack.gateway_url, group_id=group_id)
         self._stack, self._cypher = stack, cypher
 

@@ -27,6 +27,19 @@ def note(rig, path, text="Text", group_id="notes", **fields):
     return uuid
 
 
+def delete_note(rig, path, source="obsidian"):
+    """As the importer reports it, which makes what the note said dormant."""
+    address = {"source": source, "group_id": "notes", "relative_path": path}
+    episodes = rig.cypher(
+        """MATCH (:GatewayDocument {relative_path: $path})-[:HAS_EPISODE]->(e)
+        RETURN e.uuid AS uuid, e.uuid AS import_key, '1/1' AS label, e.group_id AS group_id""",
+        path=path,
+    )
+    proof = {"address": address, "episodes": list(map(dict, episodes))}
+    name = address | {"key": uuid4().hex, "content_hash": "hash", "proof": proof}
+    rig.http.post("/notes/gone", json=name).raise_for_status()
+
+
 def entity(rig, name, *aliases, uuid=None, group_id="notes", summary=""):
     """Its uuid is its name, unless one is given."""
     rig.cypher(
@@ -34,7 +47,7 @@ def entity(rig, name, *aliases, uuid=None, group_id="notes", summary=""):
         MERGE (n:Entity {uuid: $uuid})
         ON CREATE SET n.name = $name, n.group_id = $group_id, n.summary = $summary
         FOREACH (alias IN $aliases | CREATE (:GatewayName {
-            text: alias, entity: $uuid, group_id: $group_id, dormant: false
+            text: alias, kind: '', entity: $uuid, group_id: $group_id, dormant: false
         }))
         """,
         uuid=uuid or name,
@@ -60,7 +73,8 @@ def fact(rig, sentence, *episodes, ends=("Thing",), start=None, end=None, quote=
         MERGE (e)-[:MENTIONS]->(source) MERGE (e)-[:MENTIONS]->(target)
         WITH e WHERE $quote IS NOT NULL
         CREATE (e)-[:STATES]->(:GatewayStatement {
-            fact: $sentence, episode: e.uuid, quote: $quote, dormant: false, outdated: false
+            fact: $sentence, episode: e.uuid, quote: $quote, dormant: false, outdated: false,
+            claim: $sentence, until: toString($end)
         })
         """,
         source=source,

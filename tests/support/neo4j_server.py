@@ -11,9 +11,8 @@ from pathlib import Path
 from neo4j import GraphDatabase
 from neo4j.exceptions import DriverError, TransientError
 
-from gateway.local.neo4j_jars import fetch_jars
-from gateway.local.neo4j_server import KEEP_PLANS, QUICK_START
-from gateway.local.ports import free_ports
+from gateway.local.neo4j_server import KEEP_PLANS, QUICK_START, fetch_jars
+from gateway.local.processes import free_ports
 
 START_SECONDS = 180
 

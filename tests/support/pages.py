@@ -4,6 +4,7 @@ import re
 
 from markupsafe import Markup
 
+from shared.markdown import visible
 from tests.support.knowledge import entity, fact, note
 
 BEFORE = "Atlas runs at Hetzner."
@@ -29,4 +30,4 @@ def tell_of_a_move(rig, service):
     entity(rig, "Atlas", "the big box")
     fact(rig, AFTER, diary, ends=("Atlas", "Cellar"), start="2025-06-01", quote=MOVED)
     period = {"start": "2025-01-01", "end": "2025-06-01", "contradicted_by": [AFTER]}
-    fact(rig, BEFORE, servers, ends=("Atlas", "Hetzner"), quote=RENTED, **period)
+    fact(rig, BEFORE, servers, ends=("Atlas", "Hetzner"), quote=visible(RENTED), **period)

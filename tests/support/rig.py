@@ -37,6 +37,7 @@ class Rig:
         # No holding and no settling unless a test asks for them, so that no test waits.
         self.settings = {
             "gateway_state_dir": state_dir,
+            "gateway_token": "none",
             "neo4j_uri": neo4j_uri,
             "graphiti_url": self.service_server.url,
             "provider_base_url": f"{self.provider_server.url}/v1",
@@ -48,7 +49,9 @@ class Rig:
         self._start(port=0)
 
     def _start(self, port):
-        settings = Settings(_env_file=None, **self.settings)
+        settings = Settings(
+            _env_file=None, **self.settings, **({"gateway_port": port} if port else {})
+        )
 
         def app():
             self._parts = Gateway(settings, self.clock), asyncio.get_running_loop()
@@ -59,7 +62,7 @@ class Rig:
         headers = {"authorization": f"Bearer {settings.token}"} if settings.token else {}
         self.service.llm_url, self.service.llm_headers = f"{self.url}/v1", headers
         self.http = httpx.Client(
-            base_url=self.url, headers=headers, timeout=60, verify=False, trust_env=False
+            base_url=self.url, headers=headers, timeout=120, verify=False, trust_env=False
         )
 
     def drain(self):

@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from gateway.failure import Cause, Failure, Kind
 from gateway.knowledge.usefulness import control_in
-from gateway.local.simulator.reading import embedding
+from gateway.local.simulated_model import embedding
 from gateway.web.messages import failure_response
 from tests.support.episodes import episode
 from tests.support.scripted_provider import completion

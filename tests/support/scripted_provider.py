@@ -10,8 +10,8 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from gateway.local.simulator import calls
-from gateway.local.simulator.flaws import flawed
+from simulator import calls
+from simulator.flaws import flawed
 
 KEY = "sk-test-5ecret/0123456789abcdef"
 SCHEMA = {"type": "object", "properties": {"echo": {"type": "string"}}, "required": ["echo"]}

@@ -16,6 +16,7 @@ READ_CHARS = 600  # like a small model, it reads no further
 class SearchService:
     def __init__(self):
         self.model, self.padding = "first", 0
+        self.is_local = False  # whether its embedder is on this machine
         self.likeness = 0  # that all texts have, as in the e5 models
         self.embedded = []  # the texts of each request
         self.on_embed = lambda texts: None  # may return the reply
@@ -35,7 +36,8 @@ class SearchService:
     async def _embed(self, request):
         self.embedded.append(texts := (await request.json())["texts"])
         vectors = list(map(self.vector, texts))
-        return self.on_embed(texts) or JSONResponse({"model": self.model, "vectors": vectors})
+        reply = {"model": self.model, "vectors": vectors, "is_local": self.is_local}
+        return self.on_embed(texts) or JSONResponse(reply)
 
 
 @pytest.fixture

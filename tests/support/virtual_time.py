@@ -72,6 +72,7 @@ class Door:
         self.clock_step = 0
         self.settings = {
             "gateway_state_dir": state_dir,
+            "gateway_token": "none",
             "provider_base_url": "http://127.0.0.1/v1",
             "provider_api_key": KEY,
             **settings,

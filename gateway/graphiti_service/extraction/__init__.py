@@ -1,1 +1,1 @@
-"""Two ways from an episode's text to Graphiti's graph: `lean` and `stock`, behind `pipeline`."""
+"""Lean extraction: from the text of many episodes to their statements, in few requests."""

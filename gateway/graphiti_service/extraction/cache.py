@@ -3,26 +3,26 @@
 It is only a cache: a file that is lost, damaged or unwritable costs requests and stops nothing.
 """
 
+import asyncio
 import json
 import logging
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from gateway.common.clock import Clock
 from gateway.common.logs import log
 from gateway.failure import Failure, Kind
-from gateway.graphiti_service.extraction.notes import Note, Span
-from gateway.knowledge.note_graphs import NoteGraph
+from gateway.knowledge.answers import NoteGraph
 from gateway.settings import DAY, SetupError
+from shared.migrations import NewerFormat, migrate
 
 UNLANDED_SECONDS = 7 * DAY
-# Append only. A file's `user_version` is the number of steps that it has been through.
+EXPIRE_EVERY_SECONDS = 3600
 MIGRATIONS = (
     """
     CREATE TABLE notes (key TEXT PRIMARY KEY, used_at REAL NOT NULL, landed INTEGER NOT NULL);
@@ -80,6 +80,7 @@ MIGRATIONS = (
     DROP TABLE pieces;
     ALTER TABLE padded RENAME TO pieces;
     """,
+    "ALTER TABLE notes DROP dates",  # the gateway keeps them
 )
 _OPEN_NOTE = """
 INSERT INTO notes (key, used_at, landed) VALUES (?, ?, 0) ON CONFLICT DO UPDATE SET used_at = ?2
@@ -103,20 +104,18 @@ _DROP_UNOWNED = (
     "DELETE FROM notes WHERE key = ?1 AND ?1 NOT IN (SELECT note FROM owners WHERE note = ?1)"
 )
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_dates = TypeAdapter(dict[str, datetime])
 
-Pieces = dict[tuple[int, int], NoteGraph]
-"""By their start and end in the note's text."""
+Place = tuple[str, int, int]  # a note's key, and the start and end of a piece of its text
 Result = TypeVar("Result")
 
 
 class Use(NamedTuple):
-    """That an episode needs a note."""
+    """Says that an episode needs the answers about a note."""
 
     note: str
     owners: Sequence[str]
     holder: str
-    """Equal for all attempts at one episode."""
+    """The episode, by a name that all attempts at it share."""
     refresh: str | None = None
 
 
@@ -145,64 +144,43 @@ class Cache:
 
         self._try(work)
 
-    def pieces(self, note: str) -> Pieces:
-        pieces: Pieces = {}
+    def pieces(self, note: str) -> dict[tuple[int, int], NoteGraph]:
+        """By their start and end."""
+        pieces = {}
         for start, end, graph in self._read("SELECT start, end, graph FROM pieces", note):
             with suppress(ValidationError):
                 pieces[int(start), int(end)] = NoteGraph.model_validate_json(graph)
         return pieces
 
-    def store_pieces(self, graphs: Mapping[Span, NoteGraph], origin: Origin) -> None:
-        rows = [(s.note, s.start, s.end, g.model_dump_json(), *origin) for s, g in graphs.items()]
-        self._try(lambda db: db.executemany(_STORE_PIECE, rows))
-
-    def store_whole(self, note: Note, graph: NoteGraph) -> None:
-        """For a note whose graph was put together from the answers about its versions."""
-        row = note.key, 0, len(note.text), graph.model_dump_json(), *Origin("edits", None)
-
-        def work(db: sqlite3.Connection) -> None:
-            db.execute("DELETE FROM pieces WHERE note = ?", (note.key,))
-            db.execute(_STORE_PIECE, row)
-
-        self._try(work)
-
-    def dates(self, note: str) -> dict[str, datetime]:
-        for (dates,) in self._read(
-            "SELECT dates FROM (SELECT key AS note, dates FROM notes)", note
-        ):
-            with suppress(ValidationError):
-                return _dates.validate_json(dates or "{}")
-        return {}
-
-    def store_dates(self, note: str, dates: dict[str, datetime]) -> None:
-        row = _dates.dump_json(dates).decode(), note
-        self._try(lambda db: db.execute("UPDATE notes SET dates = ? WHERE key = ?", row))
+    def store_pieces(self, graphs: Mapping[Place, NoteGraph], origin: Origin) -> None:
+        rows = ((*place, graph.model_dump_json(), *origin) for place, graph in graphs.items())
+        self._write(_STORE_PIECE, *rows)
 
     def verdicts(self, note: str) -> dict[str, str]:
         return {row[0]: row[1] for row in self._read("SELECT pair, verdict FROM verdicts", note)}
 
-    def store_verdicts(self, rows: Sequence[tuple[str, str, str]], origin: Origin) -> None:
+    def store_verdicts(self, rows: Iterable[tuple[str, str, str]], origin: Origin) -> None:
         """Each row is a note, a pair and its verdict."""
-        self._try(lambda db: db.executemany(_STORE_VERDICT, [(*row, *origin) for row in rows]))
+        self._write(_STORE_VERDICT, *((*row, *origin) for row in rows))
 
     def mark_landed(self, notes: Iterable[str]) -> None:
-        rows = [(note,) for note in notes]
-        self._try(lambda db: db.executemany("UPDATE notes SET landed = 1 WHERE key = ?", rows))
+        self._write("UPDATE notes SET landed = 1 WHERE key = ?", *((note,) for note in notes))
 
     def expire(self) -> None:
-        before = (self._clock() - UNLANDED_SECONDS,)
-        self._try(
-            lambda db: db.execute("DELETE FROM notes WHERE NOT landed AND used_at < ?", before)
-        )
+        oldest = self._clock() - UNLANDED_SECONDS
+        self._write("DELETE FROM notes WHERE NOT landed AND used_at < ?", (oldest,))
+
+    async def keep_expiring(self) -> None:
+        while True:
+            await asyncio.sleep(EXPIRE_EVERY_SECONDS)
+            self.expire()
 
     def forget(self, owners: Sequence[str]) -> int:
-        """Drop the notes that only these own, to the last byte. This alone must not fail.
+        """Erase the notes that have no other owner. Unlike other methods, it reports a fault.
 
-        An import key may be followed by the labels of parts that stay, each after a blank.
+        An owner may be followed by the labels of its parts or sections that stay.
         """
-        wanted = [
-            (owner, json.dumps(staying)) for owner, *staying in (o.split(" ") for o in owners)
-        ]
+        wanted = [(key, json.dumps(staying)) for key, *staying in (o.split(" ") for o in owners)]
 
         def work(db: sqlite3.Connection) -> int:
             notes = {row for one in wanted for row in db.execute(_RELEASE, one).fetchall()}
@@ -217,6 +195,9 @@ class Cache:
     def _read(self, select: str, note: str) -> list[tuple[str, ...]]:
         rows = self._try(lambda db: db.execute(f"{select} WHERE note = ?", (note,)).fetchall())
         return rows or []
+
+    def _write(self, statement: str, *rows: Sequence[object]) -> None:
+        self._try(lambda db: db.executemany(statement, rows))
 
     def _try(self, work: Callable[[sqlite3.Connection], Result]) -> Result | None:
         try:
@@ -248,15 +229,11 @@ class Cache:
         with closing(sqlite3.connect(self.path, timeout=1)) as db, db:
             db.text_factory = lambda text: text.decode(errors="replace")
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
-            self._migrate(db)
+            try:
+                migrate(db, MIGRATIONS)
+            except NewerFormat:
+                raise SetupError(
+                    f"{self.path} was written by a newer graphiti-gateway. Upgrade this one, or "
+                    "remove the file, which costs only requests."
+                ) from None
             return work(db)
-
-    def _migrate(self, db: sqlite3.Connection) -> None:
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
-            raise SetupError(
-                f"{self.path} was written by a newer graphiti-gateway. Upgrade this one, or "
-                "remove the file, which costs only requests."
-            )
-        for number, step in enumerate(MIGRATIONS[version:], start=version + 1):
-            db.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT;")

@@ -4,64 +4,56 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from gateway.calls.embeddings import in_batches
 from gateway.common.clock import Clock, now_by
 from gateway.derivation import changes
 from gateway.derivation.changes import Additions
+from gateway.derivation.scope import Touched
 from gateway.failure import Cause, Failure, Kind
 from gateway.graph.candidates import Candidates, Vector
 from gateway.graph.connection import Graph, Query
 from gateway.graphiti_service.embedders import Embedder
+from gateway.graphiti_service.episode import Episode
 from gateway.graphiti_service.extraction.arrivals import Arrival
-from gateway.graphiti_service.extraction.cache import Cache
-from gateway.graphiti_service.extraction.extractor import Extractor
-from gateway.graphiti_service.extraction.judge import LEFT_OPEN, Judge
-from gateway.graphiti_service.extraction.matching import Matches, match
-from gateway.graphiti_service.extraction.model import Model
-from gateway.graphiti_service.extraction.questions import Question, pairs
-from gateway.graphiti_service.extraction.vectors import embed_episodes
-from gateway.graphiti_service.identity import replaced_by
-from gateway.graphiti_service.messages import Episode
-from gateway.knowledge.doubts import verdicts_on
-from gateway.knowledge.drafts import as_note_graph
+from gateway.graphiti_service.extraction.cache import Cache, Origin
+from gateway.graphiti_service.extraction.extractor import Extractor, Note
+from gateway.graphiti_service.extraction.judge import LEFT_OPEN, Judge, Question
+from gateway.graphiti_service.extraction.matching import match
+from gateway.graphiti_service.openai_client import Model
+from gateway.graphiti_service.settings import ServiceSettings
+from gateway.knowledge.answers import NoteGraph
+from gateway.knowledge.matching import verdicts_on
 from gateway.knowledge.partition import grouped
 from gateway.knowledge.statements import Outcome, Verdict
 
-_Failures = dict[str, Failure]
-"""By the uuid of the arrival."""
+_Failures = dict[str, Failure]  # by the uuid of the arrival
+_CUT_FROM_AN_ANSWER = Origin("sections", None)
 
 
 class LeanPipeline:
-    saves_by_batching = True
-
     def __init__(
         self,
-        model: Model,
+        settings: ServiceSettings,
         embedder: Embedder,
         graph: Graph,
         cache: Cache,
-        pack_chars: int,
         clock: Clock,
     ) -> None:
+        model = Model(settings)
+        self.candidates = Candidates(graph)
         self._graph = graph
         self._cache = cache
         self._clock = clock
-        self._candidates = Candidates(graph)
         self._embedder = embedder
-        self._extractor = Extractor(model, cache, pack_chars)
+        self._extractor = Extractor(model, cache, settings.extract_chars)
         self._judge = Judge(model, cache)
 
-    async def prepare(self) -> None:
-        await self._candidates.prepare()
-
     async def add(self, episodes: Sequence[Episode]) -> list[str | Failure]:
-        now = now_by(self._clock)
-        given = [Arrival.of(e, await replaced_by(self._graph, e), self._cache) for e in episodes]
-        self._cache.open_notes(use for arrival in given for use in arrival.uses)
-
-        arrivals, failures = await self._read(given)
-        texts = {arrival.uuid: arrival.texts for arrival in arrivals}
-        vectors, refused = await embed_episodes(self._embedder, texts)
-        failures |= refused
+        """For each episode: its new uuid, or its own failure. One that is raised stops them all."""
+        now, given = now_by(self._clock), list(map(Arrival, episodes))
+        failures: _Failures = {}
+        arrivals = await self._read(given, failures)
+        vectors = await self._embed(arrivals, failures)
         additions = await self._resolve(arrivals, vectors, failures, now)
 
         async def write(query: Query) -> None:
@@ -70,48 +62,81 @@ class LeanPipeline:
 
         landing = [arrival for arrival in arrivals if arrival.uuid not in failures]
         for arrival in landing:  # first, since after the commit a repeat would not come here
-            self._keep_for_a_rebuild(arrival)
+            self._cache.store_pieces(arrival.graphs_of_sections(), _CUT_FROM_AN_ANSWER)
         await self._graph.transact(write)
-        self._cache.mark_landed(arrival.whole.key for arrival in landing)
+        self._cache.mark_landed(key for a in landing for key in (a.whole.key, *a.sections))
         return [failures.get(arrival.uuid) or arrival.uuid for arrival in given]
 
-    async def _read(self, given: Sequence[Arrival]) -> tuple[list[Arrival], _Failures]:
-        found = await self._extractor.extract([a.to_read for a in given if a.to_read])
-        arrivals, failures = [], {}
-        for arrival in given:
-            graphs = found[arrival.to_read.key] if arrival.to_read else []
-            if isinstance(graphs, Failure):
-                failures[arrival.uuid] = graphs
-            elif (read := replace(arrival, graphs=graphs)).would_lose_all:
+    async def _read(self, given: Sequence[Arrival], failures: _Failures) -> list[Arrival]:
+        """With their graphs. In this and the other steps, those that fail join `failures`."""
+        self._cache.open_notes(use for a in given for use in a.uses([a.whole]))
+        known = {a.uuid: read for a in given if (read := self._from_its_sections(a))}
+        first = await self._extract({a: [a.whole] for a in given if a.uuid not in known}, failures)
+        once = [replace(a, graphs=found[a.whole]) for a, found in first.items()]
+        self._cache.open_notes(use for a in once if a.misdated for use in a.uses(a.misdated))
+        second = await self._extract({a: list(a.misdated) for a in once}, failures)
+        for arrival, found in second.items():
+            if (read := replace(arrival, redated=found)).would_lose_all:
                 problem = "The model finds nothing in a note that has facts, so those stay."
-                failures[arrival.uuid] = Failure(Kind.BAD_OUTPUT, problem, cause=Cause.USELESS)
+                failures[read.uuid] = Failure(Kind.BAD_OUTPUT, problem, cause=Cause.USELESS)
             else:
-                arrivals.append(read)
-        return arrivals, failures
+                known[read.uuid] = read
+        return [known[arrival.uuid] for arrival in given if arrival.uuid in known]
+
+    def _from_its_sections(self, arrival: Arrival) -> Arrival | None:
+        """With no request, if there is nothing to read or the cache has every section."""
+        if self._cache.pieces(arrival.whole.key):  # it has the descriptions in full
+            return None
+        graphs = [g for key in arrival.sections for g in self._cache.pieces(key).values()]
+        is_known = not arrival.body or 0 < len(graphs) == len(arrival.sections)
+        return replace(arrival, graphs=graphs) if is_known else None
+
+    async def _extract(
+        self, wanted: Mapping[Arrival, Sequence[Note]], failures: _Failures
+    ) -> dict[Arrival, dict[Note, list[NoteGraph]]]:
+        found = await self._extractor.extract([note for own in wanted.values() for note in own])
+        read: dict[Arrival, dict[Note, list[NoteGraph]]] = {arrival: {} for arrival in wanted}
+        for arrival, notes in wanted.items():
+            for note in notes:
+                if isinstance(graphs := found[note], Failure):
+                    failures[arrival.uuid] = graphs
+                else:
+                    read[arrival][note] = graphs
+        return {arrival: own for arrival, own in read.items() if arrival.uuid not in failures}
+
+    async def _embed(self, arrivals: Sequence[Arrival], failures: _Failures) -> dict[str, Vector]:
+        vectors: dict[str, Vector] = {}
+
+        async def embed(some: Sequence[Arrival]) -> None:
+            texts = list(dict.fromkeys(text for arrival in some for text in arrival.texts))
+            vectors.update(zip(texts, await self._embedder.create_batch(texts), strict=True))
+
+        async for some, failure in in_batches(arrivals, embed):
+            if failure:
+                failures |= {arrival.uuid: failure for arrival in some}
+        return vectors
 
     async def _resolve(
         self,
-        arrivals: Sequence[Arrival],
-        vectors: Mapping[str, Vector],
+        arrivals: list[Arrival],
+        vectors: dict[str, Vector],
         failures: _Failures,
         now: datetime,
     ) -> list[Additions]:
-        """Match and judge. Arrivals that fail join `failures`, and the rest are matched anew."""
+        """Match and judge, group by group. If an arrival fails, the rest are matched anew."""
         notes = {arrival.uuid: arrival.whole.key for arrival in arrivals}
-        in_time = sorted(arrivals, key=lambda a: a.episode.edited or a.episode.moment)
+        in_time = sorted(arrivals, key=lambda a: (a.whole.date, a.episode.moment))
+        place = {arrival.uuid: index for index, arrival in enumerate(in_time)}
         outcomes: dict[str, str] = {}
         while True:
+            groups = []
             left = (arrival for arrival in in_time if arrival.uuid not in failures)
-            groups = {own[0].episode.group: own for own in grouped(left, lambda a: a.episode.group)}
-            matched = {
-                g: await match(self._candidates, g, own, vectors) for g, own in groups.items()
-            }
-            place = {arrival.uuid: index for index, arrival in enumerate(in_time)}
-            questions = [
-                Question.of(doubt, notes[doubt.episode], group)
-                for group, matches in matched.items()
-                for doubt in sorted(matches.doubts, key=lambda doubt: place[doubt.episode])
-            ]
+            for own in grouped(left, lambda arrival: arrival.episode.group):
+                matches = await match(self.candidates, group := own[0].episode.group, own, vectors)
+                doubts = sorted(matches.doubts, key=lambda doubt: place[doubt.episode])
+                asked = [Question.of(doubt, notes[doubt.episode], group) for doubt in doubts]
+                groups.append((own, asked, matches.touched))
+            questions = [question for _, asked, _ in groups for question in asked]
             if not (unjudged := await self._judge.settle(questions, outcomes)):
                 break
             failures |= {uuid: unjudged[note] for uuid, note in notes.items() if note in unjudged}
@@ -120,32 +145,21 @@ class LeanPipeline:
             Additions(
                 {arrival.as_stored(moments[arrival.uuid]): arrival.reading for arrival in own},
                 [statement for arrival in own for statement in arrival.statements],
-                _verdicts(matched[group], group, notes, outcomes),
-                matched[group].touched,
+                _verdicts(asked, outcomes, touched),
+                touched,
             )
-            for group, own in groups.items()
+            for own, asked, touched in groups
         ]
 
-    def _keep_for_a_rebuild(self, arrival: Arrival) -> None:
-        """An edited note was never read as it stands, and its sentences have their own dates."""
-        if not (arrival.draft.earlier and arrival.reading):
-            return
-        self._cache.store_dates(arrival.whole.key, arrival.reading.dates)
-        if arrival.to_read != arrival.whole and not arrival.is_degraded:
-            self._cache.store_whole(arrival.whole, as_note_graph(arrival.statements))
 
-
-def _verdicts(
-    matches: Matches, group: str, notes: Mapping[str, str], outcomes: Mapping[str, str]
-) -> set[Verdict]:
-    """What they are about joins `matches.touched`."""
+def _verdicts(asked: list[Question], outcomes: dict[str, str], touched: Touched) -> set[Verdict]:
+    """The entities and facts that they are about join `touched`."""
     verdicts = set()
-    for doubt in matches.doubts:
-        touched = matches.touched.entities if doubt.kind == "entity" else matches.touched.facts
-        for known, pair in zip(doubt.known, pairs(doubt, notes[doubt.episode], group), strict=True):
-            if outcomes[pair] == LEFT_OPEN:
-                continue
-            verdicts |= (own := set(verdicts_on(doubt.new, known, Outcome(outcomes[pair]))))
-            if own and known.uuid and outcomes[pair] != Outcome.NEITHER:
-                touched.add(known.uuid)
+    for question in asked:
+        about = touched.entities if question.doubt.kind == "entity" else touched.facts
+        for pair, known in question.known:
+            if (outcome := outcomes[pair]) != LEFT_OPEN:
+                verdicts |= (own := set(verdicts_on(question.doubt.new, known, Outcome(outcome))))
+                if own and known.uuid and outcome != Outcome.NEITHER:
+                    about.add(known.uuid)
     return verdicts

@@ -2,38 +2,28 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from gateway.derivation.scope import Touched
 from gateway.graph.candidates import Candidates, FactLookup, FoundEntity, Vector
 from gateway.graphiti_service.extraction.arrivals import Arrival
-from gateway.knowledge import fact_matching, name_matching
-from gateway.knowledge.doubts import Doubt
-from gateway.knowledge.fact_matching import Comparable, Suspicion
+from gateway.knowledge import matching
 from gateway.knowledge.likeness import Spelling, likeness
-from gateway.knowledge.name_matching import Known
+from gateway.knowledge.matching import Comparable, Doubt, Known, Suspicion
 from gateway.knowledge.statements import Name, Statement
 
 _FACTS_IN_A_DESCRIPTION = 2
 
 
-@dataclass(frozen=True)
-class Matches:
-    doubts: list[Doubt]
-    touched: Touched
-    """Entities and facts of the very same wording. They may have no statements to be found by."""
-
-
 async def match(
     graph: Candidates, group: str, arrivals: Sequence[Arrival], vectors: Mapping[str, Vector]
-) -> Matches:
+) -> "Matches":
     """The arrivals are of one group, oldest first."""
-    matcher = _Matcher(graph, group, vectors)
-    await matcher.match_names(arrivals)
-    await matcher.match_facts(arrivals)
-    return matcher.matches
+    matches = Matches(graph, group, vectors)
+    await matches.match_names(arrivals)
+    await matches.match_facts(arrivals)
+    return matches
 
 
 def cosines(rows: Sequence[Vector], columns: Sequence[Vector]) -> np.ndarray:
@@ -46,14 +36,16 @@ def cosines(rows: Sequence[Vector], columns: Sequence[Vector]) -> np.ndarray:
     return np.asarray(left @ right.T)
 
 
-class _Matcher:
+class Matches:
     def __init__(self, graph: Candidates, group: str, vectors: Mapping[str, Vector]) -> None:
-        self.matches = Matches([], Touched())
+        self.doubts: list[Doubt] = []
+        # Entities and facts of the very same wording. They may have no statements to be found by.
+        self.touched = Touched()
         self._graph = graph
         self._group = group
         self._vectors = vectors
-        self._may_be: dict[Name, frozenset[str]] = {}
-        self._stored: set[str] = set()  # the uuids among those
+        self._may_be: dict[Name, frozenset[str]] = {}  # the entities that a name may stand for
+        self._stored: set[str] = set()  # those of them that are in the graph
 
     async def match_names(self, arrivals: Sequence[Arrival]) -> None:
         firsts: dict[Name, Arrival] = {}
@@ -74,10 +66,14 @@ class _Matcher:
                     near[known] = hit.cosine
             equal = [known for known in near if known.answers_to(new)]
             beside = {other.plain for other in arrival.names}
-            since = arrival.compared_until(name)
-            candidates = name_matching.candidates_for(new, near, beside, since)
-            self._note_name(arrival, new, equal, candidates)
-            if candidates or not equal:  # otherwise there is one to stand for it
+            candidates = matching.candidates_for(new, near, beside, arrival.of_note.unjudged_since)
+            self._may_be[name] = frozenset([name.plain]).union(
+                *({k.uuid} if k.uuid else self._may_be[k.names[0]] for k in (*equal, *candidates))
+            )
+            self.touched.entities.update(known.uuid for known in equal if known.uuid)
+            if candidates:
+                self.doubts.append(matching.doubt_about_name(arrival.uuid, new, candidates))
+            if candidates or not equal:  # else later names are compared with the equal one
                 earlier.append(new)
 
     async def _known(self, found: Mapping[str, Sequence[FoundEntity]]) -> dict[str, Known]:
@@ -96,58 +92,42 @@ class _Matcher:
             if uuid in names
         }
 
-    def _note_name(
-        self, arrival: Arrival, new: Known, equal: Sequence[Known], candidates: Sequence[Known]
-    ) -> None:
-        [name] = new.names
-        may_be = {name.plain}
-        for known in (*equal, *candidates):
-            may_be |= {known.uuid} if known.uuid else self._may_be[known.names[0]]
-        self._may_be[name] = frozenset(may_be)
-        self.matches.touched.entities.update(known.uuid for known in equal if known.uuid)
-        if candidates:
-            self.matches.doubts.append(name_matching.doubt_about(arrival.uuid, new, candidates))
-
     async def match_facts(self, arrivals: Sequence[Arrival]) -> None:
-        said = [(arrival, s) for arrival in arrivals for s in arrival.unjudged if s.claim]
+        said = [(arrival, s) for arrival in arrivals for s in arrival.statements if s.claim]
         batch = [self._comparable(statement) for _, statement in said]
         wanted = {new: lookup for new in batch if (lookup := self._lookup(new))}
-        found = await self._graph.facts(self._group, list(wanted.values()))
+        replaced = {sentence for arrival in arrivals for sentence in arrival.of_note.earlier}
+        found = await self._graph.facts(self._group, list(wanted.values()), replaced)
         in_the_graph = dict(zip(wanted, found, strict=True))
         vectors = [self._vectors[new.sentence] for new in batch]
         closeness = cosines(vectors, vectors)
         about: dict[str, list[int]] = defaultdict(list)
         suspicions: dict[Arrival, list[Suspicion]] = defaultdict(list)
-        for index, ((arrival, statement), new) in enumerate(zip(said, batch, strict=True)):
+        for index, ((arrival, _), new) in enumerate(zip(said, batch, strict=True)):
             earlier = sorted({other for end in new.ends for other in about[end]})
             near = {batch[other]: float(closeness[index, other]) for other in earlier}
             near = in_the_graph.get(new, {}) | near
-            if suspicion := self._suspicion(arrival, statement, new, near):
+            if suspicion := self._suspicion(arrival, new, near):
                 suspicions[arrival].append(suspicion)
             for end in new.ends:
                 about[end].append(index)
         facts = Counter(arrival for arrival, _ in said)
-        self.matches.doubts.extend(
-            fact_matching.doubt_about(arrival.uuid, suspicion)
+        self.doubts.extend(
+            matching.doubt_about_fact(arrival.uuid, suspicion)
             for arrival, own in suspicions.items()
-            for suspicion in fact_matching.worth_asking(own, facts[arrival])
+            for suspicion in matching.worth_asking(own, facts[arrival])
         )
 
     def _suspicion(
-        self,
-        arrival: Arrival,
-        statement: Statement,
-        new: Comparable,
-        near: Mapping[Comparable, float],
+        self, arrival: Arrival, new: Comparable, near: Mapping[Comparable, float]
     ) -> Suspicion | None:
         equal = [known for known in near if known.claim == new.claim]
-        self.matches.touched.facts.update(known.uuid for known in equal if known.uuid)
-        if since := arrival.compared_until(statement):
+        self.touched.facts.update(known.uuid for known in equal if known.uuid)
+        if since := arrival.of_note.unjudged_since:
             near = {k: c for k, c in near.items() if not k.created_at or k.created_at > since}
         elif equal:
             return None  # verdicts are on claims, so this one has had its own
-        near = {k: c for k, c in near.items() if not arrival.supersedes(k.claim, k.episodes)}
-        return fact_matching.suspicion_about(new, near)
+        return matching.suspicion_about(new, near)
 
     def _comparable(self, s: Statement) -> Comparable:
         sources, targets = (self._may_be[name] for name in s.ends)
@@ -168,5 +148,5 @@ def _is_near(one: Spelling, other: Spelling, cosine: float) -> bool:
 
 
 def _said_of(name: Name, arrival: Arrival) -> str:
-    sentences = [s.sentence for s in arrival.unjudged if name in s.ends and s.sentence]
+    sentences = [s.sentence for s in arrival.statements if name in s.ends and s.sentence]
     return " ".join(sentences[:_FACTS_IN_A_DESCRIPTION])

@@ -8,11 +8,71 @@ from collections import Counter, deque
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Generic, Protocol, Self, TypeVar
 
-from gateway.failure import Cause, Failure
-from gateway.graphiti_service.extraction.pack_size import SHRINK, PackSize
+from gateway.failure import Cause, Failure, Kind
+
+# Packs aim at this share of the output budget and of the time limit, since answers vary.
+AIMED_LOAD = 0.7
+HIGHEST_LOAD = 0.9
+REMEMBERED_ANSWERS = 8
+SHRINK = 0.6
+GROW = 1.5
 
 # A model that runs into a loop on one note is cut off at any size.
 MAX_CUTS_OF_A_NOTE = 4
+
+
+class PackSize:
+    """How much to ask at once, by how long the model's answers are and how fast it writes them.
+
+    A size is in the items' own unit. A load is the share of its limits that an answer took.
+    """
+
+    def __init__(self, full: int, least: int, max_items: int) -> None:
+        self.max_items = max_items
+        self.ceiling = math.inf
+        """A size below that of a pack that was refused or cut off. It slowly grows back."""
+        self._full = full
+        self._least = least
+        self._at_full_load: deque[float] = deque(maxlen=REMEMBERED_ANSWERS)
+        self._in_time = math.inf
+        self._answers = 0
+
+    @property
+    def aim(self) -> int:
+        """The size that a new pack is filled to."""
+        return int(min(self._full, self._at_load(AIMED_LOAD)))
+
+    @property
+    def most(self) -> float:
+        """The size above which a pack that is filled already, or one large item, is split."""
+        return self._at_load(HIGHEST_LOAD)
+
+    def _at_load(self, load: float) -> float:
+        shown = min(self._at_full_load, default=math.inf) * load
+        return max(self._least, min(shown, self.ceiling, self._in_time))
+
+    def note_answer(self, size: int, load: float | None) -> None:
+        # The load of a small pack is mostly waiting and thinking, which do not grow with it.
+        if size >= self.aim / 4:
+            self._in_time = math.inf
+            if load is not None:
+                self._at_full_load.append(size / load if load else math.inf)
+        self._answers += 1
+        if self._answers % REMEMBERED_ANSWERS == 0:
+            self.ceiling *= GROW
+
+    def note_too_long(self, size: int) -> None:
+        if size > self._least:  # for a smaller pack, the notes are to blame and not the size
+            self.ceiling = min(self.ceiling, size * SHRINK)
+            self._answers = 0
+
+    def forget(self) -> None:
+        self.ceiling = self._in_time = math.inf
+        self._at_full_load.clear()
+
+    def note_timeout(self, size: int) -> None:
+        """It may be an outage instead, so this holds only until an answer shows the speed."""
+        self._in_time = min(self._in_time, size * SHRINK)
 
 
 class Item(Protocol):
@@ -72,16 +132,15 @@ def narrow_down(pack: Sequence[ItemT]) -> list[list[ItemT]]:
 class _Round(Generic[ItemT]):
     """The packs that are still to be sent, and what becomes of one that fails.
 
-    That one goes to the back, since several failures in a row make the gateway blame the model.
+    A failed pack is retried last, since several failures in a row make the gateway blame the model.
     """
 
-    def __init__(self, items: list[ItemT], size: PackSize, max_items: int) -> None:
+    def __init__(self, items: list[ItemT], size: PackSize) -> None:
         self.queue: deque[list[ItemT]] = deque()
         self._unpacked = items
         self.failures: dict[str, Failure] = {}
         self._size = size
         self._ceiling_before = size.ceiling
-        self._max_items = max_items
         self._cuts: Counter[str] = Counter()
         self._limits: dict[str, int] = {}  # for notes that were too long alone
 
@@ -96,7 +155,7 @@ class _Round(Generic[ItemT]):
 
     def _fill_one(self) -> list[ItemT]:
         """As late as possible, since each answer changes the size."""
-        pack = fill(self._unpacked, self._size.aim, self._max_items)[0]
+        pack = fill(self._unpacked, self._size.aim, self._size.max_items)[0]
         taken = set(map(id, pack))
         self._unpacked = [item for item in self._unpacked if id(item) not in taken]
         return pack
@@ -108,7 +167,7 @@ class _Round(Generic[ItemT]):
             self.queue.extend(narrow_down(pack))
 
     def too_long(self, pack: list[ItemT], failure: Failure) -> None:
-        if not failure.is_global:  # else the pause of a larger provider is the cause, and passes
+        if not failure.is_global:  # else a larger provider is only pausing, so keep the size
             self._size.note_too_long(size_of(pack))
         note, *others = notes_of(pack)
         if others:
@@ -132,23 +191,29 @@ class _Round(Generic[ItemT]):
         pieces = [
             piece for item in pack for piece in (item.cut(aim) if item.size > most else [item])
         ]
-        return fill(pieces, aim, self._max_items)
+        return fill(pieces, aim, self._size.max_items)
 
 
 class Packs(Generic[ItemT]):
-    def __init__(self, size: PackSize, max_items: int) -> None:
+    def __init__(self, size: PackSize) -> None:
         self.answers = 0
         self._size = size
-        self._max_items = max_items
-        self._suspects: set[str] = set()  # notes that failed alone, and spoil no further pack
+        self._suspects: set[str] = set()  # notes that have failed alone, and now go alone
+        self._answerer: tuple[str | None, str] | None = None
+
+    def note_answerer(self, provider: str | None, model: str) -> None:
+        """The size that was learned is of no use once another provider or model answers."""
+        if self._answerer not in (None, (provider, model)):
+            self._size.forget()
+        self._answerer = provider, model
 
     async def ask(self, items: Sequence[ItemT], send: Send[ItemT]) -> dict[str, Failure]:
         """Returns the notes that failed on their own. A failure that all share is raised."""
         trusted = [item for item in items if item.note not in self._suspects]
         suspects = [item for item in items if item.note in self._suspects]
-        work = _Round(trusted, self._size, self._max_items)
+        work = _Round(trusted, self._size)
         for own in divide(suspects, len(notes_of(suspects))):
-            work.queue.extend(fill(own, self._size.aim, self._max_items))
+            work.queue.extend(fill(own, self._size.aim, self._size.max_items))
         while pack := work.next_pack():
             try:
                 left_out, load = await send(pack)
@@ -156,11 +221,14 @@ class Packs(Generic[ItemT]):
                 # Even in a pause: a smaller provider of the pool may have room for less.
                 if failure.cause in (Cause.CUT_OFF, Cause.TOO_LARGE):
                     work.too_long(pack, failure)
-                elif failure.may_be_the_records:
+                elif failure.may_be_caused_by_record:
                     work.refused(pack, failure)
                 else:
                     if failure.cause is Cause.TOO_SLOW:
                         self._size.note_timeout(size_of(pack))
+                    if failure.kind is Kind.MISCONFIGURED:  # the model was at fault, and will go
+                        self._size.forget()
+                        self._suspects.clear()
                     raise
                 self._suspects.update(work.failures)
             else:

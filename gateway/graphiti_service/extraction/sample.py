@@ -44,6 +44,11 @@ class Score:
     grounded: int
     stated: int
 
+    @property
+    def is_good(self) -> bool:
+        """Below this share of grounded statements, the alert StatementsDropped fires."""
+        return self.facts > 0 and self.grounded >= self.stated * 0.75
+
 
 def score(answer: object) -> Score | None:
     """How much of the known a parsed answer holds. None if the service could not use it."""

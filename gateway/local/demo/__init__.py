@@ -5,14 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import httpx
-
 from gateway.local.demo import steps
+from gateway.local.demo.provider import DemoStack, Provider
 from gateway.local.demo.stage import SAMPLE_VAULT, Stage, console
 from gateway.local.neo4j_server import java_command
 from gateway.local.processes import POLL_SECONDS, stop_signals_interrupt
-from gateway.local.stack import SimulatedStack
-from gateway.settings import SetupError
+from gateway.pages.access import sign_in_link
 
 INTERRUPTED = 130
 _INTRODUCTION = """\
@@ -23,10 +21,14 @@ The LLM provider is simulated: it takes capitalised words for entities, and sent
 
 def run(vault: Path | None, *, stay: bool = False) -> int:
     try:
-        with stop_signals_interrupt(), TemporaryDirectory(prefix="graphiti-demo-") as scratch:
+        with (
+            stop_signals_interrupt(),
+            TemporaryDirectory(prefix="graphiti-demo-") as scratch,
+            Provider().running() as provider,
+        ):
             console.print(_INTRODUCTION)
             java_command()  # a download shows its progress here, not in a log
-            stack = SimulatedStack(Path(scratch), steps.PROVIDER, steps.SETTINGS)
+            stack = DemoStack(Path(scratch), provider, steps.SETTINGS)
             stage = Stage(stack, (vault or SAMPLE_VAULT).absolute())
             episodes = steps.scan(stage)
             console.print("Starting Neo4j, Graphiti, the gateway and the simulated provider ...")
@@ -38,15 +40,14 @@ def run(vault: Path | None, *, stay: bool = False) -> int:
                     console.print("\nTo browse the result, use `make demo STAY=1` or `--stay`.")
     except KeyboardInterrupt:
         return INTERRUPTED
-    except httpx.TransportError:
-        raise SetupError("The demo's gateway has stopped answering.") from None
     return 0
 
 
-def stay_up(stack: SimulatedStack) -> None:
+def stay_up(stack: DemoStack) -> None:
+    link = sign_in_link(stack.settings["GATEWAY_TOKEN"], time.time())
     with suppress(KeyboardInterrupt):
         console.print(
-            f"\nBrowse the graph at {stack.gateway_url} (its facts are simulated).\n"
+            f"\nBrowse the graph at {stack.gateway_url}{link} (its facts are simulated).\n"
             "Ctrl-C ends the demo and removes its folder."
         )
         while True:

@@ -1,27 +1,24 @@
 """How the demo operates its stack: the importer's commands, and a look into Neo4j."""
 
-import asyncio
 import json
 import shlex
 import subprocess
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-import httpx
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from gateway.common.redaction import excerpt
-from gateway.graph.connection import Graph
-from gateway.local.stack import SimulatedStack
-from gateway.settings import Neo4jSettings, SetupError
+from gateway.local import neo4j_server
+from gateway.local.demo.provider import DemoStack
+from gateway.local.programs import health_of
+from gateway.settings import SetupError
 
 SAMPLE_VAULT = Path(__file__).absolute().parents[1] / "sample_vault"
 PROGRESS_SECONDS = 0.5
-Result = TypeVar("Result")
 
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -37,7 +34,7 @@ def _show_command(*arguments: str) -> None:
 
 @dataclass(frozen=True)
 class Stage:
-    stack: SimulatedStack
+    stack: DemoStack
     vault: Path
     options: tuple[str, ...] = ()
     """For the importer, if the vault has a configuration of its own."""
@@ -78,26 +75,17 @@ class Stage:
         processes = self.stack.processes
         processes.start(self.stack.importer(*self._source, "run", "--wait"))
         columns = (BarColumn(), MofNCompleteColumn(), TextColumn("episodes"))
-        with (
-            Progress(
-                *columns, console=console, transient=True, disable=not console.is_terminal
-            ) as progress,
-            httpx.Client(base_url=self.stack.gateway_url, timeout=60, trust_env=False) as gateway,
-        ):
+        is_hidden = not console.is_terminal
+        with Progress(*columns, console=console, transient=True, disable=is_hidden) as progress:
             bar = progress.add_task("", total=episodes)
             while (code := processes.ended().get("importer")) is None:
                 time.sleep(PROGRESS_SECONDS)
                 processes.require_running(*self.stack.programs)
-                progress.update(bar, completed=gateway.get("/episodes/count").json().get("count"))
+                progress.update(bar, completed=health_of(self.stack.gateway_url).get("episodes"))
         require(code == 0, f"`run` ended with {code}.\n{processes.output('importer')}")
 
-    def in_neo4j(self, work: Callable[..., Awaitable[Result]], *arguments: object) -> Result:
-        async def connected() -> Result:
-            # Not validated, or the user's own settings would be read.
-            graph = Graph(Neo4jSettings.model_construct(neo4j_uri=self.stack.neo4j_uri))
-            try:
-                return await work(graph.query, *arguments)
-            finally:
-                await graph.close()
-
-        return asyncio.run(connected())
+    def in_neo4j(self, query: str, **parameters: object) -> Any:
+        """The one value that the query returns."""
+        password = self.stack.settings.get("NEO4J_PASSWORD")
+        with neo4j_server.connect(self.stack.neo4j_uri, password) as driver:
+            return driver.execute_query(query, parameters).records[0].value()

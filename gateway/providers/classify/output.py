@@ -60,7 +60,7 @@ class Wanted:
 
 def _schema_in_prompt(request: dict[str, Any]) -> Any:
     for message in items(request.get("messages")):
-        _, sentence, rest = _text_of(dig(message, "content")).rpartition(SCHEMA_SENTENCE)
+        _, sentence, rest = text_of(dig(message, "content")).rpartition(SCHEMA_SENTENCE)
         if sentence and isinstance(schema := parse_json(rest), dict):
             return schema
     return None
@@ -88,7 +88,7 @@ class Answer:
         return [text for text in said if text.strip()] or [self.reasoning]
 
 
-def _text_of(content: Any) -> str:
+def text_of(content: Any) -> str:
     """A message's content as one string, without its thinking parts."""
     if isinstance(content, str):
         return content
@@ -110,15 +110,15 @@ def answer_in(document: Any) -> Answer | None:
         functions += filter(None, [dig(message, "function_call")])
         reasoning = dig(message, "reasoning_content") or dig(message, "reasoning")
         return Answer(
-            _text_of(content),
+            text_of(content),
             choice.get("finish_reason"),
             tuple(map(_arguments, functions)),
-            "" if dig(message, "refusal") else _text_of(reasoning),
+            "" if dig(message, "refusal") else text_of(reasoning),
             is_plain=isinstance(content, str) and not functions,
         )
     if isinstance(output := dig(document, "output"), list):
         return Answer(
-            "".join(_text_of(dig(item, "content")) for item in _of_type(output, "message")),
+            "".join(text_of(dig(item, "content")) for item in _of_type(output, "message")),
             dig(document, "incomplete_details", "reason"),
             tuple(map(_arguments, _of_type(output, "function_call"))),
         )
@@ -159,5 +159,5 @@ def streamed_answer(events: list[Any], saw_the_end: bool) -> Answer | None:
         return None
     deltas = [dig(choice, "delta") for choice in choices]
     calls = (call for delta in deltas for call in items(dig(delta, "tool_calls")))
-    text = "".join(_text_of(dig(delta, "content")) for delta in deltas)
+    text = "".join(text_of(dig(delta, "content")) for delta in deltas)
     return Answer(text, finish, tuple(_arguments(dig(call, "function")) for call in calls))

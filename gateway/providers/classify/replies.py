@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from gateway.common.json_values import dig, items, parse_json
 
@@ -97,16 +97,29 @@ def documents_in(reply: Reply) -> list[Any]:
     return [parse_json(text) for text in data or [reply.body]]
 
 
-def tokens_in(documents: list[Any]) -> tuple[int, int]:
-    """The prompt's and the answer's tokens, as the provider reports them, or else 0."""
+class Tokens(NamedTuple):
+    """As the provider reports them, or else 0."""
+
+    prompt: int = 0
+    completion: int = 0
+    cached: int = 0  # of the prompt; some providers leave these out of its count
+    thinking: int = 0
+
+
+def tokens_in(documents: list[Any]) -> Tokens:
     usages = (dig(last, "usage") or dig(last, "response", "usage") for last in reversed(documents))
     usage = next(filter(None, usages), None)
 
     def tokens(*names: str) -> int:
-        counts = (dig(usage, name) for name in names)
+        counts = (dig(usage, *name.split(".")) for name in names)
         return next((n for n in counts if isinstance(n, int) and 0 <= n < 2**32), 0)
 
-    return tokens("prompt_tokens", "input_tokens"), tokens("completion_tokens", "output_tokens")
+    return Tokens(
+        tokens("prompt_tokens", "input_tokens"),
+        tokens("completion_tokens", "output_tokens"),
+        tokens("cache_read_input_tokens", "prompt_tokens_details.cached_tokens"),
+        tokens("completion_tokens_details.reasoning_tokens"),
+    )
 
 
 def error_in(document: Any) -> Any:

@@ -1,12 +1,12 @@
-"""Turns captions into prose and its timeline: no timestamps, markup or rolling repeats."""
+"""Turns captions into prose and its timeline: no timestamps, markup, sounds or repeats."""
 
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from importer.documents.document import Timeline
+from importer.sources.document import Timeline
 from importer.sources.youtube.cues import Cue, cues_of, is_captions
 from importer.text.front_matter import whole_characters
 
@@ -21,6 +21,20 @@ _LEADING_TIMESTAMP = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
+_SOUND_WORD = (
+    r"\b(?:musi[ck]\w*|applau\w+|beifall|laugh\w*|lach(?:t|en)|gelächter|silence|stille"
+    r"|blank_audio|noises?|geräusche?|inaudible|unverständlich)\b"
+)
+_SOUND = re.compile(
+    rf"""(?<!\w) \[ (?=[^][]{{0,30}}?{_SOUND_WORD}) [^][]{{1,50}}+ \] (?!\() [ ]?
+    | ^[(*] (?=[^()*]{{0,20}}?{_SOUND_WORD}) [^()*]{{1,30}}+ [)*]$
+    | [♪♫🎵🎶]++ [ ]?""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NO_SPEECH = re.compile(r"(?:\[[^][]*+\]|\([^()]*+\)|\*[^*]*+\*|\W)*+")
+_LONGEST_LOOP = 12  # in lines, or in the words of one line
+# People say a line twice, and a word more often than that.
+_LOOP_OF_LINES, _LOOP_OF_WORDS = 3, 6
 _ROLL_GAP_SECONDS = 0.5
 _ROLLING_LINES = 3
 _SPEAKER_CHARS = 80
@@ -39,11 +53,22 @@ class Transcript(NamedTuple):
 
 def read_any(text: str, chapters: Sequence[Chapter] = ()) -> Transcript:
     """Captions, or plain text with or without timestamps."""
-    return transcript(text, chapters) if is_captions(text) else without_timestamps(text)
+    if is_captions(text):
+        return transcript(text, chapters)
+    lines = (
+        Cue(second, second, line)
+        for second, piece in _timed_pieces(text)
+        for line in re.findall(r"\S.*+\s*+", piece)
+    )
+    return _joined((line.start, line.text) for line in _speech(lines))
 
 
 def without_timestamps(text: str) -> Transcript:
     """For transcripts clipped into notes, where each line starts with its time."""
+    return _joined(_timed_pieces(text))
+
+
+def _timed_pieces(text: str) -> list[tuple[float, str]]:
     pieces: list[tuple[float, str]] = []
     position, second = 0, math.nan
     for stamp in _LEADING_TIMESTAMP.finditer(text):
@@ -51,13 +76,13 @@ def without_timestamps(text: str) -> Transcript:
         position = stamp.start() if stamp["stays"] else stamp.end()
         clock = re.findall(_CLOCK, stamp[0])[0].split(":")
         second = sum(int(part) * 60**n for n, part in enumerate(reversed(clock)))
-    return _joined([*pieces, (second, text[position:])])
+    return [*pieces, (second, text[position:])]
 
 
 def transcript(captions: str, chapters: Sequence[Chapter] = ()) -> Transcript:
     """One line per caption line, under a heading per chapter."""
     cues = cues_of(unicodedata.normalize("NFC", captions).strip())
-    lines = _with_headings(_with_speakers(_spoken_lines(cues)), chapters)
+    lines = _with_headings(_with_speakers(_speech(_shown_lines(cues))), chapters)
     return _joined((start, whole_characters(line) + "\n") for start, line in lines)
 
 
@@ -102,7 +127,43 @@ def _with_speakers(lines: Iterable[Cue]) -> Iterator[tuple[float, str]]:
         unlabelled += _UNLABELLED_LINES if line.text.endswith((".", "?", "!")) else 1
 
 
-def _spoken_lines(cues: Iterable[Cue]) -> Iterable[Cue]:
+def _speech(lines: Iterable[Cue]) -> list[Cue]:
+    """Without sounds such as `[Music]`, and without the loops that Whisper writes for silence."""
+    said = []
+    for line in lines:
+        text = line.text.rstrip()
+        if words := re.findall(r"\S++\s*+", _SOUND.sub("", text)):
+            kept = _outside_loops(list(map(_bare, words)), _LOOP_OF_WORDS)
+            spoken = "".join(words[n] for n in kept).rstrip()
+            said.append(line._replace(text=spoken + line.text[len(text) :]))
+    if all(_NO_SPEECH.fullmatch(line.text) for line in said):
+        return []
+    keys = [(line.speaker, _bare(line.text)) for line in said]
+    return [said[n] for n in _outside_loops(keys, _LOOP_OF_LINES)]
+
+
+def _bare(text: str) -> str:
+    return text.rstrip().rstrip(".,!?…").casefold()
+
+
+def _outside_loops(items: Sequence[Hashable], rounds: int) -> Iterator[int]:
+    """The positions that stay, if what comes `rounds` times in a row or more counts once."""
+    at = 0
+    while at < len(items):
+        length, end = 1, at + 1
+        for size in range(1, min(_LONGEST_LOOP, (len(items) - at) // rounds) + 1):
+            if items[at] == items[at + size]:
+                loop, after = items[at : at + size], at + size
+                while items[after : after + size] == loop:
+                    after += size
+                if after - at >= size * rounds:
+                    length, end = size, after
+                    break
+        yield from range(at, at + length)
+        at = end
+
+
+def _shown_lines(cues: Iterable[Cue]) -> Iterable[Cue]:
     """Automatic captions scroll: each cue opens with the lines that the one before it ended on."""
     shown: list[str] = []
     shown_until, speaker = 0.0, ""

@@ -11,10 +11,21 @@ from typing import Any, NamedTuple
 
 from importer.errors import Unreadable
 
-_FORMATTING = re.compile(r"</?(?:[biu]|em|strong|font)(?: [^<>]*+)?>")
-_VTT_TAG = re.compile(r"<[^<>\n]*+>")
+# Only what is known to be markup, since `a < b` and `List<String>` are speech.
+_MARKUP = re.compile(
+    r"""</?(?:[bcisu]|em|strong|font|span|ruby|r[pt]|v|lang) (?:\.[\w.-]++)?
+        (?:\s++[\w:-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s<>]++))*+ [ ]?>
+    | <lang[ ][\w-]++> | <\d[\d:]*+[.,]\d{3}>           # VTT's languages and times
+    | \{\\[^{}]*+\} | \{/?[biu]\} | \{[ycfsp]:[^\s{}]++\}  # the codes of ASS and MicroDVD
+    | <\|[\w.]++\|> | \[_[A-Z]++_\d*+\]                 # Whisper's tokens
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SPACING = re.compile(r"\b[A-Z]:\\\S*+|\\[Nh]|<br ?/?>")  # a path of Windows is matched to stay
+_SPACES = {r"\N": "\n", r"\h": " ", "<br>": "\n", "<br/>": "\n", "<br />": "\n"}
+_ENTITY = re.compile(r"&#?\w{1,32};")
 _VTT_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?[ \t]++([^<>\n]++)>")
-_ASS_MARKUP = re.compile(r"\{\\[^{}]*+\}|\\[Nnh]")
+_ASS_HIDDEN = re.compile(r"\{(?=[^{}]*?\\p[1-9])[^{}]*+\}[^{]*+|\{[^{}]*+\}")  # drawings, comments
 _LRC_LINE = re.compile(r"^\[(\d++):(\d\d\.\d++)\](.*+)", re.MULTILINE)
 # It admits no DOCTYPE, so a file cannot define entities.
 _XML_PROLOG = r"(?:<\?xml[^>]*+>\s*+)?(?:<!--[^>]*+>\s*+)*+"
@@ -42,7 +53,7 @@ def cues_of(text: str) -> list[Cue]:
     if (found := _format_of(text)) is None:
         raise Unreadable(f"is not {', '.join(known.name for known in _FORMATS)}")
     try:
-        return list(found.read(text))
+        return [cue._replace(text=_plain(cue.text)) for cue in found.read(text)]
     except (SyntaxError, json.JSONDecodeError, csv.Error) as error:
         raise Unreadable(f"is not valid {found.name}: {error}") from None
     except (*_MALFORMED, NotImplementedError):
@@ -68,7 +79,7 @@ def _with_webvtt(kind: str, text: str) -> list[Cue]:
         Cue(
             caption.start_time.in_milliseconds() / 1000,
             caption.end_time.in_milliseconds() / 1000,
-            html.unescape(_VTT_TAG.sub("", words)),
+            words,
             html.unescape(speaker),
         )
         for caption in captions
@@ -90,16 +101,12 @@ def _with_pysubs2(kind: str, text: str) -> list[Cue]:
         Cue(
             event.start / 1000,
             event.end / 1000,
-            _ASS_MARKUP.sub(_ass_space, event.text),
+            _ASS_HIDDEN.sub("", event.text).replace(r"\n", "\n") if kind == "ass" else event.text,
             event.name,
         )
         for event in pysubs2.SSAFile.from_string(text, format_=kind)
         if not event.is_comment
     ]
-
-
-def _ass_space(markup: re.Match[str]) -> str:
-    return {r"\N": "\n", r"\n": "\n", r"\h": " "}.get(markup[0], "")
 
 
 def _youtube_xml(text: str) -> Iterable[Cue]:
@@ -111,7 +118,7 @@ def _youtube_xml(text: str) -> Iterable[Cue]:
         times = element.attrib
         start = float(times["start"]) if "start" in times else float(times["t"]) / 1000
         length = float(times.get("dur", 0)) or float(times.get("d", 0)) / 1000
-        yield Cue(start, start + length, _plain("".join(element.itertext())))
+        yield Cue(start, start + length, "".join(element.itertext()))
 
 
 def _lrc(text: str) -> list[Cue]:
@@ -150,7 +157,7 @@ def _json3_event(event: dict[str, Any]) -> Cue:
 def _segment(segment: dict[str, Any]) -> Cue:
     start = float(segment["start"])
     end = float(segment.get("end") or start + float(segment.get("duration") or 0))
-    return Cue(start, end, _plain(segment["text"] or ""), _speaker(segment))
+    return Cue(start, end, segment["text"] or "", _speaker(segment))
 
 
 def _whisper_cpp_segment(segment: dict[str, Any]) -> Cue:
@@ -172,7 +179,8 @@ def _speaker(segment: dict[str, Any]) -> str:
 
 
 def _plain(text: str) -> str:
-    return html.unescape(_FORMATTING.sub("", text))
+    text = _SPACING.sub(lambda code: _SPACES.get(code[0], code[0]), _MARKUP.sub("", text))
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 
 _JSON_LISTS = {

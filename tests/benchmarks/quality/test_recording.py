@@ -6,7 +6,7 @@ from benchmarks.quality.lean_answers import CODECS
 from benchmarks.quality.recording import Recording
 from benchmarks.quality.tap import Tap
 from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS
-from gateway.local.simulator.calls import Call
+from simulator.calls import Call
 
 MEMORY, PLACE, CAT = "Atlas has 32 GB.", "It stands in the cellar.", "Tom is a cat."
 

@@ -4,6 +4,7 @@ import json
 import httpx
 import pytest
 
+from gateway.settings import DAY
 from tests.support.scripted_provider import KEY, cut_off, error, too_large
 from tests.support.virtual_time import in_virtual_time, now, open_door
 
@@ -193,6 +194,31 @@ async def test_a_clock_set_back_blocks_for_no_more_than_a_window(tmp_path, first
             await asyncio.sleep(1)
 
     assert 60 <= door.send_times[1] <= 112
+
+
+@in_virtual_time
+async def test_a_clock_that_is_ahead_during_a_send_blocks_for_no_more_than_a_window(tmp_path):
+    async with open_door(tmp_path, limit_calls=1) as door:
+        door.script = [lambda _: setattr(door, "clock_step", 3600)]
+        await door.call()
+        door.clock_step = 0
+        await door.call()
+
+    assert 60 <= door.send_times[1] <= 62
+
+
+@in_virtual_time
+async def test_a_stream_that_its_caller_leaves_counts_for_one_day_and_no_longer(tmp_path):
+    async with open_door(tmp_path, limit_calls_per_day=1) as door:
+        door.latency = 5
+        leaving = asyncio.create_task(door.call(stream=True))
+        await asyncio.sleep(1)
+        leaving.cancel()
+        await asyncio.sleep(DAY - 3600)
+        same_day = await door.call()
+        await asyncio.sleep(DAY)
+
+        assert (outcome(same_day)[1], outcome(await door.call())[1]) == ("quota_exhausted", "ok")
 
 
 @in_virtual_time

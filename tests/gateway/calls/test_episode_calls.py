@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from gateway.calls.episode_calls import EpisodeCalls
+from gateway.calls.call import EpisodeCalls
 from tests.support.scripted_provider import chat, cut_off, error
 from tests.support.virtual_time import in_virtual_time, open_door
 

@@ -2,9 +2,10 @@ import asyncio
 import json
 from collections import Counter
 
-from starlette.responses import PlainTextResponse
+import pytest
+from starlette.responses import JSONResponse, PlainTextResponse
 
-from gateway.calls.episode_calls import EpisodeCalls
+from gateway.calls.call import EpisodeCalls
 from gateway.calls.journal import Journal
 from gateway.providers.classify.replies import Reply
 from gateway.storage.state import State
@@ -28,6 +29,21 @@ def test_an_episode_that_needs_more_than_a_days_calls_lands_without_buying_twice
 
     assert (costs, rig.episode_names()) == ([(2, 0), (2, 2), (1, 4)], ["Note"])
     assert set(bought(rig).values()) == {1}
+
+
+@pytest.mark.parametrize(("is_lean", "sends"), [(False, 1), (True, 2)])
+def test_the_answers_of_lean_extraction_are_left_to_its_cache(rig, is_lean, sends):
+    async def ask_twice(body):
+        named = {"x-gateway-episode": rig.service.requests[-1].headers["x-gateway-episode"]}
+        rig.service.llm_headers |= named
+        for _ in range(2):
+            await rig.service.call_llm("the same")
+        return JSONResponse({"uuid": await asyncio.to_thread(rig.service.store, body)})
+
+    rig.service.health = JSONResponse({"names_calls": True, "batches": is_lean})
+    rig.service.script.append(ask_twice)
+
+    assert rig.post().json()["provider_calls"] == sends
 
 
 def test_answers_go_when_the_episode_lands(rig):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from gateway.derivation import changes
-from gateway.derivation.update import Removed
+from gateway.derivation.update import Erased
 from gateway.graph.connection import Graph
 from gateway.settings import Neo4jSettings
 
@@ -51,7 +51,7 @@ async def test_what_is_shared_stays_in_the_other_notes_words(cypher, forget):
                               episodes: ['a', 'b']}}]->(well)
     """)
 
-    assert await forget("a") == Removed(episodes=1, facts=1, entities=1)
+    assert await forget("a") == Erased(episodes=1, facts=1, entities=1)
     assert entities(cypher) == {
         "Pump": "A pump. The pump is in the well.",
         "Well": "Deep. The pump is in the well.",
@@ -59,7 +59,7 @@ async def test_what_is_shared_stays_in_the_other_notes_words(cypher, forget):
     assert cypher("MATCH ()-[f:RELATES_TO]->() RETURN f.fact, f.episodes") == [
         {"f.fact": "The pump is in the well.", "f.episodes": ["b"]}
     ]
-    assert await forget("a") == Removed()
+    assert await forget("a") == Erased()
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ async def test_graphitis_summary_stays_until_an_episode_that_fed_it_goes(
         (", contradicted_by: ['new'], stated_invalid_at: '2030-01-01T00:00:00+00:00'", 2030, False),
         (", contradicted_by: ['new', 'newest']", 2026, True),
         (", contradicted_by: ['newest']", 2025, True),
-        (", contradicted_by: [], end_stated_by: 'b', stated_invalid_at: '2025'", None, False),
+        (", contradicted_by: [], end_stated_by: 'b', stated_invalid_at: '2025-01-01'", None, False),
     ],
 )
 async def test_a_fact_holds_again_if_only_the_forgotten_note_had_ended_it(

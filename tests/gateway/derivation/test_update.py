@@ -10,6 +10,7 @@ import pytest
 from gateway.derivation import changes
 from gateway.graph.connection import Graph
 from gateway.graph.derived import NewEpisode
+from gateway.graph.statements import find
 from gateway.knowledge.statements import Reading
 from gateway.settings import Neo4jSettings
 from tests.support import lean_graph, statements
@@ -37,6 +38,10 @@ def judged(said_so_far):
                 yield verdict(one, "same" if one.target == other.target else rivals, other)
 
 
+async def revise(query, episode, revised):
+    await changes.revise(query, await find(query, "episode", [episode]), revised, NOW)
+
+
 @pytest.fixture
 async def change(neo4j_uri):
     graph = Graph(Neo4jSettings(neo4j_uri=neo4j_uri))
@@ -60,7 +65,7 @@ async def test_any_history_gives_the_graph_of_what_is_left(change, cypher, seed)
         elif action < 0.8:
             dormant = not notes[uuid][0].dormant
             notes[uuid] = [replace(s, dormant=dormant) for s in notes[uuid]]
-            await change(changes.revise, [uuid], None, "erase", dormant, NOW, NOW)
+            await change(revise, uuid, notes[uuid])
         else:
             del notes[uuid]
             await change(changes.forget, [uuid], NOW)

@@ -1,14 +1,19 @@
 import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
 from starlette.responses import JSONResponse
 
 from gateway.documents import vectors
-from gateway.documents.windows import windows
+from gateway.documents.embedder import windows
 from gateway.failure import Failure, Kind
 from gateway.graph import passages
-from tests.support.documents import paths, put, remove, search
+from importer.sources.document import Document
+from shared.report import EMBEDDER_DOWN
+from tests.support.documents import note_from, paths, put, remove, search
+from tests.support.pages import visit
 from tests.support.threads import wait_until
 
 DOWN = JSONResponse({"error": {"scope": "global"}}, 503)
@@ -99,6 +104,17 @@ def test_a_service_without_an_embedder_is_sent_no_note(rig, service):
     assert service.embedded == [["probe"]]
 
 
+def test_an_embedder_that_goes_down_with_nothing_owed_is_shown_until_it_is_back(rig, service):
+    put(rig, "A.md", "automobile")
+    filled(rig)
+    service.on_embed = lambda _: DOWN
+    search(rig, "car")
+    assert EMBEDDER_DOWN.reason in visit(rig, "/pages/status")
+
+    service.on_embed = lambda _: None
+    wait_until(lambda: rig.health()["warnings"] == [])
+
+
 def test_progress_is_shown(rig, service):
     put(rig, "A.md", "## 1\nautomobile\n## 2\nhound")
     done = {"passages": 2, "embedded": 2, "embedder": "first (4)", "problem": None}
@@ -119,7 +135,9 @@ async def test_the_waits_for_an_embedder_that_is_down_double_up_to_a_limit(monke
 
     monkeypatch.setattr(vectors, "wait_at_most", wait)
     with pytest.raises(asyncio.CancelledError):
-        await vectors.Vectors(None, SimpleNamespace(ensure=down), None).keep_filled()
+        await vectors.Vectors(
+            SimpleNamespace(query=None), SimpleNamespace(ensure=down), None
+        ).keep_filled()
     assert waits == [1, 2, 4, 8, 16, 30, 30]
 
 
@@ -128,3 +146,40 @@ def test_windows_are_short_and_hold_the_whole_passage(body):
     stretches = [window.removeprefix("T: ") for window in windows("T", None, body)]
     assert "".join(stretches).replace(" ", "") == body.replace(" ", "")
     assert max(len(stretch.encode()) for stretch in stretches) < 480
+
+
+def test_a_local_passage_gets_a_vector_only_on_this_machine_and_nothing_waits_for_it(rig, service):
+    put(rig, "Local.md", "automobile", local="it is marked")
+    put(rig, "Shared.md", "hound")
+    wait_until(lambda: rig.health()["vectors"]["embedded"] == 2)
+    assert (paths(rig, "car"), service.texts_with("automobile")) == ([], [])
+    assert [p["local"] for p in search(rig, "automobile")["passages"]] == ["it is marked"]
+
+    service.is_local = True
+    wait_until(lambda: paths(rig, "car") == ["Local.md"])
+
+
+def test_a_passage_gets_its_vector_once_it_is_no_longer_local(rig, service):
+    put(rig, "A.md", "automobile", local="it is marked")
+    filled(rig)
+    put(rig, "A.md", "automobile")
+    wait_until(lambda: paths(rig, "car") == ["A.md"])
+
+
+def test_a_note_is_local_only_once_the_filler_has_let_go_of_its_passages(rig, service):
+    release = threading.Event()
+    service.on_embed = lambda texts: None if texts == ["probe"] or release.wait(30) else DOWN
+    text = "\n".join(f"## {n}\nautomobile" for n in range(3 * vectors.PASSAGES_A_REQUEST))
+    note = note_from(Document("obsidian", "A.md", "hash", text, 0, {})).model_dump(mode="json")
+    rig.http.post("/notes", json=note).raise_for_status()
+    wait_until(lambda: service.texts_with("automobile"))
+
+    with ThreadPoolExecutor() as pool:
+        answer = pool.submit(rig.http.post, "/notes", json=note | {"is_local": True})
+        wait_until(lambda: rig.cypher("MATCH (d:GatewayDocument {is_local: true}) RETURN d.key"))
+        assert not answer.done()
+        release.set()
+        answer.result().raise_for_status()
+
+    filled(rig)
+    assert len(service.texts_with("automobile")) == vectors.PASSAGES_A_REQUEST

@@ -5,7 +5,7 @@ from gateway.settings import SetupError
 from tests.support.virtual_time import in_virtual_time, open_door
 
 
-@pytest.mark.parametrize("entry", ["GET /search", "POST /forget", "DELETE /episodes/{id}"])
+@pytest.mark.parametrize("entry", ["GET /search", "POST /notes/forget", "DELETE /episodes/{id}"])
 @in_virtual_time
 async def test_an_entry_that_an_own_route_would_hide_is_named_at_the_start(tmp_path, entry):
     with pytest.raises(SetupError, match=f"PASS_ROUTES names {entry},"):

@@ -11,7 +11,6 @@ from tests.support.scripted_provider import completion, error
 from tests.support.threads import wait_until
 
 MARKERS = "import_key=k1 part=1/1"
-VERSION = {"import_key": "k1", "group_id": "g"}
 BUNDLED = JSONResponse({"ready": True, "names_calls": True})
 
 
@@ -19,8 +18,10 @@ def post_note(rig, name="Zorbex"):
     return rig.post(name, source_description=MARKERS, group_id="g")
 
 
-def forget(rig, **note):
-    return rig.http.post("/forget", json={"versions": [VERSION], **note})
+def forget(rig):
+    proof = {"episodes": [{"import_key": "k1", "label": "1/1", "group_id": "g"}]}
+    note = {"key": "0" * 32, "source": "obsidian", "group_id": "g", "relative_path": "a.md"}
+    return rig.http.post("/notes/forget", json={**note, "content_hash": "h", "proof": proof})
 
 
 def purges(rig):
@@ -84,7 +85,11 @@ def test_an_episode_that_is_under_way_is_forgotten_once_it_has_landed(rig):
 def test_an_episode_that_proves_another_note_stays(rig):
     uuid = post_note(rig).json()["episode_uuid"]
 
-    assert forget(rig, shared_uuids=[uuid]).json()["episodes"] == 0
+    rig.cypher(
+        "MATCH (e {uuid: $uuid}) CREATE (:GatewayNote {key: 'b'})-[:READ_AS]->(e)", uuid=uuid
+    )
+
+    assert forget(rig).json()["episodes"] == 0
 
 
 def test_the_services_cache_is_purged_when_it_is_back_also_after_a_restart(rig):

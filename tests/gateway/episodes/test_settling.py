@@ -3,7 +3,7 @@
 import pytest
 from starlette.responses import JSONResponse, PlainTextResponse
 
-from gateway.episodes import proof
+from gateway.episodes import ledger
 from gateway.failure import Failure, Kind
 from tests.support.scripted_provider import cut_off
 from tests.support.threads import wait_until
@@ -29,7 +29,7 @@ def post_unverified(rig, monkeypatch):
 
             async def store(body):
                 await rig.service.call_llm("timestamp")
-                patch.setattr(proof, "find", gone)
+                patch.setattr(ledger, "find", gone)
                 return JSONResponse({"uuid": rig.service.store(body)})
 
             rig.service.script.append(store)

@@ -11,9 +11,9 @@ import pytest
 from gateway.graphiti_service.app import create_app
 from gateway.graphiti_service.service import Service
 from gateway.graphiti_service.settings import ServiceSettings
-from gateway.local.simulator import record
-from gateway.local.simulator.app import Simulator
-from gateway.local.simulator.behaviour import Behaviour
+from simulator import record
+from simulator.app import Simulator
+from simulator.behaviour import Behaviour
 from tests.support.in_process import serving
 from tests.support.scripted_door import Door
 

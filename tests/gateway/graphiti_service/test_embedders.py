@@ -1,8 +1,10 @@
+import asyncio
 from functools import partial
 
 import pytest
 from starlette.responses import JSONResponse
 
+from gateway.failure import Failure
 from gateway.graphiti_service.embedders import LocalEmbedder, RemoteEmbedder
 from gateway.settings import SetupError
 from tests.support.episodes import episode
@@ -82,6 +84,36 @@ async def test_a_short_429_is_waited_out_and_a_long_one_blames_no_episode(lean, 
     assert (landed.status_code, error["scope"], error["retry_after"]) == (201, "global", 600)
 
 
+@pytest.mark.parametrize("reply", [refusal(500), refusal(429, **{"retry-after": "21"})])
+async def test_a_text_is_not_held_for_long_or_repeated_after_an_error(door, reply):
+    door.embedding_reply = lambda _: len(door.embedded) == 1 and reply
+
+    with pytest.raises(Failure, match=str(reply.status_code)):
+        await RemoteEmbedder(f"{door.url}/v1", None, "model").create("Quorbax")
+
+    assert door.embedded == [["Quorbax"]]
+
+
+async def test_passages_are_not_sent_again_once_the_gateway_has_left(lean, door):
+    """Forgetting waits only for the gateway's request."""
+    door.embedding_reply = lambda _: refusal(429, **{"retry-after": "2"})
+    request = asyncio.create_task(lean.post("/embed", json={"texts": ["Quorbax"]}))
+    while ["Quorbax"] not in door.embedded:
+        await asyncio.sleep(0.01)
+
+    request.cancel()
+    await lean.post("/embed", json={"texts": ["later"]})  # it is held past the other's next send
+
+    assert door.embedded.count(["Quorbax"]) == 1
+
+
 def test_an_unknown_model_stops_the_start():
     with pytest.raises(SetupError, match="EMBED_MODEL"):
         LocalEmbedder("no/such-model")
+
+
+async def test_local_texts_are_refused_where_the_embedder_is_remote(lean, door):
+    reply = await lean.post("/embed", json={"texts": ["Quorbax"], "is_local": True})
+
+    assert (reply.status_code, reply.json()["error"]["scope"]) == (400, "record")
+    assert "Quorbax" not in str(door.embedded)

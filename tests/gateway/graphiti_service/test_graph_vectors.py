@@ -4,7 +4,7 @@ import pytest
 from starlette.responses import JSONResponse
 
 from gateway.graphiti_service import graph_vectors
-from gateway.local.simulator.reading import embedding
+from gateway.local.simulated_model import embedding
 from tests.support.episodes import episode
 from tests.support.scripted_door import note
 
@@ -28,8 +28,8 @@ def longer(text):
 
 @pytest.fixture(autouse=True)
 def _short_rests(monkeypatch):
-    monkeypatch.setattr(graph_vectors, "LEAST_REST_SECONDS", 0.05)
-    monkeypatch.setattr(graph_vectors, "MOST_REST_SECONDS", 0.2)
+    monkeypatch.setattr(graph_vectors, "SHORTEST_REST_SECONDS", 0.05)
+    monkeypatch.setattr("gateway.documents.vectors.LONGEST_REST_SECONDS", 0.2)
 
 
 def all_by(cypher, model, but=None):

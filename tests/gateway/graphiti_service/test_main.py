@@ -3,8 +3,8 @@
 import httpx
 import pytest
 
-from gateway.local.simulator.behaviour import Behaviour
-from gateway.local.stack import SimulatedStack
+from simulator.behaviour import Behaviour
+from simulator.stack import SimulatedStack
 from tests.support.episodes import DANUBE, RHINE, episode
 from tests.support.processes import wait_for
 

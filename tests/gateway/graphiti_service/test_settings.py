@@ -19,8 +19,7 @@ def settings_from(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("lines", "named"),
     [
-        ([], "MODEL_NAME"),
-        (["MODEL_NAME=m", "GRAPHITI_HOST=0.0.0.0"], "GATEWAY_TOKEN"),
+        (["MODEL_NAME=m", "GRAPHITI_HOST=0.0.0.0", "GATEWAY_TOKEN=none"], "GATEWAY_TOKEN"),
         (["MODEL_NAME=m", "STRUCTURED_OUTPUT=xml"], "STRUCTURED_OUTPUT"),
     ],
 )
@@ -36,3 +35,19 @@ def test_the_token_goes_along_with_embeddings_to_the_gateway_alone(settings_from
     settings = settings_from("MODEL_NAME=m", "GATEWAY_TOKEN=the-token", url)
 
     assert settings.embed_key == key
+
+
+@pytest.mark.parametrize(
+    ("url", "is_local"),
+    [
+        ("", True),
+        ("http://localhost:11434/v1", True),
+        ("http://127.0.0.1:8644/v1", False),
+        ("http://localhost:8644/v1/", False),
+        ("http://192.168.1.5:11434/v1", False),
+    ],
+)
+def test_only_an_embedder_on_loopback_that_is_not_the_gateway_is_local(
+    settings_from, url, is_local
+):
+    assert settings_from("MODEL_NAME=m", f"EMBED_BASE_URL={url}").embeds_locally is is_local

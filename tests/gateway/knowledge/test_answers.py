@@ -60,6 +60,7 @@ def test_a_loose_quote_or_else_the_sentence_is_enough(quote):
         fact("lives in Bonn", "Town library", "MySQL", "The town library used MySQL."),
         fact("Anna Berger lives in Paris", "Anna Berger", "Paris", "Anna Berger lives in Paris."),
         fact("Her flat costs 700 euros", "Anna Berger", None, "Her flat costs 700 euros."),
+        fact("Her flat costs 900 euros", "Anna Berger", None, "Her flat costs 9,000 euros."),
         fact("", "Anna Berger", None, "Anna Berger owns a yacht."),
         fact("lives in Bonn", None, None, "Somebody lives in Bonn."),
         "no object",
@@ -83,6 +84,28 @@ def test_an_end_that_is_misspelt_or_not_listed_loses_no_fact(end, listed):
 
     assert [(f.source, f.target) for f in graph.facts] == [("Atlas", "Docker Compose")]
     assert [entity.name for entity in graph.entities] == ["Atlas", "Docker Compose"]
+
+
+@pytest.mark.parametrize(
+    ("written", "stated", "is_kept"),
+    [
+        ("16 GB", "128 GB", False),
+        ("16 GB", "1.6 GB", False),
+        ("40.000 files", "40,000 files", True),
+        ("40 000 files", "40000 files", True),
+        ("1,5 TB", "1.5 TB", True),
+        ("a backup at 9 Uhr", "a backup at 09:00", True),
+        ("16 GB since yesterday", "16 GB since 2024-02-29", True),
+        ("16 GB since last year", "16 GB since 2023", True),
+    ],
+)
+def test_a_fact_has_no_figure_but_a_date_that_its_note_lacks(written, stated, is_kept):
+    given = {"notes": [{"id": "1", "text": f"Atlas has {written}."}]}
+    said = fact(f"Atlas has {written}", "Atlas", None, f"Atlas has {stated}.")
+
+    read = read_notes(given, {"notes": [entry(1, said)]})
+
+    assert (read.kept, read.dropped) == (is_kept, not is_kept)
 
 
 def test_the_context_is_only_read():

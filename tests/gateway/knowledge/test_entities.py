@@ -38,6 +38,14 @@ def test_the_user_overrules_the_judge():
     assert SAME in derived.verdicts  # for when the line is removed
 
 
+def test_a_join_that_is_overruled_renames_nothing():
+    line = ("PostgreSQL", "Postgres")
+
+    derived = graph([SHORT, FULL], same=[line], different=[line])
+
+    assert entities(derived) == ["Disk", "PostgreSQL", "Postgres"]
+
+
 def test_aliases_count_only_if_an_entity_has_the_notes_title():
     aliases = ("Postgres", "PostgreSQL")
 

@@ -33,6 +33,14 @@ def test_finding_nothing_in_prose_is_useless(texts):
     assert "no fact" in extraction(texts, []).fault
 
 
+@pytest.mark.parametrize(("times", "is_useless"), [(1, False), (40, True)])
+def test_a_short_excerpt_may_hold_no_fact(times, is_useless):
+    excerpt = {"id": "1", "text": " ".join(SENTENCES * times), "context": "# Chat"}
+    nothing = {"id": "1", "entities": [], "facts": []}
+    found = assess_extraction({"notes": [excerpt]}, {"notes": [nothing]})
+    assert (bool(found.fault), bool(found.kept)) == (is_useless, False)
+
+
 def test_finding_nothing_in_a_shopping_list_is_no_fault_and_no_merit():
     found = extraction([SHOPPING], [])
 

@@ -7,8 +7,30 @@ from neo4j import GraphDatabase
 from neo4j.exceptions import AuthError
 
 from gateway.local import neo4j_server
+from gateway.local.neo4j_server import fetch_jars
 from gateway.settings import SetupError
 from tests.support.neo4j_server import running_neo4j
+
+
+@pytest.fixture
+def empty_machine(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+def test_without_maven_the_message_names_both_ways_out(empty_machine):
+    with pytest.raises(SetupError, match=r"apt-get install maven.*NEO4J_URI"):
+        fetch_jars()
+
+
+def test_a_broken_download_is_reported_and_leaves_no_half(empty_machine, tmp_path):
+    maven = tmp_path / "mvn"
+    maven.write_text("#!/bin/sh\n/bin/mkdir lib\necho '[ERROR] Connection reset'\nexit 1\n")
+    maven.chmod(0o755)
+
+    with pytest.raises(SetupError, match="Connection reset"):
+        fetch_jars()
+    assert [path for path in (tmp_path / "cache").glob("*/*") if path.is_dir()] == []
 
 
 def accepts_websockets(uri):
@@ -49,6 +71,20 @@ def test_without_java_the_message_names_both_ways_out(tmp_path, monkeypatch):
 
     with pytest.raises(SetupError, match=r"apt-get install maven.*NEO4J_URI"):
         neo4j_server.java_command()
+
+
+@pytest.mark.parametrize(("version", "is_taken"), [("21.0.4", True), ("1.8.0_392", False)])
+def test_java_is_the_one_that_maven_names(empty_machine, tmp_path, version, is_taken):
+    banner = f"Java version: {version}, vendor: Azul Systems, Inc., runtime: /opt/my jdk/Home"
+    (maven := tmp_path / "mvn").write_text(f"#!/bin/sh\necho 'Apache Maven 3.9'\necho '{banner}'\n")
+    maven.chmod(0o755)
+    (tmp_path / f"cache/graphiti-gateway/neo4j-{neo4j_server.VERSION}").mkdir(parents=True)
+
+    if is_taken:
+        assert neo4j_server.java_command()[0] == "/opt/my jdk/Home/bin/java"
+    else:
+        with pytest.raises(SetupError, match="names no Java 17"):
+            neo4j_server.java_command()
 
 
 def test_a_port_in_use_is_named(tmp_path):

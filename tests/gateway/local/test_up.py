@@ -1,10 +1,12 @@
 import pytest
+from neo4j import GraphDatabase
 
-from gateway.local.password import make_password
-from gateway.local.restarts import restart_delay
-from gateway.local.up import UpSettings, plan
-from gateway.settings import Settings, SetupError, load
-from gateway.settings.stack import StackSettings
+from gateway.local import programs
+from gateway.local.neo4j_server import QUICK_START, refuses
+from gateway.local.processes import ProcessGroup, free_ports, restart_delay
+from gateway.local.up import UpSettings, align_password, plan
+from gateway.settings import Settings, SetupError, StackSettings, load
+from shared.folders import kept_secret
 from tests.support.deployment import providers_file
 
 KEY = "sk-or-v1-0123456789abcdef"
@@ -82,7 +84,7 @@ def test_every_server_and_the_doctor_get_the_ports_and_the_password_that_was_mad
 ):
     file = tmp_path / "up/neo4j-password"
     file.parent.mkdir()
-    make_password(file)
+    kept_secret(file)
 
     programs = plan_for(GATEWAY_DATA_DIR=".", NEO4J_PORT="7001", GRAPHITI_PORT="7002").values()
     doctors = load(StackSettings).wired()
@@ -96,14 +98,35 @@ def test_every_server_and_the_doctor_get_the_ports_and_the_password_that_was_mad
 
 def test_the_made_password_never_goes_to_another_neo4j(plan_for, tmp_path):
     (tmp_path / "up").mkdir()
-    make_password(tmp_path / "up/neo4j-password")
+    kept_secret(tmp_path / "up/neo4j-password")
     programs = plan_for(GATEWAY_DATA_DIR=".", NEO4J_URI="bolt://127.0.0.1:1").values()
     assert not any("NEO4J_PASSWORD" in program.environment for program in programs)
 
 
-def test_a_key_needs_a_model_and_serve_needs_a_key(plan_for):
-    with pytest.raises(SetupError, match="MODEL_NAME is empty"):
-        plan_for(MODEL_NAME="")
+def test_up_needs_neither_model_nor_key_and_serve_needs_a_key(plan_for):
+    assert plan_for(MODEL_NAME="")["graphiti"].environment["MODEL_NAME"] == "gateway/free"
     assert plan_for(MODEL_NAME="", OPENROUTER_API_KEY="")["gateway"]
     with pytest.raises(SetupError, match=r"PROVIDER_API_KEY.* is empty"):
         load(Settings)
+
+
+def test_a_folder_with_another_password_gets_the_present_one_and_keeps_its_graph(tmp_path):
+    [port] = free_ports(1)
+    uri = f"bolt://127.0.0.1:{port}"
+    old, new = (
+        programs.neo4j(tmp_path, port, {"NEO4J_PASSWORD": password, **QUICK_START})
+        for password in ("the old one", "the new one")
+    )
+    with ProcessGroup(tmp_path) as processes:
+        processes.start(old)
+        processes.wait_until_listening()
+        with GraphDatabase.driver(uri, auth=("neo4j", "the old one")) as driver:
+            driver.execute_query("CREATE (:Note)")
+
+        align_password(processes, new, uri)
+
+        assert not refuses(uri, "the new one")
+        assert refuses(uri, "the old one")
+        with GraphDatabase.driver(uri, auth=("neo4j", "the new one")) as driver:
+            assert len(driver.execute_query("MATCH (n:Note) RETURN n").records) == 1
+        processes.kill("neo4j")

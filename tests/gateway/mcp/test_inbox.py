@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.mcp.inbox import file_name, save_note
+from gateway.mcp.inbox import file_name, save_note, why_left_out
 from importer.config import load_config
 from importer.sources.vault import Vault
+from shared.folders import create_private, default_config
 
 NOW = datetime(2026, 3, 1, 8, tzinfo=UTC)
 
@@ -51,3 +52,17 @@ def test_the_importer_takes_even_the_shortest_note_and_knows_its_day(tmp_path):
     save_note(tmp_path, "T", "Hi.", NOW)
     document = Vault(load_config(None, vault=tmp_path)).look("T.md")
     assert (document.prose, document.reference_time[:10]) == ("# T\n\nHi.", "2026-03-01")
+
+
+def test_the_users_configuration_says_whether_a_note_will_be_found(tmp_path):
+    rules = 'allow_roots = ["Inbox"]\nexclude_tags = ["geheim"]'
+    create_private(default_config(), f'vault = "{tmp_path / "Notes"}"\n{rules}')
+
+    def why(folder, text):
+        (tmp_path / folder).mkdir(parents=True, exist_ok=True)
+        return why_left_out(save_note(tmp_path / folder, "Tea", text, NOW))
+
+    assert why("Notes/Inbox", "Green. #private") is None
+    assert why("Notes/Inbox", "Black. #geheim") == "its tag #geheim is covered by exclude_tags"
+    assert why("Notes/Other", "Green.") == "'Other' is not in allow_roots"
+    assert why("Another vault", "Green. #private") == "its tag #private is covered by exclude_tags"

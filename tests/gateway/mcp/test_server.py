@@ -9,15 +9,15 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from gateway.mcp.answers import NOTE_CHARS
 from gateway.mcp.server import create_server
 from gateway.settings import ClientSettings
+from shared.answers import NOTE_CHARS
 from tests.support.documents import put
 from tests.support.knowledge import entity, fact, note
 
 ROOT = Path(__file__).parents[3]
 TOKEN = "gateway-test-token"
-READING = ["search", "entity", "path", "changes", "read_note", "status"]
+READING = ["search", "entity", "path", "changes", "read_note", "review", "status"]
 
 
 async def call(client, tool, **arguments):
@@ -59,14 +59,14 @@ def foreign_env():
     Path(".env").write_text("GATEWAY_TOKEN_FILE=that-of-another-project\n")
 
 
-async def test_the_readmes_sample_works_with_a_token_in_any_folder(rig, pump, foreign_env):
-    rig.restart(gateway_token=TOKEN)
+async def test_the_readmes_sample_finds_the_token_from_any_folder(rig, pump, foreign_env, tmp_path):
+    state = tmp_path / ".local/state/graphiti-gateway"
+    rig.restart(gateway_token=None, gateway_state_dir=state)
     readme = (ROOT / "README.md").read_text()
     sample = json.loads(re.search(r'```json\n(\{\s*"mcpServers".*?)```', readme, re.DOTALL)[1])
     [server] = sample["mcpServers"].values()
-    assert "GATEWAY_TOKEN" in server["env"]
 
-    async with over_stdio(*server["args"], GATEWAY_URL=rig.url, GATEWAY_TOKEN=TOKEN) as client:
+    async with over_stdio(*server["args"], GATEWAY_URL=rig.url, HOME=str(tmp_path)) as client:
         tools = (await client.list_tools()).tools
         found = await call(client, "search", query="humming", tag="garden")
         text = await call(client, "read_note", relative_path="Pump.md")
@@ -74,7 +74,7 @@ async def test_the_readmes_sample_works_with_a_token_in_any_folder(rig, pump, fo
 
     assert [tool.name for tool in tools] == READING
     assert all(tool.annotations.read_only_hint and "Use it" in tool.description for tool in tools)
-    for part in ("1. Pump.md", "The pump hums.", "obsidian://open?"):
+    for part in ("[1] Pump.md", "The pump hums.", "obsidian://open?"):
         assert part in found
     assert "tags: garden\nbacklinks: Plan.md\n\nThe pump hums." in text
     assert "Facts come from 1 episodes" in status
@@ -105,16 +105,19 @@ async def test_answers_have_dates_and_quotes_and_say_when_there_is_more(rig, pum
 
     assert known.splitlines() == [
         "Pump",
+        "Its note: Pump.md | 2025-03-01",
+        "Linked from:",
+        "- Plan.md | 1970-01-01",
         "Facts:",
         "- The pump is blue. (until 2999-01-01) [Pump.md | 2025-03-01]",
         '  "It is blue."',
         "- It feeds the pond. (since 2021-01-01) [Pump.md | 2025-03-01]",
-        "[1 more facts. Call again with offset=2.]",
+        "[1 more facts. Ask again with offset 2.]",
         "Connected to: Pond",
         "Mentioned in:",
         "- Pump.md | 2025-03-01",
         "The name also fits these. Give the uuid as the name to read one:",
-        "- Pump house (house) A shed.",
+        "- Pump house (0 facts, uuid house) A shed.",
     ]
     assert ("was red. (until 2020-01-01)" in then, "pond" in then.lower()) == (True, False)
     assert path.startswith("Pond > Pump\n- It feeds the pond.")
@@ -139,14 +142,43 @@ async def test_an_empty_argument_counts_as_left_out(rig, pump):
                 assert await call(client, name, **every | needed) == plain
 
 
+async def test_an_unknown_argument_is_named(rig, pump):
+    async with in_process(rig) as client:
+        refused = await call(client, "search", query="pump", folder="Work")
+    assert refused.startswith("error: ")
+    assert "search has no folder. It takes: query, " in refused
+
+
+async def test_a_note_is_read_by_its_name_and_an_entity_shows_its_own(rig, pump):
+    for path in ("A/Index.md", "B/Index.md"):
+        put(rig, path, "Text")
+    async with in_process(rig) as client:
+        assert "The pump hums." in await call(client, "read_note", relative_path="[[pump]]")
+        assert "A/Index.md; B/Index.md" in await call(client, "read_note", relative_path="Index")
+        assert "Its note: Plan.md" in await call(client, "entity", name="plan")
+
+
+async def test_search_lists_tasks_without_a_query(rig):
+    put(rig, "Van.md", "- [ ] Wash it\n- [x] Change the tyres\n- [ ] Sell it")
+    async with in_process(rig) as client:
+        listed = await call(client, "search", task="open")
+        for wanted in ("status:active", ["status:active", "a:b"]):
+            assert "No note passes" in await call(client, "search", property=wanted)
+    assert ["Wash it" in listed, "Sell it" in listed, "tyres" in listed] == [True, True, False]
+
+
 async def test_an_inbox_adds_remember(tmp_path):
     (inbox := tmp_path / "Inbox").mkdir()
     async with over_stdio("mcp", "--inbox", "~/Inbox", HOME=str(tmp_path)) as client:
         saved = await call(client, "remember", title="../Tea", text="Nora likes tea.")
         assert (inbox / "Tea.md").read_text().endswith("# ../Tea\n\nNora likes tea.\n")
+        private = await call(client, "remember", title="Pin", text="It is 1234. #private")
+        copy = await call(client, "remember", title="Tea (conflicted copy)", text="Green.")
         inbox.rename(tmp_path / "Unmounted")
         failed = await call(client, "remember", title="Tea", text="Green.")
     assert saved.startswith("Saved as Tea.md")
+    assert re.match("error: .*never be found: its tag #private", private)
+    assert re.match("error: .*never be found: it is a conflict copy", copy)
     assert "Nothing was saved" in failed
 
 
@@ -155,7 +187,7 @@ async def test_a_long_note_comes_in_pages(rig):
     async with in_process(rig) as client:
         first = await call(client, "read_note", relative_path="Long.md")
         rest = await call(client, "read_note", relative_path="Long.md", offset=NOTE_CHARS)
-    assert f"offset={NOTE_CHARS}" in first
+    assert f"offset {NOTE_CHARS}" in first
     assert ("The end." in first, rest.endswith("\nThe end.")) == (False, True)
 
 

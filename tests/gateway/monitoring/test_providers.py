@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse
 from typer.testing import CliRunner
 
 from gateway.cli import app
-from gateway.local.simulator.flaws import Flaw
+from simulator.flaws import Flaw
 from tests.support.scripted_provider import ScriptedProvider, completion, error, prose, simulated
 from tests.support.threads import Served, stop
 

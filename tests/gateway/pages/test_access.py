@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from gateway.pages.access import SESSION_SECONDS
+from gateway.pages.access import LINK_SECONDS, SESSION_SECONDS, sign_in_link
 from tests.support.documents import put
 from tests.support.pages import text_of
 
@@ -44,6 +44,23 @@ def test_a_session_outlasts_a_restart_but_not_a_new_token(rig, browser):
     assert browser.get("/").status_code == 200
     rig.restart(gateway_token=f"{TOKEN}-2")
     assert browser.get("/").status_code == 401
+
+
+def test_a_link_signs_in_without_holding_the_token(rig, browser):
+    link = sign_in_link(TOKEN, rig.clock())
+    code = {"authorization": f"Bearer {link.partition('=')[2]}"}
+
+    assert browser.get(link, follow_redirects=True).status_code == 200
+    assert TOKEN not in link
+    assert browser.get("/entities", headers=code).status_code == 401
+
+
+def test_a_link_that_has_lapsed_or_is_changed_or_of_another_gateway_signs_nobody_in(rig, browser):
+    lapsed = sign_in_link(TOKEN, rig.clock() - LINK_SECONDS)
+    prolonged, foreign = lapsed.replace("=", "=9"), sign_in_link("another", rig.clock())
+    for link in (lapsed, prolonged, foreign, "/pages/sign-in?code=ä"):
+        page = browser.get(link)
+        assert (page.status_code, "no longer works" in page.text) == (401, True)
 
 
 def test_a_session_expires(rig, browser):

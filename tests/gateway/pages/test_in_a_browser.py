@@ -1,12 +1,17 @@
 """The pages in a real Chromium."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from starlette.responses import HTMLResponse
 
-from tests.support.documents import put
+from importer.sources.document import Document
+from importer.text.front_matter import FrontMatter
+from tests.support.documents import payload, put
 from tests.support.knowledge import fact, note
 from tests.support.pages import AFTER, BEFORE, tell_of_a_move
+from tests.support.scripted_provider import simulated
 from tests.support.threads import Served, stop
 from tests.support.tools import require_tool
 
@@ -90,10 +95,77 @@ def test_from_a_question_to_an_entity_to_an_ended_fact_to_its_sentence_without_s
     assert all(url.startswith(rig.url) for url in requested)
 
 
+def tab_to(page, target):
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if target.and_(page.locator(":focus")).count():
+            return
+    pytest.fail("The keyboard does not reach it.")
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_from_a_question_to_its_answer_to_the_cited_sentence_by_keyboard_alone(
+    rig, browser, viewport
+):
+    rig.restart(model_name="simulated", max_hold_seconds=30)
+    rig.provider.otherwise = simulated()
+    filler = "\n\n".join(f"Paragraph {n} is about the weather." for n in range(40))
+    put(
+        rig, "Garden.md", f"{filler}\n\n> [!tip]- Power\n> The pump draws **40** watts.\n\n{filler}"
+    )
+    with browser.new_context(viewport=viewport, java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(rig.url)
+        expect(page.get_by_role("searchbox")).to_be_focused()
+        page.keyboard.type("What does the pump draw?")
+        button = page.get_by_role("button", name="Answer")
+        expect(button).to_have_accessible_description(re.compile("costs one request"))
+        tab_to(page, button)
+        enter(page, "")
+        expect(page.locator("#answer bdi").first).to_contain_text("40 watts")
+        assert fits(page)
+
+        page.reload()
+        tab_to(page, page.get_by_role("link", name=re.compile(r"^\[\d+\]$")).first)
+        enter(page, "")
+        assert "".join(page.locator("mark").all_inner_texts()).endswith("The pump draws 40 watts")
+        expect(page.locator("mark").last).to_be_in_viewport()
+        assert fits(page)
+    assert len(rig.provider.calls) == 1
+
+
+def test_the_filters_list_the_open_tasks_of_notes_with_a_property(rig, page):
+    for name, status in (("Roof", "active"), ("Shed", "paused")):
+        text, fields = f"- [ ] Paint the {name}\n- [x] Buy paint", FrontMatter(f"status: {status}")
+        put(
+            rig,
+            f"{name}.md",
+            text,
+            **payload(Document("obsidian", f"{name}.md", name, text, 0, fields)),
+        )
+    page.goto(rig.url)
+    page.get_by_text("Filters and date").click()
+    page.get_by_label("Tasks").select_option("open")
+    page.get_by_label("Properties").fill("status: active")
+    page.get_by_role("button", name="Search").click()
+
+    expect(page.locator("#passages .excerpt")).to_have_text([re.compile("Paint the Roof$")])
+
+
+@pytest.mark.parametrize("place", ["at=The+pump+hums.", "heading=Cellar"])
+def test_signing_in_keeps_the_place_in_a_note(rig, page, place):
+    put(rig, "A.md", "It rains.\n\n" * 80 + "## Cellar\nThe pump hums.")
+    rig.restart(gateway_token=TOKEN)
+    page.goto(f"{rig.url}/pages/note?path=A.md&{place}#here")
+    page.get_by_label("Token").focus()
+    enter(page, TOKEN)
+    expect(page.get_by_text("The pump hums")).to_be_in_viewport()
+
+
 def test_a_node_of_the_drawing_is_a_link_that_the_keyboard_reaches(rig, service, page):
     tell_of_a_move(rig, service)
     page.goto(f"{rig.url}/pages/entity/Atlas")
-    page.locator(".drawing a", has_text="Cellar").focus()
+    page.locator(".drawing").get_by_role("link", name="Cellar").focus()
     enter(page, "")
     expect(page.get_by_role("heading", level=1)).to_have_text("Cellar")
 

@@ -3,11 +3,12 @@
 import json
 
 import pytest
+from starlette.responses import JSONResponse
 
-from gateway.calls.episode_calls import EpisodeCalls
-from gateway.local.simulator.dialect import Dialect
+from gateway.calls.call import EpisodeCalls
 from gateway.providers.classify.output import Wanted
-from tests.support.scripted_provider import SCHEMA, chat, error
+from simulator.dialect import Dialect
+from tests.support.scripted_provider import SCHEMA, chat, echo, error
 from tests.support.virtual_time import in_virtual_time, open_door, open_pool
 
 ASKED = {"max_tokens": 16_384, "temperature": 0}
@@ -170,3 +171,120 @@ async def test_where_nullable_is_refused_too_the_schema_goes_into_the_prompt(tmp
 
     assert reply.status_code == 200
     assert door.sent[2].request["response_format"] == {"type": "json_object"}
+
+
+OPENROUTER = "https://openrouter.ai/api/v1"
+NO_HOST = error(404, "No endpoints found matching your data policy (Free model training).")
+
+
+@pytest.mark.parametrize(
+    ("extra_body", "sent"),
+    [
+        ({}, {"data_collection": "deny"}),
+        ({"provider": {"zdr": True}}, {"zdr": True, "data_collection": "deny"}),
+        ({"provider": None}, {"data_collection": "deny"}),
+        ({"provider": {"data_collection": "allow"}}, {"data_collection": "allow"}),
+    ],
+)
+@in_virtual_time
+async def test_only_the_operator_can_let_hosts_train_on_notes(tmp_path, extra_body, sent):
+    settings = {"provider_base_url": OPENROUTER, "provider_extra_body": json.dumps(extra_body)}
+    async with open_door(tmp_path, **settings) as door:
+        await door.call(provider={"data_collection": "allow"})
+        await door.http.post("/v1/embeddings", json={"model": "m", "input": "A note."})
+
+    assert door.sent[0].request["provider"] == sent
+    assert door.sent[1].request["provider"] == {"data_collection": sent["data_collection"]}
+
+
+@in_virtual_time
+async def test_with_no_host_left_the_message_gives_a_line_that_allows_them(tmp_path):
+    async with open_door(tmp_path, provider_base_url=OPENROUTER) as door:
+        door.otherwise = NO_HOST
+        failure = (await door.call()).json()["error"]
+        assert (failure["class"], failure["scope"]) == ("misconfigured", "global")
+        assert "train on them" in failure["message"]
+        assert failure["message"] in door.statuses()[0].reason
+
+        value = failure["message"].partition("PROVIDER_EXTRA_BODY=")[2].strip("'")
+        door.settings["provider_extra_body"] = value
+        await door.restart()
+        still_refused = (await door.call()).json()["error"]["message"]
+
+    assert door.sent[1].request["provider"] == {"data_collection": "allow"}
+    assert "privacy settings" in still_refused
+
+
+@in_virtual_time
+async def test_behind_a_router_a_refusal_changes_only_the_call_that_met_it(tmp_path):
+    async with open_door(tmp_path) as door:
+        door.script = [speaking(max_output_tokens=2048)]
+        for _ in range(2):
+            await door.call(model="openrouter/free", **ASKED)
+
+    assert [sent.request["max_tokens"] for sent in door.sent] == [16_384, 2048, 16_384]
+
+
+GERMAN = "Der Heimserver im Keller hat seit dem Umbau im Juni deutlich mehr Arbeitsspeicher. "
+ENGLISH = "The server in the basement has had a lot more memory since it was rebuilt in June. "
+RUSSIAN = "После июньской модернизации домашний сервер получил значительно больше памяти. "
+
+
+def counting(**usage):
+    return lambda request: JSONResponse(echo(request) | {"usage": usage})
+
+
+def with_instructions(text, instructions=ENGLISH * 40):
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+
+
+@pytest.mark.parametrize(
+    ("text", "counted"),
+    [(GERMAN * 135, 2050), (ENGLISH * 170, 2050), (ENGLISH * 400, 4096), (GERMAN * 600, 3500)],
+    ids=["German", "English", "a whole context", "an odd context"],
+)
+@in_virtual_time
+async def test_the_answer_to_a_cut_prompt_is_refused_and_the_size_is_learned(
+    tmp_path, text, counted
+):
+    async with open_door(tmp_path) as door:
+        door.script = [counting(prompt_tokens=counted)]
+        door.gateway.provider.attach(EpisodeCalls("episode", "id"))
+        first = (await door.call(messages=with_instructions(text))).json()["error"]
+        await door.restart()
+        door.gateway.provider.attach(EpisodeCalls("episode", "id"))
+        again = (await door.call(messages=with_instructions(text))).json()["error"]
+
+        assert (first["class"], first["cause"], len(door.sent)) == ("rejected", "too_large", 1)
+        assert (again, "OLLAMA_CONTEXT_LENGTH" in first["message"]) == (first, True)
+        assert (await door.call(messages=with_instructions(GERMAN * 24))).status_code == 200
+
+        await door.http.post("/admin/resume", json={})
+        assert (await door.call(messages=with_instructions(text))).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("messages", "usage"),
+    [
+        (with_instructions(ENGLISH * 100, ENGLISH * 300), {"prompt_tokens": 1800}),
+        (with_instructions(ENGLISH * 400), {"prompt_tokens": 1}),
+        (
+            with_instructions(ENGLISH * 400),
+            {"prompt_tokens": 1200, "cache_read_input_tokens": 6700},
+        ),
+        (
+            with_instructions(ENGLISH * 400),
+            {"prompt_tokens": 1200, "prompt_tokens_details": {"cached_tokens": 6700}},
+        ),
+        (with_instructions(RUSSIAN * 200), {"prompt_tokens": 3700}),
+        (with_instructions(f"| a{' ' * 200}|{'-' * 200}|\n" * 100), {"prompt_tokens": 1600}),
+        (with_instructions(ENGLISH * 400), {}),
+    ],
+    ids=["opening", "whole", "cache read", "cached", "Russian", "padding", "no count"],
+)
+@in_virtual_time
+async def test_a_cache_or_a_thrifty_tokenizer_is_not_taken_for_a_cut(tmp_path, messages, usage):
+    async with open_door(tmp_path) as door:
+        door.script = [counting(**usage)]
+
+        assert (await door.call(messages=messages)).status_code == 200

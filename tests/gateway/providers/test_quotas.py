@@ -5,7 +5,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from gateway.calls.episode_calls import EpisodeCalls
+from gateway.calls.call import EpisodeCalls
+from gateway.settings import DAY
 from tests.support.scripted_provider import chat, error
 from tests.support.virtual_time import EPOCH, in_virtual_time, open_door
 
@@ -101,11 +102,32 @@ async def test_the_reserve_is_left_to_calls_outside_an_episode(tmp_path, is_lear
 
 
 @in_virtual_time
-async def test_the_limiter_itself_gives_no_ticket_past_the_day_cap(tmp_path):
-    async with open_door(tmp_path, limit_calls_per_day=2) as door:
-        tickets = [door.first.limiter.take(door.first.episode_demand) for _ in range(3)]
+async def test_the_calls_kept_for_questions_are_spent_as_the_day_ends_and_show_a_raise(tmp_path):
+    async with open_door(tmp_path) as door:
 
-    assert [ticket is not None for ticket in tickets] == [True, True, False]
+        async def answered(texts):
+            return sum([(await door.call(text)).is_success for text in texts])
+
+        door.script = [day_spent(8)]
+        await door.call()
+        await asyncio.sleep(7201)
+        door.gateway.pool.note_question()
+        door.gateway.provider.attach(EpisodeCalls("episode", "id"))
+        assert await answered("abcd") == 3
+
+        await asyncio.sleep(DAY - 1000)
+        door.gateway.provider.attach(EpisodeCalls("later", "id"))
+        assert await answered("efghijk") == 7
+        await asyncio.sleep(2000)
+        assert await answered("lmnopqrstu") == 10
+
+
+@in_virtual_time
+async def test_calls_under_way_count_against_the_day_cap(tmp_path):
+    async with open_door(tmp_path, limit_calls_per_day=2, limit_concurrency=3) as door:
+        replies = await asyncio.gather(*(door.call(text) for text in "abc"))
+
+    assert sorted(reply.status_code for reply in replies) == [200, 200, 429]
 
 
 @pytest.mark.parametrize(("ours", "calls_to_pass_it"), [(3, 1), (0, 4)])

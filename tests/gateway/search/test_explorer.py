@@ -9,7 +9,7 @@ from gateway.search.capacity import Capacity
 from gateway.search.explorer import Explorer
 from gateway.settings import Neo4jSettings
 from tests.support.documents import put, remove
-from tests.support.knowledge import ask, day, entity, episode, fact, note
+from tests.support.knowledge import ask, day, delete_note, entity, fact, note
 from tests.support.threads import stop
 
 DAY = 86_400
@@ -65,6 +65,35 @@ def test_an_entity_comes_with_its_facts_neighbours_and_notes(rig, atlas):
     assert column(ask(rig, "/entities/Atlas", holds="false")["facts"]) == ["moves", "16 GB"]
 
 
+@pytest.mark.parametrize(
+    ("choice", "facts"),
+    [
+        ({"q": "gb"}, ["64 GB", "16 GB"]),
+        ({"q": "GB 16"}, ["16 GB"]),
+        ({"since": "2025-02", "until": "2025-02"}, ["bills"]),
+        ({"until": "2024-01-01"}, ["at Hetzner", "16 GB"]),
+        ({"neighbour": "Hetzner"}, ["bills", "at Hetzner"]),
+    ],
+)
+def test_an_entitys_facts_are_chosen_by_words_dates_or_a_neighbour(rig, atlas, choice, facts):
+    found = ask(rig, "/entities/Atlas", **choice)
+    assert (column(found["facts"]), found["total"]) == (facts, len(facts))
+
+
+def test_the_main_facts_are_the_most_said_about_each_neighbour_in_turn(rig, atlas):
+    found = ask(rig, "/entities/Atlas", order="main", holds="true")
+    assert column(found["facts"]) == ["at Hetzner", "64 GB", "bills"]
+    assert column(found["neighbours"], "holds") == [True, False]
+
+
+def test_a_fact_with_only_an_end_counts_for_a_year_or_since_it_was_written(rig):
+    fact(rig, "smoked", end="2024-03-01")
+    fact(rig, "lease", end="2031-01-01", created_at=day("2025-01-01"))
+    for as_of, held in {"2015-01": [], "2023-03-01": ["smoked"], "2025-01": ["lease"]}.items():
+        found = ask(rig, "/entities/Thing", as_of=as_of)
+        assert (column(found["facts"]), found["total"]) == (held, len(held))
+
+
 def test_the_fact_that_ended_last_is_the_first_of_those_that_ended(rig):
     fact(rig, "long", start="2010-01-01", end="2025-01-01")
     fact(rig, "brief", start="2020-01-01", end="2021-01-01")
@@ -84,10 +113,7 @@ def test_an_entity_as_of_a_day_or_in_videos_alone(rig, atlas):
 
 
 def test_what_a_lost_note_said_is_neither_shown_nor_counted(rig, atlas):
-    rig.http.delete(
-        "/documents",
-        params={"relative_path": "downloads:abcdefghijk", "source": "youtube", "group_id": "notes"},
-    )
+    delete_note(rig, "downloads:abcdefghijk", "youtube")
     found = ask(rig, "/entities/Atlas")
     assert [found[n] for n in ("fact_count", "total", "neighbours_total", "notes_total")] == [
         *(4, 4, 1, 2)
@@ -140,26 +166,36 @@ def test_changes_are_the_notes_added_or_edited_but_not_those_renamed_or_posted_a
     put(rig, "Edited.md", "More text")
     remove(rig, "Renamed.md")
     put(rig, "Moved.md", "Text", episodes=[landed["Renamed.md"]])
-    second = episode(rig, "Both.md", markers="replaces=old", created=f"{ago(1):%F}")
-    put(rig, "Edited and moved.md", "Text", episodes=[second])
     put(rig, "Not extracted yet.md", "Text")
 
     notes = ask(rig, "/changes")["notes"]
     assert [(note["path"], note["change"]) for note in notes] == [
         ("Not extracted yet.md", "added"),
         ("Edited.md", "edited"),
-        ("Edited and moved.md", "edited"),
     ]
 
 
-def test_a_note_that_was_added_and_then_edited_is_listed_on_both_days(rig):
+def test_an_edited_note_that_merely_mentions_a_name_hides_no_new_fact(rig):
+    episode = note(rig, "A.md")
+    rig.cypher(
+        "MATCH (d:GatewayDocument)-[:HAS_EPISODE]->(e {uuid: $episode})"
+        " SET d.added_at = $then, d.edited_before = $then, e.created_at = $now"
+        " CREATE (e)-[:STATES]->(:GatewayStatement {dated: toString($then)})",
+        episode=episode,
+        then=ago(30),
+        now=ago(1),
+    )
+    fact(rig, "It is new.", created_at=ago(1))
+    assert column(ask(rig, "/changes")["facts"]) == ["It is new."]
+
+
+def test_a_note_that_was_added_and_then_edited_counts_once(rig):
     put(rig, "A.md", "Text")
     added, edited = ago(6), ago(1)
     rig.cypher("MATCH (d:GatewayDocument) SET d.added_at = $a, d.edited_at = $e", a=added, e=edited)
-    assert [(n["change"], n["changed_at"][:10]) for n in ask(rig, "/changes")["notes"]] == [
-        ("edited", f"{edited:%F}"),
-        ("added", f"{added:%F}"),
-    ]
+    found = ask(rig, "/changes")
+    listed = [(note["change"], note["changed_at"][:10]) for note in found["notes"]]
+    assert (listed, found["notes_total"]) == ([("edited", f"{edited:%F}")], 1)
 
 
 @pytest.mark.parametrize(

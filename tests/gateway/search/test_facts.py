@@ -1,8 +1,8 @@
 import pytest
 
 from gateway.graph import fact_search
-from tests.support.documents import paths, put, remove, search
-from tests.support.knowledge import entity, episode, fact, note
+from tests.support.documents import paths, put, search
+from tests.support.knowledge import delete_note, entity, episode, fact, note
 from tests.support.threads import stop, wait_until
 
 
@@ -31,6 +31,7 @@ def test_facts_are_found_by_the_same_words_as_passages_with_the_service_down(rig
         "清洗水泵过滤器": ["过滤器"],
         "เครื่องสูบน้ำในสวน": ["สูบน้ำ"],
         "정원의 펌프를 고쳤다": ["펌프"],
+        "ذَهَبْتُ إِلَى مَكْتَبَةٍ": ["مكتبة"],
     }
     for sentence in asked:
         fact(rig, sentence)
@@ -72,7 +73,7 @@ def test_filters_apply_before_any_limit(rig, service, monkeypatch):
         embedded(rig, service, f"automobile g{number}", gone)
         embedded(rig, service, f"automobile t{number}", theirs, group_id="other")
     ours = embedded(rig, service, "An automobile is parked there, beside a hound", home)
-    remove(rig, "Gone/A.md")
+    delete_note(rig, "Gone/A.md")
     wait_until(lambda: facts(rig, "car"))
     for query in ("automobile", "car"):
         assert facts(rig, query, limit=1, path="Home/") == [ours]
@@ -123,7 +124,20 @@ def test_a_fact_leads_to_the_passage_that_says_it(rig):
     assert [p["heading"] for p in search(rig, "who chairs the club")["passages"]] == ["Two"]
 
 
-def test_facts_are_read_page_by_page(rig):
-    sentences = [fact(rig, f"Pump {number}") for number in range(3)]
-    assert facts(rig, "pump", limit=2) + facts(rig, "pump", limit=2, offset=2) == sentences
-    assert search(rig, "pump", limit=1)["total"] == 3
+def test_the_pages_of_facts_fit_together(rig, monkeypatch):
+    monkeypatch.setattr(fact_search, "WORD_HITS", 6)
+    for number in range(12):
+        fact(rig, f"Pump {'x' * (12 - number)}")
+    pages = [search(rig, "pump", limit=2, offset=offset) for offset in range(0, 8, 2)]
+    assert [f["fact"] for page in pages for f in page["facts"]] == facts(rig, "pump", limit=50)
+    assert {page["total"] for page in pages} == {6}
+
+
+def test_a_word_that_no_note_holds_gets_a_warning_although_a_fact_is_near_it(rig, service):
+    for number in range(12):
+        said = note(rig, f"{number}.md", "We sold the automobile")
+    embedded(rig, service, "We sold the automobile", said, quote="We sold the automobile")
+    wait_until(lambda: facts(rig, "car") and not search(rig, "sold")["warnings"])
+    answer = search(rig, "car")
+    assert answer["warnings"] == ["No passage has these words. These are the nearest in meaning."]
+    assert answer["passages_total"] == 10

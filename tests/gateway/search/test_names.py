@@ -1,8 +1,6 @@
-from itertools import chain
-
 from gateway.search.names import called, named_in
-from tests.support.documents import put, remove
-from tests.support.knowledge import entity, fact, note
+from tests.support.documents import put
+from tests.support.knowledge import delete_note, entity, fact, note
 
 NAMES = (
     *("Nora Feld", "Feld", "Jürgen Müller", "C", "C++", "C#", "Node.js", "The Who", "東京"),
@@ -62,14 +60,14 @@ async def test_a_name_finds_its_entity_first_and_then_those_that_are_alike(rig, 
         '"': [],
         "word " * 400: [],
     }.items():
-        assert names(chain(*await called(query, name, None))) == found, name
+        assert [e["name"] for _, e in await called(query, name, None)] == found, name
 
 
 async def test_an_entity_goes_with_the_last_note_that_mentions_it(rig, query):
     fact(rig, "secret", note(rig, "Diary.md"), ends=("Nora", "Clinic"))
     fact(rig, "open", note(rig, "Work.md"), ends=("Nora",))
     assert [e["fact_count"] for e in await named_in(query, "Nora, Clinic", None)] == [2, 1]
-    remove(rig, "Diary.md")
+    delete_note(rig, "Diary.md")
     assert [e["fact_count"] for e in await named_in(query, "Nora, Clinic", None)] == [1]
 
 
@@ -81,7 +79,7 @@ async def test_a_name_that_only_an_alias_or_a_correction_gives_finds_its_entity(
     assert rig.http.post("/corrections", json=lines).is_success
 
     for group in ("notes", None):
-        ranks = await called(query, "kube", group)
-        assert list(map(names, ranks)) == [["Kubernetes"], ["Kube proxy"]]
-        assert list(map(names, await called(query, "pg", group))) == [["PostgreSQL"]]
+        found = await called(query, "kube", group)
+        assert [(far, e["name"]) for far, e in found] == [(0, "Kubernetes"), (2, "Kube proxy")]
+        assert [e["name"] for _, e in await called(query, "pg", group)] == ["PostgreSQL"]
     assert await called(query, "pg", "other") == []

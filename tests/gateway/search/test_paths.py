@@ -1,7 +1,7 @@
 from itertools import pairwise
 
-from tests.support.documents import remove
-from tests.support.knowledge import ask, entity, fact, note
+from tests.support.knowledge import ask, delete_note, entity, fact, note
+from tests.support.pages import visit
 
 
 def chain(rig, *names, **more):
@@ -59,7 +59,7 @@ def test_each_direct_fact_is_a_path_until_its_note_goes(rig):
     fact(rig, "knew", diary, ends=["Nora", "Ben"], end="2020-01-01")
     fact(rig, "married", diary, ends=["Ben", "Nora"])
     assert paths(rig, "Nora", "Ben") == [["married"], ["knew"]]
-    remove(rig, "Diary.md")
+    delete_note(rig, "Diary.md")
     assert paths(rig, "Nora", "Ben") == [["Nora-Club", "Club-Ben"]]
 
 
@@ -72,3 +72,16 @@ def test_of_two_namesakes_the_connected_one_is_meant_and_an_unknown_name_is_name
     assert paths(rig, "dentist", "Club") == []
     refused = rig.http.get("/path", params={"from": "Jonas", "to": "Nobody"})
     assert (refused.status_code, "'Nobody'" in refused.text) == (404, True)
+
+
+def test_a_name_that_fits_several_says_so_and_a_misspelt_one_is_helped(rig):
+    chain(rig, "Anna Berg", "Club", "Evan")
+    chain(rig, "Jonas Berg", "Clinic")
+    start = ask(rig, "/path", **{"from": "Berg", "to": "Evna"})["from"]
+    assert [one["name"] for one in (start, *start["other_matches"])] == ["Anna Berg", "Jonas Berg"]
+    assert "Anna Berg, and also these" in visit(
+        rig, "/pages/path", **{"from": "Berg", "to": "Evan"}
+    )
+    assert "Both names mean Evan" in visit(rig, "/pages/path", **{"from": "evan", "to": "Evan"})
+    refused = rig.http.get("/path", params={"from": "Anna Bregg", "to": "Club"})
+    assert "Did you mean 'Anna Berg'" in refused.text

@@ -1,8 +1,10 @@
+from datetime import date
+
 import pytest
 
 from gateway.graph.fact_search import Candidate
 from gateway.graph.passages import Hit
-from gateway.search.fact_ranking import Scored, best_first
+from gateway.search.facts import Scored, best_first
 from gateway.search.periods import period_in
 from gateway.search.ranking import Evidence, closeness_without_words, fuse, spread
 
@@ -56,8 +58,29 @@ def test_a_name_gets_no_text_that_is_only_somewhat_near():
         ("2024-02", ("2024-02-01", "2024-02-29")),
         ("2024-02-30", None),
         ("may I use Office 2021", None),
+        ("what did I cook Yesterday?", ("2025-03-04", "2025-03-04")),
+        ("yesterday's meeting", ("2025-03-04", "2025-03-04")),
+        ("was war vorgestern", ("2025-03-03", "2025-03-03")),
+        ("heute", ("2025-03-05", "2025-03-05")),
+        ("was war letzte Woche", ("2025-02-24", "2025-03-02")),
+        ("this week", ("2025-03-03", "2025-03-09")),
+        ("im vergangenen Monat", ("2025-02-01", "2025-02-28")),
+        ("letztes Jahr", ("2024-01-01", "2024-12-31")),
+        ("three days ago", ("2025-03-02", "2025-03-02")),
+        ("vor 3 Monaten", ("2024-12-01", "2024-12-31")),
+        ("in den letzten zehn Tagen", ("2025-02-23", "2025-03-05")),
+        ("last Wednesday", ("2025-02-26", "2025-02-26")),
+        ("letztes Wochenende", ("2025-03-01", "2025-03-02")),
+        ("the week before 3 July 2023, not last week", ("2023-07-03", "2023-07-03")),
+        ('who wrote "Yesterday"', None),
+        ("the last week of the trip took three days", None),
     ],
 )
 def test_the_period_that_a_query_names(query, days):
-    period = period_in(query)
+    period = period_in(query, date(2025, 3, 5))
     assert (period and period[:2]) == days
+
+
+def test_a_note_of_this_week_gains_nothing_from_a_question_about_last_week():
+    period = period_in("Was war letzte Woche?", date(2025, 3, 5))
+    assert (period.gain("2025-03-02") > 1, period.gain("2025-03-03")) == (True, 0)

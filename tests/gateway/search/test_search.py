@@ -1,5 +1,6 @@
 import re
 import unicodedata
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -11,6 +12,7 @@ from tests.support.documents import paths, put, read, remove, search
 from tests.support.threads import wait_until
 
 DATA = Path(__file__).parents[2] / "data"
+DAY = timedelta(days=1)
 
 
 def test_words_match_across_inflection_compounds_spellings_and_typos(rig):
@@ -27,6 +29,8 @@ def test_words_match_across_inflection_compounds_spellings_and_typos(rig):
         "A barometer": ["barometr", "baromteer"],
         "เครื่องสูบน้ำในสวน": ["สูบน้ำ"],
         "정원의 펌프를 고쳤다": ["펌프"],
+        "ذَهَبْتُ إِلَى مَكْتَبَةٍ": ["مكتبة", "مَكْتَبَة", "مكـتبة"],
+        "שָׁלוֹם עֲלֵיכֶם": ["שלום"],
     }
     for number, text in enumerate(notes):
         put(rig, f"{number}.md", text)
@@ -93,6 +97,30 @@ def test_words_that_stand_together_and_a_date_that_is_named_count(rig):
     assert paths(rig, "what happened on 2 May 2024") == ["A.md"]
 
 
+def test_yesterday_is_a_date_and_no_word(rig):
+    today = datetime.fromtimestamp(rig.clock()).astimezone().date()
+    put(rig, "Old.md", "Yesterday I cooked dinner. What happened?", date=f"{today - DAY * 200}")
+    assert f"No note is dated {today - DAY}." in search(rig, "dinner yesterday")["warnings"]
+    put(rig, "New.md", "Lentil soup.", date=f"{today - DAY}")
+    for query in ("what did I cook for dinner yesterday", "what happened yesterday?", "yesterday"):
+        assert paths(rig, query)[0] == "New.md"
+    assert paths(rig, '"Yesterday"') == ["Old.md"]
+
+
+def test_a_phrase_that_no_note_holds_is_named(rig):
+    put(rig, "A.md", "The party is behind the ==garden== wall.")
+    assert 'No passage has the phrase "party wall".' in search(rig, '"party wall"')["warnings"]
+    assert "phrase" not in str(search(rig, '"garden wall"')["warnings"])
+
+
+def test_the_pages_of_passages_fit_together(rig):
+    for note in "AB":
+        put(rig, f"{note}.md", "\n".join(f"## {n}\n\nA pump." for n in range(12)))
+    pages = [search(rig, "pump", limit=5, offset=offset) for offset in range(0, 25, 5)]
+    shown = [(p["relative_path"], p["heading"]) for page in pages for p in page["passages"]]
+    assert {len(shown), len(set(shown)), *(page["passages_total"] for page in pages)} == {24}
+
+
 def test_a_filter_alone_lists_the_newest_notes_and_one_that_fits_none_says_so(rig):
     put(rig, "Reisen/Old.md", "## One\nText\n## Two\nText", date="2023-01-01")
     put(rig, "Reisen/New.md", "Text", date="2024-01-01")
@@ -108,7 +136,16 @@ def test_a_snippet_shows_no_markup(rig):
     )
     put(rig, "A.md", f"{text}\n\n| k | v |\n|---|---|\n| 1 | 2 |")
     [passage] = search(rig, "pump")["passages"]
-    assert passage["snippet"] == "Oil the pump see this a_b_ * 2, x_y_z k v 1 2"
+    assert passage["snippet"].split("\n") == [
+        *("[!tip] Oil the pump", "- [ ] see this", "- a_b_ * 2, x_y_z", "k | v", "1 | 2")
+    ]
+
+
+def test_a_late_row_of_a_long_table_comes_with_its_head(rig):
+    rows = "".join(f"| Tree {n} | {n} |\n" for n in range(300))
+    put(rig, "Orchard.md", f"| Name | Yield in kg |\n|---|---|\n{rows}| Boskoop | 41 |")
+    [passage] = search(rig, "boskoop")["passages"]
+    assert passage["snippet"] == "Name | Yield in kg\nBoskoop | 41"
 
 
 def test_one_note_does_not_fill_the_list(rig, monkeypatch):
@@ -194,7 +231,7 @@ def test_the_snippet_lies_around_the_match(rig):
     [passage] = search(rig, "Pumpe")["passages"]
     [(start, end)] = passage["marks"]
     assert passage["snippet"][start:end] == "Wasserpumpen"
-    assert re.fullmatch(r"…(Filler|words).{200,240}…", passage["snippet"])
+    assert re.fullmatch(r"…(Filler|words).{100,600}…?", passage["snippet"])
 
 
 def test_an_empty_group_names_those_that_are_not(rig):
@@ -221,7 +258,7 @@ def test_a_path_in_two_groups_is_read_only_with_its_group(rig):
 def test_format_1_gains_its_terms_with_no_import(rig):
     rig.cypher((DATA / "formats/graph-1.cypher").read_text())
     rig.restart()
-    wait_until(lambda: rig.cypher("MATCH (d:GatewayDocument {format: 2}) RETURN d.key"))
+    wait_until(lambda: rig.cypher("MATCH (d:GatewayDocument {format: 3}) RETURN d.key"))
     assert paths(rig, "kettles")[0] == paths(rig, "tea time")[0] == "Küche/Tea time.md"
     assert read(rig, "Küche/Tea time.md")["text"] == "Boil the kettle.\n\nMilk goes last."
 

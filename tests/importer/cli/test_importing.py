@@ -10,7 +10,7 @@ import pytest
 from importer.cli.importing import repeat
 from importer.cli.session import parse_duration
 from importer.errors import RunActive
-from importer.queue.runs import Outcome, Run
+from importer.queue.records import Outcome, Run
 from tests.importer.desk import ManualClock, note
 from tests.support.threads import wait_until
 
@@ -91,3 +91,17 @@ def test_block_and_unblock_answer_in_json(desk):
     blocked = desk.ask("block", "Umzug")
     assert blocked == {"blocked": True, **desk.ask("status")["block"]}
     assert (desk.ask("unblock")["blocked"], desk.ask("status")["block"]) == (False, None)
+
+
+@pytest.mark.parametrize("how", [["--every", "1d"], ["--wait"]])
+def test_a_run_that_stays_follows_a_saved_note_without_waiting_for_its_next_scan(desk, how):
+    desk.write("a.md", note("A"))
+    with start(desk, "run", *how) as process:
+        try:
+            wait_until(lambda: desk.config.queue_path.exists() and desk.records())
+            desk.write("b.md", note("B"))
+            wait_until(lambda: len(desk.records()) == 2)
+        finally:
+            process.terminate()
+        process.communicate()
+    assert process.returncode == 0

@@ -1,15 +1,9 @@
 import pytest
 from starlette.responses import JSONResponse
 
-from importer.client import preflight
 from importer.client.gateway import Gateway
-from importer.client.replies import MAX_BATCH_EPISODES
-from importer.delivery.batch import Batch
-from importer.documents.parts import Part
-from importer.queue.records import Record
-from tests.importer.delivery.test_nothing_is_lost import Killed
 from tests.importer.delivery.test_runner import posted, write_notes
-from tests.importer.desk import long_note, note
+from tests.importer.desk import Killed, long_note, note
 from tests.support.scripted_provider import error, too_large
 
 
@@ -32,10 +26,10 @@ def test_a_batch_is_filled_up_to_batch_chars_across_the_parts_of_long_notes(desk
     assert batches(rig) == [["A", "b (1/3)", "b (2/3)"], ["b (3/3)", "c", "d"]]
 
 
-def test_a_batch_holds_64_episodes_at_most():
-    batch = Batch(MAX_BATCH_EPISODES, 48_000)
-    record = Record("obsidian", "a.md", "hash", "hash", 1, 0)
-    assert sum(batch.add(record, Part(f"{n}/70", "key", "notes")) for n in range(70)) == 64
+def test_a_batch_holds_64_episodes_at_most(desk, rig):
+    rig.service.calls_per_episode = 0
+    desk.write("a.md", long_note(*(f"T{n}" for n in range(66))))
+    assert (desk.run().done, list(map(len, rig.service.batches))) == (1, [64, 2])
 
 
 def test_limit_and_ids_count_records(desk, rig):
@@ -57,14 +51,14 @@ def test_a_paused_batch_costs_no_attempt_and_goes_first_as_it_was(desk, rig):
 
 @pytest.mark.parametrize("has_landed", [False, True])
 def test_a_killed_batch_lands_once(desk, rig, monkeypatch, has_landed):
-    def post_and_die(gateway, bodies, post=Gateway.post_episodes):
+    def post_and_die(gateway, batch, post=Gateway.read):
         if has_landed:
-            post(gateway, bodies)
+            post(gateway, batch)
         raise Killed
 
     write_notes(desk, "B", "C")
     with monkeypatch.context() as patched, pytest.raises(Killed):
-        patched.setattr(Gateway, "post_episodes", post_and_die)
+        patched.setattr(Gateway, "read", post_and_die)
         desk.run()
     write_notes(desk, "A", "D")
     assert desk.run().done == 4
@@ -105,13 +99,13 @@ def test_a_note_that_brings_the_provider_down_is_found_in_its_batch(desk, rig):
 
 
 def test_scope_is_checked_for_each_note_just_before_the_batch_leaves(desk, rig, monkeypatch):
-    def meddle(gateway, part, find=preflight.find_part):
-        if part.title == "D":
+    def meddle(gateway, note_told, put=Gateway.put_note):
+        if note_told.title == "D":
             desk.write("A.md", note("A") + "private: true")
             desk.write("B.md", note("Neu"))
-        return find(gateway, part)
+        return put(gateway, note_told)
 
     write_notes(desk, *"ABCD")
-    monkeypatch.setattr(preflight, "find_part", meddle)
+    monkeypatch.setattr(Gateway, "put_note", meddle)
     desk.run()
-    assert posted(rig) == ["C", "D", "Neu"]
+    assert sorted(posted(rig)) == ["C", "D", "Neu"]

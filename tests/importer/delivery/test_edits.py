@@ -2,7 +2,7 @@
 
 from starlette.responses import JSONResponse
 
-from importer.client import preflight
+from importer.client.gateway import Gateway
 from tests.importer.desk import long_note, note
 from tests.support.scripted_provider import error
 
@@ -34,28 +34,24 @@ def test_a_line_removed_from_a_half_sent_note_stays_at_home(online, rig):
     online.run()
     online.write("a.md", text.replace("Eins misst am Tag 3", "Eins ruht am Tag 3"))
     online.run(wait=True)
-    assert [content.count("misst") for content in contents(rig)] == [7, 7, 7]
+    assert sorted(content.count("misst") for content in contents(rig)) == [6, 7, 7, 7]
     assert "Zaunkoenig" not in str(rig.service.posts)
-    online.cli("reconcile")
-    assert ["Eins ruht" in body["content"] for body in rig.service.posts[4:]] == [True]
+    assert (online.states(), online.ask("status")["changed"]) == ([("a.md", "done")], [])
 
 
-def test_a_part_that_lands_late_is_not_doubled_by_its_new_text(online, rig, monkeypatch):
-    online.configure(on_change="keep")
-
-    def land_after_the_look(gateway, part, find=preflight.find_part):
-        found = find(gateway, part)
-        if "Zaunkoenig" not in part.text:
-            rig.service.store(rig.service.posts[0])
-        return found
+def test_a_part_that_lands_late_is_replaced_by_its_new_text(online, rig, monkeypatch):
+    def land_after_the_look(gateway, note_told, put=Gateway.put_note):
+        progress = put(gateway, note_told)
+        rig.service.store(rig.service.posts[0])
+        return progress
 
     online.write("a.md", note("A") + SECRET)
     rig.service.script.append(JSONResponse({}, 202))
     online.run()
     online.write("a.md", note("A"))
-    monkeypatch.setattr(preflight, "find_part", land_after_the_look)
+    monkeypatch.setattr(Gateway, "put_note", land_after_the_look)
     assert online.run().done == 1  # at once: the edit ends the backoff
-    assert (len(rig.service.posts), rig.episode_names()) == (1, ["A"])
+    assert contents(rig) == [note("A").strip()]
 
 
 def test_an_error_that_quotes_the_note_is_kept_only_while_the_record_waits(online, rig):

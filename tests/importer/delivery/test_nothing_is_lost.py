@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from starlette.responses import JSONResponse
 
 from importer.queue.store import Store
-from tests.importer.desk import Desk, RigClock, long_note, note
+from tests.importer.desk import Desk, Killed, RigClock, long_note, note
 from tests.support.scripted_provider import cut_off, error
 
 TEXTS = [note("Eins"), note("Zwei"), long_note("Eins", "Zwei"), long_note("Eins", "Drei")]
@@ -25,10 +25,6 @@ edits = st.one_of(
 )
 faults = st.sampled_from([None, 429, 402, 500, "cut off", "graphiti", "not stored"])
 rounds = st.tuples(st.lists(edits, max_size=3), faults, st.none() | st.integers(1, 45))
-
-
-class Killed(BaseException):
-    """Nothing in the importer handles this, just as nothing handles `kill -9`."""
 
 
 def run_until_killed(desk, last_write):

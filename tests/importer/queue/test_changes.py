@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from importer.documents.parts import Part
 from importer.queue.records import State
 from tests.importer.desk import note
 
@@ -18,7 +17,7 @@ def mark_sent(desk, state):
     record = desk.record("a.md")
     with desk.own_queue() as store:
         record = record.completed(0) if state is State.DONE else replace(record, state=state)
-        store.set_parts(record, [Part("1/1", record.import_key, "notes", sent=True)])
+        store.save(replace(record, was_sent=True))
 
 
 @pytest.fixture
@@ -51,23 +50,23 @@ def test_an_edit_that_is_undone_is_no_change(done):
     assert [(r.state, r.is_changed) for r in done.records()] == [("done", False)]
 
 
-def test_on_change_reconcile_supersedes_the_old_version(done):
-    done.configure(on_change="reconcile")
+def test_an_edit_keeps_the_record(done):
     edit(done, note("Zwei"))
-    assert done.states() == [("a.md", "superseded"), ("a.md", "queued")]
+    assert [(record.id, record.state) for record in done.records()] == [(1, "queued")]
 
 
-def test_a_superseded_version_that_returns_is_done_again(done):
+def test_on_change_reconcile_leaves_a_copy_of_the_old_version(done):
     done.configure(on_change="reconcile")
+    old_key = done.record("a.md").import_key
     edit(done, note("Zwei"))
-    edit(done, note("Eins"))
-    assert done.states() == [("a.md", "done"), ("a.md", "superseded")]
+    assert done.states() == [("a.md", "queued"), ("a.md", "superseded")]
+    assert done.records()[1].import_key == old_key
 
 
 def test_editing_a_refused_note_queues_it_again(queued):
     mark_sent(queued, State.FAILED_PERMANENT)
     edit(queued, note("Zwei"))
-    assert queued.states() == [("a.md", "superseded"), ("a.md", "queued")]
+    assert queued.states() == [("a.md", "queued")]
 
 
 @pytest.mark.parametrize("scan_between", [False, True])
@@ -105,4 +104,13 @@ def test_a_text_that_was_withdrawn_half_way_is_not_resumed_after_an_edit(queued)
     mark_sent(queued, State.RETRY_WAIT)
     edit(queued, note("Eins") + "private: true")
     edit(queued, note("Zwei"))
-    assert queued.states() == [("a.md", "superseded"), ("a.md", "queued")]
+    assert queued.states() == [("a.md", "queued")]
+    assert queued.record("a.md").content_hash == queued.look("a.md").content_hash
+
+
+@pytest.mark.parametrize("text", ["", " \n", "---\ntags: [a]\n---\n", "---\nrole: chef\n---\n"])
+def test_a_file_that_is_empty_or_has_only_front_matter_is_a_deletion_and_no_erasure(done, text):
+    edit(done, text)
+    assert [(record.state, record.opted_out) for record in done.records()] == [("deleted", False)]
+    edit(done, note("Eins"))
+    assert done.states() == [("a.md", "done")]

@@ -1,8 +1,8 @@
 """A note keeps its identity through renames and edits, and a path gives it none."""
 
-import pytest
+from dataclasses import replace
 
-from importer.queue.scanner import Scanner
+import pytest
 
 PUMP = "Die Pumpe im Keller läuft seit März ohne Störung.\n\nDen Filter tauscht Ida im Herbst."
 ROOF = "Auf dem Dach misst ein Windmesser jede Böe.\n\nBei Sturm klappert er die ganze Nacht."
@@ -19,21 +19,20 @@ def land(desk, **notes):
         desk.write(f"{name}.md", text)
     desk.scan()
     with desk.own_queue() as store:
-        scanner = Scanner(desk.config, store, desk.clock)
         for record in store.waiting():
-            parts = scanner.parts_for(scanner.look("obsidian", record.relative_path))
-            store.set_parts(record.completed(0), [p.landed_as(p.import_key) for p in parts])
-    return [desk.record(f"{name}.md").note for name in notes]
+            store.save(replace(record.completed(0), was_sent=True))
+            store.set_phrases(record, desk.look(record.relative_path).prose)
+    return [desk.record(f"{name}.md").id for name in notes]
 
 
 def notes(desk):
     desk.scan()
-    return {record.relative_path: record.note for record in desk.records() if record.is_live}
+    return {record.relative_path: record.id for record in desk.records() if record.is_live}
 
 
 def to_forget(desk):
     desk.scan()
-    return [record.note for record in desk.records() if record.opted_out]
+    return [record.id for record in desk.records() if record.opted_out]
 
 
 @pytest.mark.parametrize("scan_between", [False, True])
@@ -101,10 +100,10 @@ def test_a_note_that_opts_out_as_it_moves_is_to_be_forgotten(desk, path, tag, sc
     assert to_forget(desk) == [pump]
 
 
-def test_a_note_that_is_held_back_can_still_opt_out(desk):
+def test_a_note_that_holds_a_key_can_still_opt_out(desk):
     [pump] = land(desk, a=PUMP)
     desk.write("a.md", f"{PUMP} sk-or-v1-{'0123456789abcdef' * 4}")
-    assert (to_forget(desk), desk.states()) == ([], [("a.md", "deleted")])
+    assert (to_forget(desk), bool(desk.record("a.md").local)) == ([], True)
     desk.write("a.md", f"{PUMP} sk-or-v1-{'0123456789abcdef' * 4} #privat")
     assert to_forget(desk) == [pump]
 
@@ -116,8 +115,7 @@ def test_a_new_rule_erases_nothing_even_if_the_note_moves(desk):
     assert to_forget(desk) == to_forget(desk) == []
 
 
-def test_a_note_that_is_cut_below_min_chars_is_to_be_forgotten_but_not_if_that_is_raised(desk):
-    pump, _ = land(desk, a=PUMP, b=ROOF)
+def test_a_note_that_is_cut_below_min_chars_is_the_same_and_becomes_local(desk):
+    [pump] = land(desk, a=PUMP)
     desk.write("a.md", "Die Pumpe")
-    desk.configure(min_chars=500)
-    assert to_forget(desk) == [pump]
+    assert (notes(desk), "min_chars" in desk.record("a.md").local) == ({"a.md": pump}, True)

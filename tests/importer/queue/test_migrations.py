@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from importer.queue.migrations import MIGRATIONS
-from tests.importer.desk import DATA, long_note
+from tests.importer.desk import DATA, note
 
 
 def write_database(desk, script):
@@ -25,7 +25,7 @@ def stored_queue(request, desk):
     return desk
 
 
-def test_every_stored_format_keeps_its_records_and_frozen_parts(stored_queue):
+def test_every_stored_format_keeps_its_records_and_their_proof(stored_queue):
     assert stored_queue.states() == [
         ("deleted.md", "deleted"),
         ("done.md", "done"),
@@ -33,10 +33,25 @@ def test_every_stored_format_keeps_its_records_and_frozen_parts(stored_queue):
         ("half.md", "retry_wait"),
         ("queued.md", "queued"),
     ]
-    stored_queue.write("half.md", long_note("Eins", "Zwei"))
-    episodes = stored_queue.ask("preview", "half.md")["episodes"]
-    assert [episode["reference_time"] for episode in episodes] == ["2023-11-14T22:13:20+00:00"] * 2
+    [half] = stored_queue.ask("explain", "half.md")["records"]
+    assert (half["parts"], half["parts_landed"], half["episodes"]["2/2"]) == (2, 1, None)
     assert stored_queue.ask("status")["estimate"]["episodes"] == 3
+
+
+def test_no_stored_format_keeps_the_text_of_a_note_once_it_is_migrated(stored_queue):
+    with stored_queue.own_queue():
+        assert b"auf dem Dach" not in stored_queue.config.queue_path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "command", ["status", "list", "explain a.md", "preview a.md", "scan --dry-run", "verify"]
+)
+def test_a_command_that_only_reads_leaves_an_older_format_as_it_is(online, command):
+    write_database(online, (DATA / "importer" / "queue-4.sql").read_text())
+    online.write("a.md", note("A"))
+    before = online.config.queue_path.read_bytes()
+    assert online.cli(*command.split()).stdout
+    assert online.config.queue_path.read_bytes() == before
 
 
 def test_every_stored_format_migrates_to_the_schema_of_a_new_queue(stored_queue):
@@ -84,9 +99,14 @@ def test_format_1_opens_whole(desk):
             return {t: list(map(dict, database.execute(select(c, t)))) for t, c in columns.items()}
 
     write_database(desk, (DATA / "importer" / "queue-1.sql").read_text())
-    before = rows(dict.fromkeys(("records", "parts", "posts", "documents", "events", "runs"), "*"))
-    with desk.read_queue() as store:
+    before = rows(dict.fromkeys(("records", "posts", "events", "runs"), "*"))
+    [parts] = rows(
+        {"parts": "import_key, label, group_id, episode_uuid AS uuid, degraded"}
+    ).values()
+    for record in before["records"]:
+        record["was_sent"] = record.pop("frozen")
+    with desk.own_queue() as store:
         assert store.recall("interrupted") == {"record_ids": [4], "outages": 0}
-        assert [part.may_land for part in store.parts(store.record(4))] == [False, True]
+        assert [dict(episode) for own in store.proofs().values() for episode in own] == parts
     assert rows({table: ", ".join(old[0]) for table, old in before.items()}) == before
     assert desk.ask("status")["next"][0] == "half.md"

@@ -4,10 +4,10 @@ import pytest
 
 from importer.errors import Failure
 from importer.queue import retry
-from importer.queue.interruption import Interrupted
-from importer.queue.records import Record
+from importer.queue.retry import Interrupted
+from tests.importer.desk import record_of
 
-RECORD = Record("obsidian", "a.md", "hash", "hash", size=100, queued_at=0)
+RECORD = record_of()
 TIMEOUT = Failure("timeout", "", "record", 504)
 REFUSAL = Failure("rejected", "", "record", 422)
 OUTAGE = Failure("unavailable", "", "global", 503)

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.scan import write_vault
 from importer.config import load_config
 from importer.errors import Unreadable
-from importer.sources import files
+from importer.sources.vault import Vault
 from tests.importer.desk import SAMPLES, note, prose
 
 
@@ -127,7 +127,7 @@ def test_an_allowed_root_that_does_not_exist_is_pointed_out(desk):
 def test_a_note_that_is_held_back_says_why(desk, text, cause):
     desk.write("a.md", text)
     assert cause in desk.scan()["held_back"]["a.md"]
-    assert desk.records() == []
+    assert ("a.md", "queued") not in desk.states()
 
 
 def test_a_note_that_is_large_only_by_its_image_is_allowed(desk):
@@ -145,13 +145,13 @@ def test_a_note_that_is_moved_during_a_scan_is_still_one_record(desk, monkeypatc
     for path in ("A/1.md", "A/2.md", "B/3.md"):
         desk.write(path, note(path))
     desk.scan()
-    read_text = files.read_text
+    recall = Vault.recall
 
-    def read_then_move(file):
-        content = read_text(file)
-        if file == desk.vault / last_read:
+    def read_then_move(vault, path, file):
+        finding = recall(vault, path, file)
+        if path == last_read:
             desk.move("A/2.md", "B/2.md")
-        return content
+        return finding
 
-    monkeypatch.setattr(files, "read_text", read_then_move)
+    monkeypatch.setattr(Vault, "recall", read_then_move)
     assert desk.scan()["changes"] == {"renamed": 1}

@@ -3,7 +3,7 @@ from unittest.mock import patch
 import pytest
 from starlette.responses import JSONResponse
 
-from importer.client import inventory
+from importer.client.gateway import Gateway
 from importer.queue.store import Store
 from tests.importer.desk import VIDEO, long_note, note, snippets
 from tests.support.scripted_provider import error
@@ -42,14 +42,15 @@ def test_a_deleted_note_that_was_forgotten_is_imported_again_when_it_returns(onl
     assert rig.episode_names() == ["A"]
 
 
-@pytest.mark.parametrize("step", ["forget", "compact"])
-def test_the_next_run_finishes_a_forget_that_was_killed(online, rig, step):
+@pytest.mark.parametrize(
+    ("owner", "step", "left"), [(Gateway, "forget", 2), (Store, "set_episodes", 0)]
+)
+def test_the_next_run_finishes_a_forget_that_was_killed(online, rig, owner, step, left):
     online.write("a.md", long_note("Eins", "Zwei"))
     online.run()
-    owner = inventory if step == "forget" else Store
     with patch.object(owner, step, side_effect=KeyboardInterrupt):
         online.cli("forget", "a.md", "--yes")
-    assert (len(rig.episode_names()), online.ask("status")["left_in_graph"]) == (2, ["a.md"])
+    assert (len(rig.episode_names()), online.ask("status")["left_in_graph"]) == (left, ["a.md"])
 
     online.cli("retry", "a.md")
     run = online.run()
@@ -63,7 +64,7 @@ def test_what_a_killed_forget_has_left_is_not_taken_for_an_orphan(online, rig, c
     online.write("a.md", note("Zorbex"))
     online.write("b.md", note("B"))
     online.run()
-    with patch.object(inventory, "forget", side_effect=KeyboardInterrupt):
+    with patch.object(Gateway, "forget", side_effect=KeyboardInterrupt):
         online.cli("forget", "a.md", "--yes")
 
     online.cli(*command)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from importer.repair.rebuild import make_a_whole
 from tests.importer.desk import long_note, note
 from tests.support.scripted_provider import error
 
@@ -115,3 +116,18 @@ def test_a_forgotten_note_that_was_retried_is_not_kept_out(online, rig):
     lose_queue(online)
 
     assert online.run().done == 1
+
+
+@pytest.mark.parametrize(
+    ("labels", "whole"),
+    [
+        (["1/1"], True),
+        (["1/2", "2.1/2", "2.2.1/2", "2.2.2/2"], True),
+        (["1/2"], False),
+        (["1/2", "1/2"], False),
+        (["1/2", "1/4", "2/4"], False),
+        (["eins"], False),
+    ],
+)
+def test_labels_show_whether_a_document_is_complete(labels, whole):
+    assert make_a_whole(labels) is whole

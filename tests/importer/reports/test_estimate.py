@@ -1,8 +1,11 @@
+import pytest
+
+from importer.client.gateway import Gateway
 from importer.client.replies import Health, Limits, Provider, ProviderQuota
-from importer.queue.runs import Post
+from importer.queue.records import Post
 from importer.reports import estimate as estimating
-from importer.reports.cost import Cost, Work, cost_of
-from importer.reports.estimate import DAY_SECONDS
+from importer.reports.estimate import DAY_SECONDS, Cost, Work, cost_of
+from tests.importer.desk import note, prose
 
 NOON = 100.5 * DAY_SECONDS
 
@@ -53,7 +56,7 @@ def test_a_used_up_quota_of_unknown_size_gives_no_date():
         ready=True,
         neo4j=True,
         provider_rate_limited=True,
-        paused_until="midnight",
+        paused_until="1970-04-12T00:00:00+00:00",
         blocked_by="quota_exhausted",
         limits=Limits(calls=12, window_seconds=60, providers=limits()),
         providers=[Provider(name="default", blocked_by="quota_exhausted")],
@@ -69,3 +72,48 @@ def test_a_service_whose_calls_do_not_grow_with_the_text_is_recognised():
 def test_with_no_backlog_the_calls_per_episode_are_those_measured():
     cost = cost_of(Work(0, 0), [Post(3, 0, 1, 6, 20_000, batches=True)], 48_000)
     assert estimating.estimate(0, cost, limits(), NOON).calls_per_episode == 0.5
+
+
+def test_a_dry_run_gives_requests_tokens_and_days_with_no_gateway_and_no_queue(desk):
+    for n in range(90):
+        desk.write(f"{n}.md", prose(f"V{n}", 500)[:20_000])
+    desk.write("Lokal.md", f"#local-only\n{prose('Lokal', 500)}")
+
+    cost = desk.ask("scan", "--dry-run")["estimate"]
+
+    assert (cost["episodes"], cost["calls"], cost["days"]) == (180, 290, {"50": 6, "1000": 1})
+    assert (cost["tokens_in"], cost["tokens_out"]) == pytest.approx((2.09e6, 1.26e6), rel=0.01)
+    assert (
+        "cost: about 290 requests and 3,350,000 tokens, "
+        "which is 6 days at 50, or 1 day at 1,000 requests a day"
+    ) in desk.cli("scan", "--dry-run").stdout
+    assert desk.ask("scan")["estimate"] == cost
+
+
+def test_a_dry_run_prices_only_what_is_left_and_by_the_quota_that_it_knows(online, rig):
+    rig.restart(limit_calls_per_day=20)
+    online.write("A.md", note("A"))
+    online.run()
+    assert "cost" not in online.cli("scan", "--dry-run").stdout
+    online.write("B.md", note("B"))
+    cost = online.ask("scan", "--dry-run")["estimate"]
+    assert (cost["episodes"], cost["days"]) == (1, {"20": 1})
+
+
+def test_a_refresh_is_priced_at_once(online):
+    online.write("A.md", note("A"))
+    before = online.ask("scan")["estimate"]["episodes"]
+    online.run()
+    online.cli("refresh", "--all")
+    assert online.ask("status")["estimate"]["episodes"] == before == 1
+
+
+def test_the_gateway_is_told_the_tokens_of_the_backlog(online, monkeypatch):
+    reports = []
+    monkeypatch.setattr(Gateway, "report", lambda _, report: reports.append(report))
+    for name in "AB":
+        online.write(f"{name}.md", note(name))
+    online.scan()
+    online.cli("unblock")  # which reports
+    cost = online.ask("status")["estimate"]
+    assert reports[-1].tokens_in == cost["tokens_in"] > reports[-1].tokens_out > 0

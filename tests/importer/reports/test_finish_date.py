@@ -2,13 +2,14 @@
 
 import random
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pytest
 
-from importer.client.replies import Health, Landing, Limits, ProviderQuota
-from importer.errors import Failure
-from importer.queue.runs import Post
+from importer.client.replies import Health, Limits, ProviderQuota
+from importer.queue.records import Post
 from importer.reports.status import status
+from shared.wire import Episode, Progress, Reading, Result
 from tests.importer.desk import Desk, prose
 
 DAY = 86_400
@@ -36,12 +37,23 @@ class SimulatedProvider:
         )
 
 
+class Part(NamedTuple):
+    note: str
+    label: str
+    chars: int
+
+
+def parts_of(note):
+    pieces = [note.text[n : n + 12_000] for n in range(0, len(note.text), 12_000)]
+    return [Part(note.key, f"{n}/{len(pieces)}", len(p)) for n, p in enumerate(pieces, start=1)]
+
+
 class SimulatedGateway:
     """Lean extraction packs whole episodes; the other pipeline's calls grow with the text."""
 
     def __init__(self, clock, providers, *, lean):
         self.clock, self.providers, self.lean = clock, providers, lean
-        self.answered = set()
+        self.answered, self.landed = set(), set()
 
     def __enter__(self):
         return self
@@ -70,24 +82,44 @@ class SimulatedGateway:
             limits=Limits(calls=12 * len(quotas), window_seconds=60, providers=quotas),
         )
 
-    def find_episodes(self, **_):
-        return []
-
     def report(self, _):
-        pass
-
-    def post_document(self, *_):
         pass
 
     def post(self, reply, *_):
         return reply(unmatched={})
 
-    def post_episodes(self, bodies):
-        pieces = [
-            (body["source_description"], n, size)
-            for body in bodies
-            for n, size in enumerate(self._sizes(len(body["content"])))
+    def put_note(self, note):
+        parts = parts_of(note)
+        uuids = {part: "uuid" for part in parts if part in self.landed}
+        return Progress(
+            episodes=[
+                Episode(import_key=p.note, label=p.label, group_id="notes", uuid=uuids.get(p))
+                for p in parts
+            ],
+            unread_chars=sum(part.chars for part in parts if part not in uuids),
+        )
+
+    def read(self, batch):
+        sent = []
+        for part in (p for note in batch.notes for p in parts_of(note) if p not in self.landed):
+            if sent and sum(p.chars for p in [*sent, part]) > batch.max_chars:
+                break
+            sent.append(part)
+        replies = dict(self._post(sent[: batch.max_episodes]))
+        return [
+            Reading(
+                **dict(self.put_note(note)),
+                results=[
+                    Result(label=part.label, chars=part.chars, reply=reply)
+                    for part, reply in replies.items()
+                    if part.note == note.key
+                ],
+            )
+            for note in batch.notes
         ]
+
+    def _post(self, parts):
+        pieces = [(p, n, size) for p in parts for n, size in enumerate(self._sizes(p.chars))]
         pieces = [piece for piece in pieces if piece not in self.answered]
         needs_judging, calls, tokens = self.lean, 0, 0
         while (pieces or needs_judging) and (provider := self.provider()):
@@ -102,10 +134,14 @@ class SimulatedGateway:
             provider.calls, provider.tokens = provider.calls + 1, provider.tokens + used
             calls, tokens = calls + 1, tokens + used
         self.clock.sleep(calls * 0.01)
-        costs = [{"provider_calls": calls, "provider_tokens": tokens}] + [{}] * (len(bodies) - 1)
+        costs = [{"provider_calls": calls, "provider_tokens": tokens}] + [{}] * (len(parts) - 1)
         if pieces or needs_judging:
-            return [Failure("quota_exhausted", "", **cost) for cost in costs]
-        return [Landing(episode_uuid="uuid", **cost) for cost in costs]
+            error = {"class": "quota_exhausted", "message": "", "scope": "global"}
+            outcome = {"status": 429, "error": error}
+        else:
+            self.landed.update(parts)
+            outcome = {"status": 201, "episode_uuid": "uuid"}
+        return zip(parts, (outcome | cost for cost in costs), strict=True)
 
     def _sizes(self, chars):
         return [chars] if self.lean else [chars // 4] * (4 + chars // 400)

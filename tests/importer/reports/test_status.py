@@ -2,9 +2,8 @@ import re
 
 from gateway.graphiti_service.extraction import sample
 from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS
-from gateway.local.simulator.flaws import Flaw
-from importer.queue.records import State
-from importer.queue.runs import Run
+from importer.queue.records import Run, State
+from simulator.flaws import Flaw
 from tests.importer.desk import OTHER_VIDEO, VIDEO, note, prose
 from tests.support.scripted_provider import simulated
 

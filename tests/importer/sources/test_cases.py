@@ -64,7 +64,9 @@ def test_only_these_notes_are_in_scope(read, case, paths):
 )
 def test_notes_have_their_own_dates(read, case, days):
     notes = read(case).values()
-    assert [(note.reference_time[:10], note.warning) for note in notes] == [(d, None) for d in days]
+    assert [(note.reference_time[:10], note.date.warning) for note in notes] == [
+        (d, None) for d in days
+    ]
 
 
 def test_an_html_comment_stays_only_in_code(read):

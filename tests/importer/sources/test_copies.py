@@ -55,3 +55,38 @@ def test_a_name_that_may_be_a_copy_is_judged_by_its_text(desk, name):
 
     desk.write(f"a/{name}.md", prose("Regen"))
     assert desk.scan()["allowed"] == 1
+
+
+def test_a_copy_stays_one_until_it_changes_itself(desk):
+    desk.write("a/Rent.md", note("Rent", 6))
+    desk.write("a/Rent 2.md", note("Rent", 6))
+    desk.scan()
+
+    desk.write("a/Rent.md", note("Rent", 3))
+    desk.write("a/Rent 2.md", note("Rent", 6))
+    desk.configure(min_chars=50)
+    assert desk.scan()["held_back"].keys() == {"a/Rent 2.md"}
+    assert desk.look("a/Rent 2.md").held_back
+
+    desk.move("a", "b")
+    desk.remove("b/Rent.md")
+    assert desk.scan()["held_back"].keys() == {"b/Rent 2.md"}
+
+    desk.write("b/Rent 2.md", note("Rent", 7))
+    assert desk.scan()["allowed"] == 1
+
+
+def test_a_copy_of_the_text_that_a_note_had_at_the_last_scan_is_one(desk):
+    desk.write("Rent.md", note("Rent", 6))
+    desk.scan()
+    desk.write("Rent 2.md", note("Rent", 6))
+    desk.write("Rent.md", note("Rent", 5))
+    assert desk.scan()["held_back"].keys() == {"Rent 2.md"}
+
+
+def test_a_note_that_is_renamed_to_make_room_is_no_copy(desk):
+    desk.write("Chapter.md", note("Wind"))
+    desk.scan()
+    desk.move("Chapter.md", "Chapter 1.md")
+    desk.write("Chapter.md", note("Regen"))
+    assert desk.scan()["allowed"] == 2

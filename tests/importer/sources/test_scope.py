@@ -4,7 +4,7 @@ import pytest
 
 from importer.sources.scope import OptOut, unwanted_content
 from importer.sources.vault import Vault
-from importer.text.keys import sha256
+from shared.keys import sha256
 from tests.importer.desk import note, prose, snippets
 
 
@@ -35,7 +35,7 @@ def test_denial_ignores_case_and_permission_does_not(desk, path, reason):
     ],
 )
 def test_any_line_can_opt_out(line):
-    assert unwanted_content(f"{prose('Wind')}\n{line}\n", 100).opted_out
+    assert unwanted_content(f"{prose('Wind')}\n{line}\n").opted_out
 
 
 @pytest.mark.parametrize(
@@ -46,12 +46,14 @@ def test_any_line_can_opt_out(line):
     ],
 )
 def test_a_similar_line_does_not_opt_out(line):
-    assert unwanted_content(f"{prose('Wind')}\n{line}\n", 100) is None
+    assert unwanted_content(f"{prose('Wind')}\n{line}\n") is None
 
 
-def test_white_space_does_not_count_towards_min_chars():
-    assert unwanted_content(f"\n\n{'x' * 99}  \n", 100).reason == "content"
-    assert unwanted_content("x" * 100, 100) is None
+def test_white_space_does_not_count_towards_min_chars(desk):
+    desk.write("A.md", f"\n\n{'x' * 99}  \n")
+    assert desk.look("A.md").local.rule == "min_chars"
+    desk.write("A.md", "x" * 100)
+    assert desk.look("A.md").local is None
 
 
 @pytest.mark.parametrize("mark", ["#Privat", "#private/arzt", "%% #privat %%", "private: true"])

@@ -12,8 +12,8 @@ from gateway.graphiti_service.extraction.cache import (
     Origin,
     Use,
 )
-from gateway.graphiti_service.extraction.notes import Note
-from gateway.knowledge.note_graphs import ExtractedEntity, NoteGraph
+from gateway.graphiti_service.extraction.extractor import Note
+from gateway.knowledge.answers import ExtractedEntity, NoteGraph
 from gateway.settings import SetupError
 from tests.support.neo4j_server import free_port
 from tests.support.scripted_door import QUOTA, note, results
@@ -26,7 +26,12 @@ def store(cache, text, owner="key", holder=None):
     [span] = Note("2024-03-01", text).spans_outside([])
     cache.open_notes([Use(span.note, [owner], holder or owner)])
     cache.store_pieces(
-        {span: NoteGraph(entities=[ExtractedEntity(name=text, summary="")], facts=[])}, ORIGIN
+        {
+            (span.note, span.start, span.end): NoteGraph(
+                entities=[ExtractedEntity(name=text, summary="")], facts=[]
+            )
+        },
+        ORIGIN,
     )
     return span.note
 
@@ -78,7 +83,9 @@ def test_an_answer_that_arrives_after_its_note_was_forgotten_is_not_kept(tmp_pat
     cache.open_notes([Use(span.note, ["key"], "key")])
 
     cache.forget(["key"])
-    cache.store_pieces({span: NoteGraph(entities=[], facts=[])}, ORIGIN)
+    cache.store_pieces(
+        {(span.note, span.start, span.end): NoteGraph(entities=[], facts=[])}, ORIGIN
+    )
 
     assert not cache.pieces(span.note)
 

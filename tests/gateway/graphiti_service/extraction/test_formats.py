@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway.local.simulator.reading import embedding
+from gateway.local.simulated_model import embedding
 from tests.support.lean_graph import add, entity_names, holding, periods
 from tests.support.scripted_door import note, results
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gateway.graph.candidates import HUB_FACTS
-from gateway.local.simulator.reading import embedding
+from gateway.local.simulated_model import embedding
 from tests.support.lean_graph import add, entity_names, periods
 from tests.support.scripted_door import BAD_OUTPUT, QUOTA, note
 
@@ -144,7 +144,7 @@ async def test_a_note_that_is_left_out_is_asked_again_and_never_stored_empty(lea
     await add(lean, note(BERLIN))
 
     assert entity_names(cypher) == ["Anna", "Berlin"]
-    assert len({json.dumps(asked.body) for asked in door.asked}) == 4  # none for the journal
+    assert len(door.asked) == 4
 
 
 async def test_bad_items_of_an_answer_spoil_nothing_else(lean, door, cypher):
@@ -209,4 +209,8 @@ async def test_calls_bear_the_name_of_their_work_or_are_standalone(lean, door):
     await lean.post("/search", json={"query": "Anna"})
     embedded = await lean.post("/embed", json={"texts": ["Anna"]})
     assert marks(door.embedding_headers) == {(None, "true")}
-    assert embedded.json() == {"model": "simulated", "vectors": [embedding("Anna")]}
+    assert embedded.json() == {
+        "model": "simulated",
+        "vectors": [embedding("Anna")],
+        "is_local": False,
+    }

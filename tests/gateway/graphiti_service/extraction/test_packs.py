@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway.failure import Cause, Failure, Kind
-from gateway.graphiti_service.extraction.notes import MIN_PIECE_CHARS, Note, Span
-from gateway.graphiti_service.extraction.pack_size import PackSize
-from gateway.graphiti_service.extraction.packs import Packs, fill, size_of
+from gateway.graphiti_service.extraction.extractor import MIN_PIECE_CHARS, Note, Span
+from gateway.graphiti_service.extraction.packs import Packs, PackSize, fill, size_of
 from tests.support.scripted_door import BAD_OUTPUT, CUT_OFF, QUOTA, TOO_LARGE
 
 TOO_SLOW = Failure(Kind.UNAVAILABLE, "No answer in time.", cause=Cause.TOO_SLOW)
@@ -22,7 +21,7 @@ class Provider:
     def __init__(self, fail, load=lambda size: None):
         self.load = load
         self.fail, self.outcomes, self.answered = fail, "", []
-        self.packs = Packs(PackSize(12_000, 1500), 20)
+        self.packs = Packs(PackSize(12_000, 1500, 20))
 
     async def ask(self, items):
         return await self.packs.ask(items, self._send)
@@ -51,6 +50,18 @@ def test_pieces_cover_the_text_once_and_fit(pattern, repeats, size):
     assert all(0 < piece.size <= max(size, MIN_PIECE_CHARS) for piece in pieces)
 
 
+@given(
+    st.lists(st.tuples(st.integers(1, 80), st.sampled_from([" ", "\n", "\n\n"])), min_size=1),
+    st.integers(1, 900),
+)
+def test_no_piece_ends_within_a_sentence_of_ordinary_length(fillers, size):
+    sentence = "Tulodor traf Logünpra im Jahr 2024 bei der Marke Atlas."
+    text = "".join(f"{sentence} {'wort ' * words}Ende.{gap}" for words, gap in fillers)
+    [whole] = Note("", text).spans_outside([])
+
+    assert sum(piece.text.count(sentence) for piece in whole.cut(size)) == len(fillers)
+
+
 @pytest.mark.parametrize("count", [2, 5, 6, 11, 20])
 async def test_a_bad_note_fails_three_calls_at_most_and_never_three_in_a_row(count):
     items = spans(*[100] * count)
@@ -71,6 +82,19 @@ async def test_a_note_that_failed_spoils_no_later_pack():
     await provider.ask([bad, *good])
 
     assert provider.outcomes == "F.F"
+
+
+async def test_the_successor_of_a_model_that_was_set_aside_gets_full_packs():
+    set_aside = Failure(Kind.MISCONFIGURED, "The model is set aside.")
+    provider = Provider(lambda _: CUT_OFF if len(provider.outcomes) < 7 else set_aside)
+    items = spans(*[1900] * 6)
+    with pytest.raises(Failure, match="set aside"):
+        await provider.ask(items)
+
+    provider.fail, provider.outcomes = lambda _: None, ""
+    await provider.ask(items)
+
+    assert provider.outcomes == "."
 
 
 async def test_a_shared_failure_ends_the_asking():
@@ -166,3 +190,16 @@ async def test_packs_settle_near_what_the_model_can_answer(fits, failure):
 
     assert provider.outcomes.count("F") <= 4
     assert size_of(provider.answered) / len(provider.outcomes) > min(0.5 * fits, 10_000)
+
+
+@pytest.mark.parametrize(("next_provider", "requests"), [("small", 4), ("large", 1)])
+async def test_packs_grow_back_at_once_when_another_provider_answers(next_provider, requests):
+    provider = Provider(lambda pack: None, load=lambda size: size / 4300)
+    provider.packs.note_answerer("small", "model")
+    await provider.ask(spans(3000))
+    provider.outcomes = ""
+
+    provider.packs.note_answerer(next_provider, "model")
+    await provider.ask(spans(*[1000] * 12))
+
+    assert len(provider.outcomes) == requests

@@ -14,7 +14,7 @@ from graphiti_core.search.search_config_recipes import NODE_HYBRID_SEARCH_RRF
 
 from gateway.graphiti_service.engine import _NoReranker
 from gateway.graphiti_service.openai_client import openai_client
-from gateway.local.simulator import answers
+from simulator import answers
 from tests.support.episodes import RHINE, episode
 
 FLOWS = "The Rhine flows through Basel and Cologne."

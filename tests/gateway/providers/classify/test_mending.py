@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from starlette.responses import JSONResponse
 
-from gateway.calls.episode_calls import EpisodeCalls
+from gateway.calls.call import EpisodeCalls
 from gateway.providers.classify.mending import mend
 from gateway.providers.classify.outcomes import classify
 from gateway.providers.classify.output import SCHEMA_SENTENCE, Wanted

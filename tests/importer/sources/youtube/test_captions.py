@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from importer.errors import Unreadable
-from importer.sources.youtube.captions import Chapter, transcript, without_timestamps
+from importer.sources.youtube.captions import Chapter, read_any, transcript, without_timestamps
 from tests.importer.desk import DATA
 
 AUTOMATIC = (DATA / "importer" / "automatic.vtt").read_text(encoding="utf-8")
@@ -153,3 +153,68 @@ def test_a_speaker_is_named_again_after_a_sentence_and_not_inside_one():
     segments = [{"start": n, "text": text, "speaker": 0} for n, text in enumerate(lines)]
     prose = transcript(json.dumps(segments)).prose
     assert prose == "Speaker 0: I order\nthe timber.\nSpeaker 0: Today."
+
+
+def srt(*lines):
+    """With a pause after each line."""
+    times = (f"00:{n:02}:00,000 --> 00:{n:02}:03,000" for n in range(len(lines)))
+    return "\n".join(f"1\n{time}\n{line}\n" for time, line in zip(times, lines, strict=True))
+
+
+def vtt(*lines):
+    return "WEBVTT\n\n" + srt(*lines).replace(",000", ".000")
+
+
+def whisper(*lines):
+    return json.dumps([{"start": 60 * n, "text": line} for n, line in enumerate(lines)])
+
+
+def plain(*lines):
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("write", [srt, vtt, whisper])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(r"{\an8}Fire the kiln.", r"{\pos(10,20)\i1}Fire{\i0} the\hkiln.", "{y:i}Fire the kiln."),
+        *('<FONT color="#fff" face="Open Sans">Fire</FONT> the kiln.', "{b}Fire{/b} the kiln."),
+        *("<c.yellow>Fire</c><00:00:01.500> the&nbsp;kiln.", "<|0.00|>Fire the kiln.[_TT_150]"),
+        *("[Music] Fire the [Applaus] kiln.", "♪ Fire the kiln. ♪"),
+    ],
+)
+def test_marks_that_are_no_speech_go(write, line):
+    assert transcript(write(line)).prose == "Fire the kiln."
+
+
+@pytest.mark.parametrize("write", [srt, vtt, whisper])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("Keep it < 2 mm thick and > 1000 degrees.", "If a<b and c>d, use List<String>."),
+        *(r"Print {name} and \n in C:\home.", "Take music[0] (the music of R&D).", "x=1&copy=2"),
+        *("[Ada] No, no, no, no!", "It costs 1000000000."),
+    ],
+)
+def test_speech_that_looks_like_a_mark_stays(write, line):
+    assert transcript(write(line)).prose == line
+
+
+@pytest.mark.parametrize("write", [srt, whisper, plain])
+@pytest.mark.parametrize(
+    ("loop", "kept"),
+    [
+        (["Thanks."] * 30, ["Thanks."]),
+        (["Thanks.", "thanks", "[Music]", "Thanks!"], ["Thanks."]),
+        (["Thanks.", "Bye."] * 15, ["Thanks.", "Bye."]),
+        (["So " + "thank you, " * 40 + "bye."], ["So thank you, bye."]),
+    ],
+)
+def test_a_loop_counts_once(write, loop, kept):
+    assert read_any(write(ADA, *loop, BEN)).prose.split("\n") == [ADA, *kept, BEN]
+
+
+@pytest.mark.parametrize("write", [srt, whisper, plain])
+def test_captions_without_speech_are_empty(write):
+    sounds = ["[Music]", "[音楽]", "(wind howling)", "♪♪", "* Musik *", "[BLANK_AUDIO]", "..."]
+    assert read_any(write(*sounds), [Chapter(0, "Intro")]).prose == ""

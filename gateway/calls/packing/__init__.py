@@ -1,1 +1,0 @@
-"""Several calls in one send."""

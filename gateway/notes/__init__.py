@@ -1,0 +1,1 @@
+"""The one owner of a note's history: what was read of it, and since when each sentence stands."""

@@ -1,1 +1,0 @@
-"""A note or video as it is sent: its passages, and the parts that become episodes."""

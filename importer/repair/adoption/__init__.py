@@ -1,1 +1,0 @@
-"""`adopt`: takes over what previous importers did, so that nothing is imported twice."""

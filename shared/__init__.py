@@ -1,0 +1,1 @@
+"""What the gateway and the importer both use. They share code here, and no state."""

@@ -1,0 +1,8 @@
+"""The kinds of source that documents come from."""
+
+from enum import StrEnum
+
+
+class Source(StrEnum):
+    OBSIDIAN = "obsidian"
+    YOUTUBE = "youtube"
