@@ -32,14 +32,15 @@ def restore(release, desk, stack, cypher):
     for file in stored.glob("*/*"):
         copy = shutil.copy(file, desk.write(f"../{file.relative_to(stored)}", ""))
         os.utime(copy, (EDITED if copy.stem in ("Schlüssel", "Ergänzt") else WRITTEN,) * 2)
-    for name, file in (
-        ("queue", desk.config.queue_path),
-        ("state", stack.folder / "state/state.db"),
-        ("extractions", stack.folder / "graphiti-state/extractions.db"),
-    ):
-        file.parent.mkdir(exist_ok=True)
-        with closing(sqlite3.connect(file)) as database:
-            database.executescript((stored / f"{name}.sql").read_text())
+    stores = {
+        "queue": desk.config.queue_path,
+        "state": stack.folder / "state/state.db",
+        "extractions": stack.folder / "graphiti-state/extractions.db",
+    }
+    for dump in stored.glob("*.sql"):
+        stores[dump.stem].parent.mkdir(exist_ok=True)
+        with closing(sqlite3.connect(stores[dump.stem])) as database:
+            database.executescript(dump.read_text())
     cypher((stored / "graph.cypher").read_text())
 
 
@@ -49,9 +50,10 @@ def names_read(desk, names):
     return [name for name in names if f"{name} " in prompts]
 
 
-def test_an_import_of_0_2_finishes_and_its_notes_follow_their_edits(desk, stack, cypher):
+@pytest.mark.parametrize("release", ["0.1", "0.2"])
+def test_an_import_without_quotes_finishes_and_follows_edits(desk, stack, cypher, release):
     desk.configure(min_chars=10, episode_chars=300)
-    restore("0.2", desk, stack, cypher)
+    restore(release, desk, stack, cypher)
     old_facts = cypher(FACTS)
 
     with stack.running():
