@@ -1,9 +1,33 @@
-"""The user's time zone, which is that of the process."""
+"""The user's calendar: the time zone of the process, and months in English and German."""
 
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
 _MINUTE = timedelta(minutes=1)
 _LARGEST_OFFSET = timedelta(hours=18)
+_MONTH_NAMES = (
+    "january januar jänner",
+    "february februar",
+    "march märz maerz marz mrz",
+    "april",
+    "may mai",
+    "june juni",
+    "july juli",
+    "august",
+    "september",
+    "october oktober",
+    "november",
+    "december dezember",
+)
+
+
+def month_called(word: str) -> int:
+    """By its number, its name, or the beginning of that. ValueError if there is none."""
+    if word.isdecimal():
+        return int(word)
+    for number, names in enumerate(_MONTH_NAMES, start=1):
+        if any(name.startswith(word.casefold()) for name in names.split()):
+            return number
+    raise ValueError("is not a date")
 
 
 def local_time(epoch: float) -> datetime:

@@ -34,7 +34,7 @@ _ALL_LOCAL = "All that was found is local, and is not sent to a provider."
 _NOT_CITED = "The model's answer cites none of its sources."
 _FRAME = len('{"id": "999", "text": ""}, ')
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
-_THOUSANDS = re.compile(r"\d{1,3}(?:[.,]\d{3})+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{3})+")
 
 
 class Question(Search):
@@ -113,7 +113,8 @@ def _may_be_sent(piece: Piece, sendable: set[str]) -> bool:
     """An outdated fact may say what its note has taken back. An agent's episode has no note."""
     notes = [piece.note, *filter(None, (remark.note for remark in piece.remarks))]
     is_local = any(note["path"] and key_of(note) not in sendable for note in notes)
-    return not (is_local or piece.is_a_property or piece.is_outdated)
+    is_outdated = piece.is_outdated or any(remark.is_outdated for remark in piece.remarks)
+    return not (is_local or is_outdated or piece.is_a_property)
 
 
 def _outcome(result: Result, question: str, texts: dict[str, str]) -> Json:

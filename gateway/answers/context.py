@@ -25,7 +25,7 @@ Item = TypeVar("Item")
 
 # More are read than can be shown, since some turn out to be the same place.
 _CHARS_FOR_A_FACT, _CHARS_FOR_A_PASSAGE, _LEAST_READ = 120, 300, 5
-_WORTH_OF_ONE_MORE = 0.95  # from the same note, so that many notes are heard
+_WORTH_OF_ONE_MORE = 0.95  # each further hit of one note counts less, so that many appear
 _NOTHING = "Nothing found. Try other words, or fewer filters."
 _LEFT_OUT = (
     "[Left out: {facts:,} facts, all or part of {passages:,} passages. Raise chars for more.]"
@@ -94,7 +94,7 @@ class Context:
     ) -> Candidates:
         """Enough to fill `chars`, the best of each kind first.
 
-        Of notes other than the `preferred` ones, which are by key, only the very best are read.
+        With `preferred` (keys of documents), hits from other notes count only among the very best.
         """
         async with self._capacity.for_one():
             found = await self._searcher.found(search)
@@ -112,8 +112,8 @@ class Context:
                 _read(found.passages, hits[: search.limit], chars),
             )
             notes = [row["note"] for row in rows]
-            old = await superseded(self._query, search.filters, found.moment, notes, history=True)
-        blocks = block_pieces(rows, found.passages.matcher, found.passages.meaning, old)
+            ended = await superseded(self._query, search.filters, found.moment, notes, history=True)
+        blocks = block_pieces(rows, found.passages.matcher, found.passages.meaning, ended)
         unread = Counter(facts=len(ranked) - len(read), passages=len(hits) - len(rows))
         problems = {"warnings": found.passages.warnings, "errors": found.errors}
         return Candidates(facts, blocks, unread, problems)
@@ -121,7 +121,9 @@ class Context:
     async def _facts(self, search: Search, found: Found, scores: dict[str, float]) -> list[Piece]:
         facts = await facts_by_uuid(self._query, list(scores), search.filters, found.moment)
         ended = [uuid for uuid, fact in facts.items() if fact["ended_by"]]
-        facts |= await replaced(self._query, ended, search.group_id, found.moment)
+        with_successors = await replaced(self._query, ended, search.group_id, found.moment)
+        for uuid, fact in with_successors.items():
+            facts[uuid] = fact | {"notes": facts[uuid]["notes"]}  # those that pass the filters
         return _spread(
             (piece, identity(piece.note), scores[uuid] * _WORTH_OF_ONE_MORE ** (2 * repeated))
             for uuid, fact in facts.items()

@@ -21,7 +21,7 @@ from gateway.search.superseded import wording
 from gateway.search.terms import Matcher
 from shared.markdown import Block, Kind, blocks_of
 
-# A block's score is its passage's and its words', each from 0 to 1, and these three.
+# A block scores as its passage does and as its words do, each from 0 to 1, plus these bonuses.
 _WORTH_OF_THE_BLOCK_BEFORE = 0.3  # an answer follows its question, and a command its description
 _WORTH_OF_A_NEARER_WINDOW = 4
 _WORTH_OF_SUBSTANCE = 0.5  # a short paragraph is mostly small talk, unlike a short item or row
@@ -36,6 +36,7 @@ _LEAST_ROOM = 60  # what fits into less is rarely worth reading
 class Remark(NamedTuple):
     text: str
     note: Json | None = None  # that says so
+    is_outdated: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +63,7 @@ class Piece:
     def with_remarks(self, *, name_notes: bool = False) -> str:
         remarks = (
             f"({text} In {note['path']})" if name_notes and note and note["path"] else f"({text})"
-            for text, note in self.remarks
+            for text, note, _ in self.remarks
         )
         return " ".join([self.text, *remarks])
 
@@ -79,7 +80,7 @@ def choose(
     sizes: dict[object, int] = {}
 
     def add(piece: Piece, room: float = chars, *, may_replace: bool = True) -> None:
-        key = piece.note["group_id"], identity(piece.note)
+        key = identity(piece.note)
         own = chosen.get(key, [])
         kept = [other for other in own if not piece.covers(other)]
         if any(other.covers(piece) for other in own) or not (may_replace or kept == own):
@@ -120,13 +121,13 @@ def _remark(fact: Json, about: str = "") -> Remark:
     if not (later := fact.get("replaced_by")):
         return Remark(about + fact["period"])
     text = " ".join(f"{about}{fact['period']}; now: {later['fact']}".split())
-    return Remark(text, next(iter(later["notes"]), None))
+    return Remark(text, next(iter(later["notes"]), None), later["status"] == "outdated")
 
 
 def block_pieces(
-    rows: Sequence[Json], matcher: Matcher, meaning: Meaning | None, lapsed: Sequence[Json]
+    rows: Sequence[Json], matcher: Matcher, meaning: Meaning | None, superseded: Sequence[Json]
 ) -> list[Piece]:
-    """Best first. A row is a passage with its `score`. `lapsed` are what `superseded` gives."""
+    """Best first. A row is a passage with its `score`."""
     blocks = {row["id"]: _blocks(row["chunk"]) for row in rows}
     terms = {
         row["id"]: [matcher.terms_in(f"{_under(row, b)} {b.text}") for b in blocks[row["id"]]]
@@ -146,21 +147,21 @@ def block_pieces(
             return weight(matcher.terms_in(text)) / most + _substance(len(text))
 
         sentences = (sentence.text for sentence in block.sentences)
-        return _quoted(row, block, max(sentences, key=worth), lapsed)
+        return _quoted(row, block, max(sentences, key=worth), superseded)
 
     scores = {}
     for row in rows:
         own, before = blocks[row["id"]], 0.0
-        leads = _leads_of_windows(row["chunk"], meaning)
+        bonuses = _window_bonuses(row["chunk"], meaning)
         for block, its_terms in zip(own, terms[row["id"]], strict=True):
-            piece = _quoted(row, block, block.text, lapsed)
+            piece = _quoted(row, block, block.text, superseded)
             if len(block.text) > _EXCERPT_CHARS and block.kind is not Kind.CODE:
                 piece = replace(piece, excerpt=partial(excerpt, row, block))
-            window = (block.start + block.end) * len(leads) // (2 * own[-1].end)
+            window = (block.start + block.end) * len(bonuses) // (2 * own[-1].end)
             scores[piece] = (
                 row["score"] / best
                 + (weight(its_terms) + _WORTH_OF_THE_BLOCK_BEFORE * before) / most
-                + _WORTH_OF_A_NEARER_WINDOW * leads[window]
+                + _WORTH_OF_A_NEARER_WINDOW * bonuses[window]
                 + _substance(len(block.text) if block.kind is Kind.PARAGRAPH else math.inf)
             )
             before = weight(its_terms)
@@ -182,7 +183,7 @@ def _under(row: Json, block: Block) -> str:
     return " ".join(" > ".join(t for t in above if t and t != row["note"]["title"]).split())
 
 
-def _leads_of_windows(chunk: Json, meaning: Meaning | None) -> list[float]:
+def _window_bonuses(chunk: Json, meaning: Meaning | None) -> list[float]:
     """By how much each stretch of a passage is nearer to the question than their average."""
     if not (meaning and chunk["windows"] and chunk["embedder"] == meaning.embedder):
         return [0]
@@ -192,8 +193,8 @@ def _leads_of_windows(chunk: Json, meaning: Meaning | None) -> list[float]:
     return [cosine - fmean(cosines) for cosine in cosines]
 
 
-def _quoted(row: Json, block: Block, words: str, lapsed: Sequence[Json]) -> Piece:
-    """`words` are the block's, or one of its sentences. That keeps who is speaking."""
+def _quoted(row: Json, block: Block, words: str, superseded: Sequence[Json]) -> Piece:
+    """`words` is the block or one of its sentences. A leading "Name: " stays, as the speaker."""
     note, chunk = row["note"], row["chunk"]
     before, _, after = block.text.partition(words)
     speaker, colon, _ = before[:_SPEAKER_CHARS].partition(": ")
@@ -203,7 +204,7 @@ def _quoted(row: Json, block: Block, words: str, lapsed: Sequence[Json]) -> Piec
     url = url_of(note, chunk["heading"], second, chunk["page"])
     remarks = [
         _remark(fact, "" if fact["quote"] == words else f"{fact['fact']} That is ")
-        for fact in lapsed
+        for fact in superseded
         if fact["note"]["path"] == note["relative_path"]
         and fact["note"]["group_id"] == note["group_id"]
         and wording(fact["quote"]) in wording(words)

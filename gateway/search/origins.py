@@ -33,7 +33,7 @@ class _Episode:
         return note["content_hash"] is None or note["import_key"] == self.markers.get("import_key")
 
     def cited(self, filters: Filters) -> list[Json]:
-        """Empty if what it says is not to be shown. An imported one with no note has lost it."""
+        """The notes to cite. Empty if none passes the filters, or if its imported note is gone."""
         if filters.group_id not in (None, self.group_id):
             return []
         origin = {"name": self.name, "episode_uuid": self.uuid, "group_id": self.group_id}
@@ -50,9 +50,9 @@ def place(note: Json) -> Json:
     }
 
 
-def identity(note: Json) -> tuple[str | None, str]:
+def identity(note: Json) -> tuple[str | None, ...]:
     """The same for all parts of one note."""
-    return note["source"], note["path"] or note["episode_uuid"]
+    return note["group_id"], note["source"], note["path"] or note["episode_uuid"]
 
 
 async def notes_of(query: Query, uuids: Iterable[str], filters: Filters) -> dict[str, list[Json]]:

@@ -5,17 +5,12 @@ from calendar import monthrange
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from gateway.documents.words import fold
+from shared.days import month_called
 
 # What a note of those days gains, where the best match by words and meaning scores 1. A date may be
 # what a note says. "Yesterday" can only mean the note's own day, so those notes come first.
 _WORTH_OF_A_DATE, _WORTH_COUNTED_FROM_TODAY = 0.6, 1.1
 _WRITTEN_UP_WITHIN = timedelta(days=7)
-_MONTHS = """
-january,januar,jan february,februar,feb march,marz,maerz,mar april,apr may,mai june,juni,jun
-july,juli,jul august,aug september,sept,sep october,oktober,oct,okt november,nov
-december,dezember,dec,dez
-"""
 _WEEKDAYS = """
 monday,montag tuesday,dienstag wednesday,mittwoch thursday,donnerstag friday,freitag
 saturday,samstag,sonnabend sunday,sonntag
@@ -24,9 +19,9 @@ _NUMBERS = """
 a,one,einem,einer two,zwei three,drei four,vier five,fünf six,sechs seven,sieben eight,acht
 nine,neun ten,zehn
 """
-_MONTH_OF, _WEEKDAY_OF, _NUMBER_OF = (
+_WEEKDAY_OF, _NUMBER_OF = (
     {name: number for number, names in enumerate(table.split(), 1) for name in names.split(",")}
-    for table in (_MONTHS, _WEEKDAYS, _NUMBERS)
+    for table in (_WEEKDAYS, _NUMBERS)
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _MONTH, _YEAR = r"(?P<month>[^\W\d]{3,9})\.?", r"(?P<year>[12]\d{3})"
@@ -39,7 +34,8 @@ _FORMS = [
         rf"(?:{_DAY} ?(?:of )?)?{_MONTH},? (?:of )?{_YEAR}",
     )
 ]
-_COUNT = rf"\d{{1,3}}|{'|'.join(_NUMBER_OF)}"
+# Not the end of "1.5", "twenty one" or "half a".
+_COUNT = rf"(?<!\d[.,])(?<!ty[ ])(?<!half[ ])(?:\d{{1,3}}|{'|'.join(_NUMBER_OF)})"
 _UNIT = r"(?:day|week|month|year)s?|(?:tag|woche|monat|jahr)(?:e?[ns]?)"
 _LAST = r"last|past|previous|(?:letzt|vorig|vergangen)e[mnrs]?"
 # In quotation marks, "Yesterday" is a song.
@@ -83,10 +79,9 @@ def period_in(query: str, today: date) -> Period | None:
 
 def _dated(query: str) -> tuple[date, date] | None:
     for found in (match for form in _FORMS for match in form.finditer(query)):
-        year, name, day = int(found["year"]), found["month"], found["day"]
-        month = int(name) if name.isdecimal() else _MONTH_OF.get(fold(name), 0)
+        day = found["day"]
         try:
-            first = date(year, month, int(day or 1))
+            first = date(int(found["year"]), month_called(found["month"]), int(day or 1))
         except ValueError:
             continue
         return _calendar("day" if day else "month", first)

@@ -13,6 +13,8 @@ from gateway.search.shown import facts_by_uuid
 from gateway.search.status import Moment, Status
 from shared.markdown import visible
 
+_OF_A_SUCCESSOR = ("uuid", "fact", "status", "notes")
+
 
 def key_of(note: Json) -> str:
     """Of its document. Passages and citations call the path by different names."""
@@ -21,7 +23,7 @@ def key_of(note: Json) -> str:
 
 
 def wording(text: str) -> str:
-    """A text says a quote if its wording holds the quote's."""
+    """Its words, folded and spaced, so that `wording(quote) in wording(text)` finds a quote."""
     return f" {' '.join(map(fold, words_of(text)))} "
 
 
@@ -74,13 +76,16 @@ async def replaced(
         wanted = {uuid for fact in found.values() for uuid in _successors(fact)} - known.keys()
 
     def last_after(fact: Json) -> Json:
-        while later := [known[uuid] for uuid in _successors(fact) if uuid in known]:
-            fact = later[0]
+        """Two facts may end each other: one by its start, and the other by its stated end."""
+        seen = {fact["uuid"]}
+        while later := [uuid for uuid in _successors(fact) if uuid in known and uuid not in seen]:
+            seen.add(later[0])
+            fact = known[later[0]]
         return fact
 
     lasts = {uuid: last_after(known[uuid]) for uuid in uuids if uuid in known}
     return {
-        uuid: known[uuid] | {"replaced_by": {k: last[k] for k in ("uuid", "fact", "notes")}}
+        uuid: known[uuid] | {"replaced_by": {name: last[name] for name in _OF_A_SUCCESSOR}}
         for uuid, last in lasts.items()
         if last["uuid"] != uuid
     }

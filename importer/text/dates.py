@@ -7,27 +7,13 @@ from contextlib import suppress
 from datetime import MAXYEAR, MINYEAR, date, datetime, timedelta
 from typing import NamedTuple
 
-from shared.days import local_time, midnight, zoned
+from shared.days import local_time, midnight, month_called, zoned
 
 DATE_KEYS = (
     *("date", "datum", "upload_date"),
     *("published", "published_at", "date_published", "publish_date", "published_date", "pubdate"),
     *("created", "date_created", "created_at", "created_on", "created_date", "created_time"),
     *("creation_date", "erstellt", "erstellt_am", "erstellungsdatum"),
-)
-_MONTH_NAMES = (
-    "january januar jänner",
-    "february februar",
-    "march märz maerz mrz",
-    "april",
-    "may mai",
-    "june juni",
-    "july juli",
-    "august",
-    "september",
-    "october oktober",
-    "november",
-    "december dezember",
 )
 _TIME = re.compile(
     r"[t ,]+(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))? ?"
@@ -143,7 +129,7 @@ def _first_day(parts: Mapping[str, str]) -> date:
     if "day_of_year" in parts:
         return date(year, 1, 1) + timedelta(days=int(parts["day_of_year"]) - 1)
     if "month" in parts:
-        return date(year, _month(parts["month"]), int(parts.get("day", 1)))
+        return date(year, month_called(parts["month"]), int(parts.get("day", 1)))
     if "day" in parts:
         raise ValueError("names a day but no month")
     return date(year, 3 * int(parts.get("quarter", 1)) - 2, 1)
@@ -181,19 +167,11 @@ def _calendar_day(text: str) -> tuple[int, int, int]:
     for form in _FORMS:
         if match := form.fullmatch(text):
             parts = match.groupdict()
-            return int(parts["year"]), _month(parts["month"] or "1"), int(parts.get("day") or 1)
+            month = month_called(parts["month"] or "1")
+            return int(parts["year"]), month, int(parts.get("day") or 1)
     if match := _EITHER_ORDER.fullmatch(text):
         month, day = sorted((int(match[1]), int(match[2])))
         if day <= 12 and day != month:
             raise ValueError("can be read day first or month first")
         return int(match[3]), month, day
-    raise ValueError("is not a date")
-
-
-def _month(word: str) -> int:
-    if word.isdecimal():
-        return int(word)
-    for number, names in enumerate(_MONTH_NAMES, start=1):
-        if any(name.startswith(word) for name in names.split()):
-            return number
     raise ValueError("is not a date")

@@ -74,11 +74,13 @@ def test_an_answer_cites_its_source_for_one_request_and_nothing_of_it_is_stored(
         ("That was on 04.06.2025, in hall 3.", True),
         ("It costs 50.", False),
         ("It costs 750.", False),
+        ("It weighs 0.250 kg.", True),
+        ("It weighs 250 kg.", False),
         ("There are 2 of them.", False),
     ],
 )
 def test_a_figure_is_checked_against_the_cited_sources_and_the_question(text, is_checked):
-    texts = {"1": "2025-06-04: 1.200 Liter kosten 7,50.", "2": "It has 2 valves."}
+    texts = {"1": "2025-06-04: 1.200 Liter kosten 7,50 und 0,250 kg.", "2": "It has 2 valves."}
     sentences = [{"text": text, "sources": ["1", "9"]}, {"text": "Made up.", "sources": ["9"]}]
     assert cited(sentences, "In hall 3?", texts) == [
         {"text": text, "sources": [1], "checked": is_checked}
@@ -122,6 +124,13 @@ def test_a_source_that_no_longer_holds_says_so(gateway, ports):
     [old] = [source for source in found["sources"] if "8010" in source["quote"]]
     assert "no longer true" in old["remarks"][0]
     assert f"    ({old['remarks'][0]})" in answer_lines(found)
+
+
+def test_an_outdated_fact_is_not_sent_as_the_successor_of_another(gateway, ports):
+    gateway.cypher("MATCH ()-[f {uuid: 'Kiwi has port 8030.'}]->() SET f.outdated = true")
+    ask(gateway, "Kiwi port")
+    [call] = gateway.provider.calls
+    assert "Kiwi has port 8030." not in str(given(call))
 
 
 def test_a_question_about_tasks_is_given_all_of_them_whatever_its_words(gateway):

@@ -92,6 +92,20 @@ def test_filters_apply_and_list_without_a_query(rig):
     assert rig.http.get("/context", params={"q": "boiler", "chars": 5}).status_code == 400
 
 
+def test_an_ended_fact_cites_only_the_notes_that_pass_the_filters(rig):
+    new = fact(rig, "The boiler is new.", note(rig, "Later.md"))
+    notes = [note(rig, f"{folder}/B.md") for folder in ("Work", "Home")]
+    fact(rig, "The boiler is old.", *notes, end="2024-01-01", contradicted_by=[new])
+    sources = ask(rig, "/context", q="boiler", path="Work/")["sources"]
+    assert [source["relative_path"] for source in sources] == ["Work/B.md"]
+
+
+def test_a_path_that_two_groups_have_leaves_nothing_out(rig):
+    for group in ("notes", "other"):
+        put(rig, "B.md", f"The boiler of {group} is old.", group_id=group)
+    assert ask(rig, "/context", q="boiler")["left_out"] == {"facts": 0, "passages": 0}
+
+
 def test_a_local_source_is_marked(rig):
     put(rig, "Offer.md", "The boiler costs 900.", local="it has the tag #local-only")
     put(rig, "Manual.md", "The boiler is old.")

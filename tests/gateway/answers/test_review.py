@@ -54,6 +54,14 @@ def test_a_log_that_tells_of_the_change_itself_is_not_behind(rig):
     assert behind(rig) == []
 
 
+def test_two_facts_may_end_each_other(rig):
+    job, idle = "Anna works at Acme.", "Anna is unemployed."
+    for said, other, start, end in ((job, idle, 2020, 2022), (idle, job, 2022, 2023)):
+        days = {"start": f"{start}-01-01", "end": f"{end}-01-01"}
+        fact(rig, said, note(rig, f"{start}.md", said), quote=said, contradicted_by=[other], **days)
+    assert sorted(behind(rig)) == [("2020.md", job, idle), ("2022.md", idle, job)]
+
+
 def test_the_page_sets_both_quotes_side_by_side(rig, ports):
     page = visit(rig, "/pages/review")
     assert "Runbook still says “Kiwi listens on port 8010.”" in page
