@@ -18,7 +18,7 @@ from chaos.stories import Story
 
 EPISODE_CHARS = 800
 _SYLLABLES = ("ba", "dor", "fe", "gün", "hal", "ki", "lo", "mer", "nu", "ös", "pra", "sel", "tu")
-# No capitals, so the simulated provider finds no fact here. Two of these fill a part.
+# It begins in lower case, so it continues the marker's sentence. Two of these fill a part.
 # It repeats no phrase, since a loop is taken out of captions.
 _FILLER = (
     " und so geht der text noch eine weile weiter, ohne dass darin jemand genannt oder etwas"

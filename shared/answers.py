@@ -43,6 +43,7 @@ def answer_lines(found: Json) -> Lines:
     answer = found["answer"]
     if not answer:
         yield f"No answer. {found['reason']}" if answer is None else "The notes do not say."
+        yield from ["A local note below may."] if found["local"] and answer is not None else ()
     for sentence in answer or ():
         numbers = "".join(f"[{number}]" for number in sentence["sources"])
         doubt = "" if sentence["checked"] else " (Unchecked: its sources lack one of its figures.)"

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import traceback
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -13,6 +14,12 @@ _logger = logging.getLogger("gateway")
 def log(event: str, level: int = logging.INFO, **fields: object) -> None:
     """Log an event. Fields hold ids, classes and numbers, never a note's text."""
     _logger.log(level, event, extra={"fields": fields})
+
+
+def log_fault(event: str, error: Exception, **fields: object) -> None:
+    """With the type and the frames only, since a message can quote a note."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log(event, logging.ERROR, **fields, error=type(error).__name__, traceback=frames)
 
 
 class JsonLines(logging.Formatter):

@@ -1,13 +1,11 @@
 """Background work that outlives its own faults."""
 
 import asyncio
-import logging
-import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
-from gateway.common.logs import log
+from gateway.common.logs import log_fault
 
 RESTART_SECONDS = 5
 _CANCEL_AGAIN_SECONDS = 0.1
@@ -26,10 +24,7 @@ async def _supervise(job: Job) -> None:
         try:
             return await job()
         except Exception as error:
-            # The type and the frames only: a message can quote a note.
-            frames = "".join(traceback.format_tb(error.__traceback__))
-            fields = {"job": job.__qualname__, "error": type(error).__name__, "traceback": frames}
-            log("background job failed; restarting it", logging.ERROR, **fields)
+            log_fault("background job failed; restarting it", error, job=job.__qualname__)
         await asyncio.sleep(RESTART_SECONDS)
 
 

@@ -53,7 +53,7 @@ class Remover:
         cached = [" ".join([key, *sorted(labels)]) for key, labels in staying.items()]
         added = {"import_keys": cached, "episode_uuids": uuids}
         self.state.put("purge", {k: sorted({*owed.get(k, ()), *v}) for k, v in added.items()})
-        self.ledger.forget(uuids, staying)  # it holds the title
+        self.ledger.forget(uuids, staying)  # its entries have the note's title
         await self.state.scrub()
 
     async def purge(self) -> dict[str, Any]:

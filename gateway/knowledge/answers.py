@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -81,7 +81,7 @@ class _Note:
         self.figures = _figures(f"{text}\n{context}")
         self.is_answered = False
         self.entities: dict[str, ExtractedEntity] = {}
-        self.facts: dict[tuple[str, str], ExtractedFact] = {}
+        self.facts: dict[Hashable, ExtractedFact] = {}
         self.dropped = 0
 
     def has_the_figures_of(self, fact: ExtractedFact) -> bool:
@@ -93,7 +93,7 @@ class _Note:
         ends = {"source": self._end(fact.source, listed)}
         if fact.target:
             ends["target"] = self._end(fact.target, listed)
-        key = plain(fact.sentence), plain(fact.quote or "")
+        key = plain(fact.sentence), plain(fact.quote or ""), fact.valid_at, fact.invalid_at
         self.facts.setdefault(key, fact.model_copy(update=ends))
 
     def _end(self, name: str, listed: _Listed) -> str:

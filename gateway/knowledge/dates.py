@@ -11,9 +11,10 @@ from shared.days import midnight, storable
 
 _DATE_FIELDS = ("valid_at", "invalid_at")
 _MONTH = "(?:Jan|Feb|M[aä]r|Apr|Ma[iy]|Ju[nl]|Aug|Sep|O[ck]t|Nov|De[cz])[a-z]{0,6}"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _WRITTEN_DATE = re.compile(
     rf"\b(?:\d{{4}}-\d\d(?:-\d\d)?|\d\d?\.\d\d?\.\d{{4}}"
-    rf"|(?:\d\d?\.? {_MONTH}|{_MONTH} \d\d?\b,?)(?: \d{{4}})?|{_MONTH} \d{{4}})\b"
+    rf"|(?:{_DAY}\.? (?:of )?{_MONTH}|{_MONTH} {_DAY}\b,?)(?: \d{{4}})?|{_MONTH} \d{{4}})\b"
 )
 
 

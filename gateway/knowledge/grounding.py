@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from datetime import datetime
+from itertools import zip_longest
 
 from gateway.common.hashes import digest
 from gateway.knowledge.answers import ExtractedEntity, ExtractedFact, NoteGraph
 from gateway.knowledge.dates import without_dates
 from gateway.knowledge.likeness import plain, telling_words, within, words_of
+from gateway.knowledge.partition import grouped
 from gateway.knowledge.sentences import QuotedText, Sentence, Wording
 from gateway.knowledge.statements import Name, Statement
 
@@ -40,9 +42,12 @@ def statements_in(
         drafted.append(replace(blank, source=names[name]))
         wordings.append(Wording(name))
     text, words = QuotedText(sentences, content), set(words_of(content))
-    for statement, wording in zip(drafted, wordings, strict=True):
-        if found := text.align(wording):
-            yield _identified(resting_on(statement, found.sentences, words))
+    for alike in grouped(zip(drafted, wordings, strict=True), lambda pair: pair[1]):
+        if found := text.align(alike[0][1]):
+            # The first fact goes with the first place, and so on. The last of each takes the rest.
+            facts, places = [fact for fact, _ in alike], [found.sentences, *found.repeats]
+            for fact, place in zip_longest(facts, places):
+                yield _identified(resting_on(fact or facts[-1], place or places[-1], words))
 
 
 def resting_on(statement: Statement, sentences: Sequence[Sentence], words: Set[str]) -> Statement:
@@ -94,5 +99,5 @@ def as_note_graph(statements: Iterable[Statement]) -> NoteGraph:
 
 
 def _identified(s: Statement) -> Statement:
-    said = (plain(s.sentence), s.relation, s.source.plain, *s.rests_on)
+    said = (plain(s.sentence), s.relation, s.source.plain, str(s.valid_at), *s.rests_on)
     return replace(s, id=digest(s.episode, *said)[:32])

@@ -92,6 +92,8 @@ class Alignment(NamedTuple):
     fit: float
     """3 for an exact quote, up to 2 for a loose one, and up to 1 for a paraphrase."""
     sentences: Sequence[Sentence]
+    repeats: Sequence[Sequence[Sentence]] = ()
+    """Later ones that say all of it in the same words, as a log does when a value returns."""
 
 
 class QuotedText:
@@ -116,9 +118,13 @@ class QuotedText:
         about = stems_of([*telling_words(wording.sentence), *names])
         if about and not about & self._known:  # a true quote beside an invented fact
             return None
-        places = islice(self._occurrences(wording.quote), _MAX_OCCURRENCES)
-        best = max(places, key=lambda place: len(about & self._stems_around(place)), default=None)
-        return Alignment(_EXACT_FIT, self._sentences[best]) if best else None
+        places = list(islice(self._occurrences(wording.quote), _MAX_OCCURRENCES))
+        if not places:
+            return None
+        best = max(places, key=lambda place: len(about & self._stems_around(place)))
+        later = [p for p in places if p.start >= best.stop and self._stems[p] == self._stems[best]]
+        repeats = [self._sentences[p] for p in later if about and about <= self._stems_in(p)]
+        return Alignment(_EXACT_FIT, self._sentences[best], repeats)
 
     def align_loosely(self, wording: Wording) -> Alignment | None:
         """A near miss is no match where it differs in the other end or in a figure."""

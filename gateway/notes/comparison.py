@@ -1,17 +1,19 @@
 """Compares a note as it reads now with what was read of it. This is the one place that does."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import filterfalse
+from itertools import filterfalse, product
 from typing import Any
 from urllib.parse import quote
 
 from gateway.knowledge.grounding import is_relative, telling_words_of
 from gateway.knowledge.likeness import words_of
+from gateway.knowledge.partition import grouped
 from gateway.knowledge.statements import Statement
 from gateway.notes import dates as dating
 from gateway.notes.dates import Dates
-from gateway.notes.edits import Edit, has_lost_a_word, to_read_again
+from gateway.notes.edits import Edit, has_lost_a_word, is_quotable, to_read_again
 from gateway.notes.record import Part, Record, Stored, planned
 from gateway.notes.text import Text
 from shared import keys
@@ -33,7 +35,7 @@ class Revision:
     episodes: dict[str, dict[str, Any]]
     """The properties that change, by uuid."""
     spared: dict[str, list[str]]
-    """If answers have to be erased: the keys that they are stored under, and what is spared."""
+    """The keys whose cached answers are to be erased, each with the labels that are spared."""
 
     @property
     def progress(self) -> Progress:
@@ -93,7 +95,7 @@ def _plan(stored: Stored, note: Note, text: Text, dates: Dates, is_edited: bool)
     if is_edited and note.removed == "erase":
         record = record.with_parts(replace(part, is_history=False) for part in record.parts)
     spoiled = (s for s in stored.statements if _must_be_read_again(s, stored, text, dates.note))
-    record = to_read_again(record, spoiled)
+    record = to_read_again(record, [*spoiled, *_said_elsewhere(stored, text)])
     if note.refresh not in (None, record.refresh):
         record = replace(record, refresh=note.refresh)
         record = record.with_parts(part.to_read_again() for part in record.parts)
@@ -105,14 +107,30 @@ def _plan(stored: Stored, note: Note, text: Text, dates: Dates, is_edited: bool)
 
 
 def _must_be_read_again(s: Statement, stored: Stored, text: Text, date: datetime) -> bool:
-    """It has a word that has left the note, or counts from a day that was not the note's."""
+    """A word or a sentence of it has left the note, or it counts from a day that is corrected."""
     was_dated = stored.record.date
     if s.dated == was_dated and s.dated.date() != date.date() and is_relative(s):
         return True
     if s.quote is not None:
-        return bool(s.claim) and has_lost_a_word(s, text.words)
+        return not is_quotable(s, text) or (bool(s.claim) and has_lost_a_word(s, text.words))
     lost = set(words_of(stored.episodes[s.episode].title or "")) - text.words
     return not lost.isdisjoint(telling_words_of(s))
+
+
+def _said_elsewhere(stored: Stored, text: Text) -> Iterator[Statement]:
+    """Claims that have lost their quote, each moved to a section that has all of its words.
+
+    A model states a claim once, however often the text that it is given says so.
+    """
+    stated = {(s.episode, s.section, s.claim) for s in stored.statements}
+    lost = (s for s in stored.statements if s.claim and s.echoed and not is_quotable(s, text))
+    for own in grouped(lost, lambda s: s.episode):
+        sentences = text.sentences_at(stored.record.landed[own[0].episode].covered(text))
+        words = {sentence: text.words_in([sentence]) for sentence in sentences}
+        for s, sentence in product(own, sentences):
+            is_stated = (s.episode, sentence.section, s.claim) in stated
+            if words[sentence].issuperset(s.echoed) and not is_stated:
+                yield replace(s, section=sentence.section)
 
 
 def _rewritten(

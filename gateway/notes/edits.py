@@ -25,6 +25,10 @@ def has_lost_a_word(statement: Statement, words: Collection[str]) -> bool:
     return not all(word in words for word in (*statement.echoed, *statement.borrowed))
 
 
+def is_quotable(statement: Statement, text: Text) -> bool:
+    return all(key in text.sentences for key in statement.rests_on if key != TITLE)
+
+
 def to_read_again(record: Record, statements: Iterable[Statement]) -> Record:
     """The sections of these statements. Without quotes, their whole episodes."""
     sections: dict[str | None, set[str]] = defaultdict(set)
@@ -85,7 +89,7 @@ class Edit:
         # An undone edit gives back no statement that was erased meanwhile.
         record = to_read_again(self._record, lost)
         if self._removed == "erase":
-            removed = (s for s in lost if not self._is_quotable(s))
+            removed = (s for s in lost if not is_quotable(s, self._text))
             staying = _with_descriptions_cleared(staying, removed, self._text.words)
         speaking = {statement.episode for statement in staying}
         parts = (self._after(part, part.uuid in speaking) for part in record.parts)
@@ -101,7 +105,7 @@ class Edit:
         if not self.is_stale(s):
             return self._unchanged(s)
 
-        is_gone = part.has_lost_a_block(text) if part.lacks_quotes else not self._is_quotable(s)
+        is_gone = part.has_lost_a_block(text) if part.lacks_quotes else not is_quotable(s, text)
         lost_a_word = has_lost_a_word(s, self._all_words)
         if self._removed == "end" and (is_gone or lost_a_word) and not is_said_again:
             return replace(s, outdated=False, retracted_at=s.retracted_at or self._at)
@@ -117,15 +121,12 @@ class Edit:
     def _unchanged(self, s: Statement) -> Statement | None:
         lost_a_word = has_lost_a_word(s, self._all_words)
         if lost_a_word and self._removed != "keep":
-            return None  # it only mentions a name, or its section would be stale
+            return None  # a bare mention, since a claim would have made its section stale
         return replace(s, outdated=lost_a_word, retracted_at=None, quote=self._quote(s) or s.quote)
-
-    def _is_quotable(self, s: Statement) -> bool:
-        return all(key in self._text.sentences for key in s.rests_on if key != TITLE)
 
     def _quote(self, s: Statement) -> str | None:
         """As the note has it now."""
-        if not self._is_quotable(s):
+        if not is_quotable(s, self._text):
             return None
         title = self._text.head.partition("\n")[0].removeprefix("# ")
         return " ".join(title if k == TITLE else self._text.sentences[k].text for k in s.rests_on)

@@ -122,7 +122,7 @@ class Keeper:
             revision = await asyncio.to_thread(revise, stored, note, text, dates)
             if revision.spared:
                 lost_words = _words_in(stored.episodes.values()) - text.words
-                self._episodes.ledger.forget(stored.record.landed)  # it holds the title
+                self._episodes.ledger.forget(stored.record.landed)  # its entries have the old title
                 await self._episodes.remover.erase_answers(revision.spared, [], lost_words)
             self._memory.put(note.key, note.group_id, revision.dates, now)
             await self._graph.transact(partial(_write, stored, revision, now))

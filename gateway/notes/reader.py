@@ -1,13 +1,15 @@
 """The importer's routes for notes. Reading posts their unread parts as one batch of episodes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from gateway.common.logs import log_fault
 from gateway.episodes.door import EpisodeDoor
 from gateway.episodes.graphiti import Graphiti
 from gateway.episodes.results import EpisodeResult
@@ -25,28 +27,39 @@ from shared.wire import Batch, Note, NoteName, Reading, Readings, Result
 
 CUT_OFFS_BEFORE_HALVING = 2
 
+Done = TypeVar("Done")
 _of_note = TypeAdapter(OfNote)
 
 
 def note_routes(keeper: Keeper, episodes: EpisodeDoor, graphiti: Graphiti) -> list[Route]:
-    """The work goes on if the caller leaves."""
-    reader, work = Reader(keeper, episodes, graphiti), episodes.work
+    reader = Reader(keeper, episodes, graphiti)
+
+    async def run(work: Coroutine[Any, Any, Done]) -> Done:
+        """It goes on if the caller leaves. A fault of ours on one note stops no other."""
+        try:
+            return await episodes.work.run(work)
+        except Failure:
+            raise
+        except Exception as fault:
+            log_fault("work on a note failed", fault)
+            message = f"The gateway met an unexpected {type(fault).__name__}. See its log."
+            raise Failure(Kind.GRAPHITI_ERROR, message) from None
 
     async def put(request: Request) -> Response:
-        progress = await work.run(keeper.put(await read_model(request, Note)))
+        progress = await run(keeper.put(await read_model(request, Note)))
         return JSONResponse(progress.model_dump())
 
     async def gone(request: Request) -> Response:
-        await work.run(keeper.gone(await read_model(request, NoteName)))
+        await run(keeper.gone(await read_model(request, NoteName)))
         return JSONResponse({"gone": True})
 
     async def forget(request: Request) -> Response:
-        forgotten = await work.run(keeper.forget(await read_model(request, NoteName)))
+        forgotten = await run(keeper.forget(await read_model(request, NoteName)))
         return JSONResponse(forgotten.model_dump())
 
     async def read(request: Request) -> Response:
         batch = await read_model(request, Batch)
-        readings = Readings(notes=await work.run(reader.read(batch, request.state.request_id)))
+        readings = Readings(notes=await run(reader.read(batch, request.state.request_id)))
         return Response(readings.model_dump_json(), media_type=JSONResponse.media_type)
 
     return [
@@ -101,9 +114,9 @@ class Reader:
 
             sent = [share for share in shares if not isinstance(share, Reading)]
             posts = [self._post(revision, part) for revision, parts in sent for part in parts]
-            verdicts = iter(await self._episodes.post(posts, request_id) if posts else ())
+            outcomes = iter(await self._episodes.post(posts, request_id) if posts else ())
             return [
-                share if isinstance(share, Reading) else await self._book(*share, verdicts)
+                share if isinstance(share, Reading) else await self._book(*share, outcomes)
                 for share in shares
             ]
 
@@ -156,12 +169,12 @@ class Reader:
         return Submission.in_batch(body)
 
     async def _book(
-        self, revision: Revision, sent: Sequence[Part], verdicts: Iterator[EpisodeResult]
+        self, revision: Revision, sent: Sequence[Part], outcomes: Iterator[EpisodeResult]
     ) -> Reading:
         results, after = [], {}
-        for part, verdict in zip(sent, verdicts, strict=False):
-            after[part.identity] = own = _after(part, verdict, revision)
-            size, reply = part.size(revision.text), verdict.as_json()
+        for part, outcome in zip(sent, outcomes, strict=False):
+            after[part.identity] = own = _after(part, outcome, revision)
+            size, reply = part.size(revision.text), outcome.as_json()
             results.append(
                 Result(label=part.label, chars=size, reply=reply, is_halved=len(own) > 1)
             )
@@ -172,10 +185,10 @@ class Reader:
         return Reading(**dict(revision.progress), results=results)
 
 
-def _after(part: Part, verdict: EpisodeResult, revision: Revision) -> Sequence[Part]:
+def _after(part: Part, outcome: EpisodeResult, revision: Revision) -> Sequence[Part]:
     """What stands in its place now: itself, or its halves if it seems too long."""
-    if not (failure := verdict.failure):
-        return [replace(part, uuid=verdict.episode_uuid, degraded=verdict.degraded)]
+    if not (failure := outcome.failure):
+        return [replace(part, uuid=outcome.episode_uuid, degraded=outcome.degraded)]
     part = replace(part, cut_offs=part.cut_offs + (failure.cause is Cause.CUT_OFF))
     is_too_long = failure.cause is Cause.TOO_LARGE or (
         failure.cause is Cause.CUT_OFF and part.cut_offs >= CUT_OFFS_BEFORE_HALVING

@@ -40,7 +40,7 @@ SELECT min(sent_at, :now) FROM (
 _RESERVED = "The rest of the day's calls is kept for other programs by LIMIT_RESERVE_PER_DAY."
 _FOR_QUESTIONS = "The day's last calls are kept for questions, since one was asked this week."
 KEPT_FOR_QUESTIONS, KEPT_FOR_SECONDS = 5, 7 * DAY
-# What questions have left is spent before it lapses. Only so can a raised quota come to light.
+# At the day's end, the import may use the calls kept for questions. That reveals a raised quota.
 _LAST_CHANCE_SECONDS = 1800
 _AGAINST_CAP: dict[Unit, Weight] = {"calls": "1", "tokens": "day_tokens"}
 _AGAINST_QUOTA: dict[Unit, Weight] = {"calls": "answered", "tokens": "answered * day_tokens"}

@@ -87,6 +87,10 @@ class ModelWatch:
         if not self._in_a_row:
             self._blocks.end_streak()
 
+    def note_other_model(self) -> None:
+        """What counted against the last model does not count again: the notes may be at fault."""
+        self._in_a_row.clear()
+
     def resume(self) -> None:
         self._blocks.clear()
         self._failed_before.clear()

@@ -52,7 +52,7 @@ class Quota(BaseModel):
         """None once the provider has answered more than the limit, which must have been raised."""
         began = self.day_began(now)
         left, used_unseen = self.limit - used_since(began), used_since(self.seen_at)
-        if left < 0 < used_unseen:
+        if left < 0 and used_unseen:
             return None
         if self.renews_at is not None and began <= self.seen_at:
             if used_unseen > self.left:  # others may use the key too, which our count misses

@@ -244,7 +244,7 @@ class Provider:
         model = self._resolved(request.model)
         if (self.config.model or request.model) == ANY_FREE_MODEL:
             self.catalogue.pass_over(model, last)
-            self.watch.resume()
+            self.watch.note_other_model()
         else:
             self.watch.set_aside(model, last)
 

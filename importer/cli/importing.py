@@ -73,7 +73,7 @@ def run(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Scan, write the chunk graph, and send what is due."""
+    """Scan, bring search up to date, and send what is due."""
     if ids != bool(records):
         raise UsageError("Name records as --ids N...")
     if force_id is not None and (records != [force_id] or every):

@@ -8,7 +8,7 @@ from importer.errors import Failure
 from importer.queue.records import MODEL_SET_ASIDE, Change, Phase, Record, Step
 
 BACKOFF_SECONDS = (60, 5 * 60, 15 * 60, 3600, 4 * 3600, 12 * 3600)
-WASTED_CALLS_A_DAY = 10
+WASTED_CALLS_BEFORE_A_LONG_WAIT = 5
 LONGEST_WAIT_DAYS = 14
 OUTAGES_BEFORE_PROBE = 3
 _EXCUSE = "the model that failed on it was set aside"
@@ -68,8 +68,7 @@ def _rationed(record: Record, calls: int, now: float, batches: bool) -> Record:
     is_replayed = not record.wasted_calls and not batches
     wasted = record.wasted_calls + calls
     record = replace(record, wasted_calls=wasted, failing_since=since, singly=True)
-    # The next attempt at most doubles the waste, so below half of the allowance it may go now.
-    if is_replayed or wasted <= WASTED_CALLS_A_DAY / 2:
+    if is_replayed or wasted <= WASTED_CALLS_BEFORE_A_LONG_WAIT:
         return record
     day = 2 * BACKOFF_SECONDS[-1]  # benchmarks scale the backoff to their own clock
     # A wait in proportion to the failure's age makes each day cheaper than the one before.
@@ -103,7 +102,7 @@ def _noting(record: Record, failure: Failure) -> Record:
 class Interrupted:
     """The batch that a kill or a global failure stopped.
 
-    It goes first and is cut the same way, so that the gateway's journal still fits its calls. If it
+    It goes first and is cut the same way, so that the answers that were paid for still fit. If it
     keeps meeting outages, its text may be their cause; a probe, which is one other record, tells.
     """
 

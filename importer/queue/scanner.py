@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
+from itertools import count, product
 from typing import Any
 
 from importer.clock import Clock
-from importer.config import Config
+from importer.config import Config, matches
 from importer.queue.changes import follow
 from importer.queue.identity import identify
 from importer.queue.order import edits_due_at, pattern_warnings
@@ -17,7 +17,7 @@ from importer.queue.store import Store
 from importer.sources.document import Document
 from importer.sources.folder import Reader
 from importer.sources.inventory import Found, Inventory, Memory, Sighting, finding_of
-from importer.sources.scope import REASONS, Exclusion, reason_of
+from importer.sources.scope import REASONS, Exclusion, local_by_path, reason_of
 from importer.sources.vault import Vault
 from importer.sources.youtube.library import BegunVideo, VideoLibrary
 from shared import keys
@@ -84,6 +84,10 @@ class Scanner:
             inventories[source] = reader.scan()
             changes += self._follow(records, inventories[source])
         found = [(source, path) for source, each in inventories.items() for path in each.found]
+        if cause := self._renamed_local_folder(changes, found):
+            inventories[Source.OBSIDIAN] = unread = Inventory(Source.OBSIDIAN)
+            unread.add_outage("", cause)
+            return Scan(inventories, [c for c in changes if c.record.source is not unread.source])
         inventories[Source.OBSIDIAN].warnings += pattern_warnings(self.config, found)
         return Scan(inventories, changes)
 
@@ -144,6 +148,24 @@ class Scanner:
             youtube_id=found.youtube_id,
             queued_at=self._clock.now(),
         )
+
+    def _renamed_local_folder(
+        self, changes: Iterable[Change], found: Sequence[tuple[Source, str]]
+    ) -> str | None:
+        """Tidying must not send local notes, so the vault waits until the rule has followed."""
+        config, source = self.config, Source.OBSIDIAN
+        idle = [p for p in config.local_only if not any(matches(p, *note) for note in found)]
+        moved = (c.record for c in changes if c.event == "renamed" and c.record.local)
+        for record, pattern in product(moved, idle):
+            old = (self.store.record(record.id) or record).relative_path
+            is_folder_gone = not (config.vault / old).parent.is_dir()
+            is_uncovered = not local_by_path(source, record.relative_path, config)
+            if matches(pattern, source, old) and is_folder_gone and is_uncovered:
+                return (
+                    f"the vault while {pattern!r} in local_only matches nothing, and its notes, "
+                    f"such as {record.relative_path}, would be sent. Correct or remove that entry"
+                )
+        return None
 
     def _follow(self, records: Sequence[Record], inventory: Inventory) -> list[Change]:
         config, recall, now = self.config, self.store.recall, self._clock.now()

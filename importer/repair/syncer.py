@@ -110,7 +110,9 @@ class Syncer:
         return self.store.to_forget(opt_outs=self.config.on_opt_out == "forget")
 
     def _owed(self) -> list[Record]:
-        chosen = [r for r in self.store.records() if self.only is None or r.id in self.only]
+        """Whatever `only` says, what has left a note goes, or the judge could be shown it."""
+        records = self.store.records()
+        chosen = [r for r in records if self.only is None or r.id in self.only or r.was_sent]
         return [r for r in notes.out_of_sync(chosen, self.config) if r.id not in self._skipped]
 
     def _stamp(self, record: Record) -> str:

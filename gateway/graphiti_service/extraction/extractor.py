@@ -132,16 +132,15 @@ class Extractor:
                 break
         else:
             raise Failure(Kind.BAD_OUTPUT, "The model's answer leaves the note out.")
-        useful = {}
+        answered = {}
         for number, graph in graphs.items():
             span = spans.pop(number)
             is_degraded = not graph.facts and is_prose(span.text)
             graph = graph.model_copy(update={"is_degraded": is_degraded})
             pieces[span.whole][span.start, span.end] = graph
-            if not is_degraded:
-                useful[span.note, span.start, span.end] = graph
+            answered[span.note, span.start, span.end] = graph
         self._packs.note_answerer(answer.provider, answer.model)
-        self._cache.store_pieces(useful, Origin(NOTE_GRAPHS.label, answer.model))
+        self._cache.store_pieces(answered, Origin(NOTE_GRAPHS.label, answer.model))
         return list(spans.values()), answer.load
 
 

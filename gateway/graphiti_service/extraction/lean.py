@@ -61,7 +61,7 @@ class LeanPipeline:
                 await changes.add(query, new, now, vectors)
 
         landing = [arrival for arrival in arrivals if arrival.uuid not in failures]
-        for arrival in landing:  # first, since after the commit a repeat would not come here
+        for arrival in landing:  # before the commit, after which a retry skips this pipeline
             self._cache.store_pieces(arrival.graphs_of_sections(), _CUT_FROM_AN_ANSWER)
         await self._graph.transact(write)
         self._cache.mark_landed(key for a in landing for key in (a.whole.key, *a.sections))
@@ -77,6 +77,7 @@ class LeanPipeline:
         second = await self._extract({a: list(a.misdated) for a in once}, failures)
         for arrival, found in second.items():
             if (read := replace(arrival, redated=found)).would_lose_all:
+                self._cache.forget([read.uuid])  # or the retry would get the same answer
                 problem = "The model finds nothing in a note that has facts, so those stay."
                 failures[read.uuid] = Failure(Kind.BAD_OUTPUT, problem, cause=Cause.USELESS)
             else:
@@ -85,7 +86,7 @@ class LeanPipeline:
 
     def _from_its_sections(self, arrival: Arrival) -> Arrival | None:
         """With no request, if there is nothing to read or the cache has every section."""
-        if self._cache.pieces(arrival.whole.key):  # it has the descriptions in full
+        if self._cache.pieces(arrival.whole.key):  # the copies by section have shorter descriptions
             return None
         graphs = [g for key in arrival.sections for g in self._cache.pieces(key).values()]
         is_known = not arrival.body or 0 < len(graphs) == len(arrival.sections)

@@ -26,6 +26,7 @@ from gateway.providers.classify.waits import named_wait
 QUOTA_WAIT_SECONDS = 3600
 # Providers echo the key in these errors, so none of their words are passed on.
 AUTH_MESSAGE = "The provider refuses the API key."
+_HOSTS_KEY = "The model's host refuses the key that the provider sends it."
 
 Test = Callable[[ProviderError], bool]
 
@@ -231,6 +232,8 @@ def _requested_json(answer: output.Answer, wanted: Wanted, is_relayed: bool) -> 
 def _failure(error: ProviderError, reply: Reply, now: float) -> Failure:
     rule = next(rule for rule in RULES if rule.fits(error))
     kind = rule.kind
+    if kind is Kind.AUTH and error.get("provider_name"):
+        return Failure(Kind.UNAVAILABLE, _HOSTS_KEY)
     if kind is Kind.AUTH:
         return Failure(kind, AUTH_MESSAGE)
     wait = None

@@ -96,6 +96,8 @@ def test_an_end_that_is_misspelt_or_not_listed_loses_no_fact(end, listed):
         ("1,5 TB", "1.5 TB", True),
         ("a backup at 9 Uhr", "a backup at 09:00", True),
         ("16 GB since yesterday", "16 GB since 2024-02-29", True),
+        ("16 GB since yesterday", "16 GB since March 3rd, 2024", True),
+        ("16 GB since yesterday", "16 GB since the 3rd of March", True),
         ("16 GB since last year", "16 GB since 2023", True),
     ],
 )

@@ -136,6 +136,20 @@ async def test_a_model_that_keeps_failing_makes_way_and_needs_no_person(tmp_path
 
 
 @in_virtual_time
+async def test_the_same_notes_set_only_one_model_aside(tmp_path):
+    models = [Model(id="first"), Model(id="second")]
+    async with offering(tmp_path, models) as door:
+        for index in range(len(models)):
+            await extract(door)
+            models[index] = models[index].model_copy(update={"flaw": Flaw.INVENTS})
+            for number in range(4):
+                await extract(door, f"{NOTE} Atlas has {number} disks.")
+        models[1] = Model(id="second")
+
+        assert ((await extract(door)).status_code, asked(door)[-1]) == (200, "SECOND")
+
+
+@in_virtual_time
 async def test_resume_chooses_again_at_once_and_does_not_just_call_the_provider_usable(tmp_path):
     async with offering(tmp_path, [Model(id="trains", trains=True)]) as door:
         await extract(door)

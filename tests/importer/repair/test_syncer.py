@@ -8,6 +8,7 @@ from unittest.mock import patch
 import pytest
 from starlette.responses import JSONResponse
 
+from gateway.notes.text import Text
 from importer.client.gateway import Gateway
 from importer.queue.order import LONGEST_GATHER_SECONDS
 from importer.queue.store import Store
@@ -271,3 +272,28 @@ def test_the_queue_is_rewritten_after_an_edit_only_if_words_have_left_it(online,
         assert [rewrites_after_edit(topic) for topic in "BCD"] == [1, 0, 0]
         rig.service.script.append(JSONResponse({}, 500))
         assert [rewrites_after_edit(topic) for topic in "EFG"] == [0, 1, 0]
+
+
+def test_a_run_of_named_records_first_erases_what_has_left_the_others(online, rig):
+    online.write("a.md", note("Eins") + SECRET)
+    online.write("b.md", note("Zwei"))
+    online.run()
+    online.write("a.md", note("Eins") + SECRET + "#local-only")
+    online.write("b.md", note("Drei"))
+
+    assert online.cli("reconcile", "b.md").exit_code == 0
+
+    assert "Zaunkoenig" not in str(contents(rig))
+
+
+def test_a_note_that_the_gateway_trips_over_stops_no_other(online, rig):
+    def parse(text, *more):
+        return Text(text, *more) if "Eins" not in text else {}[text]
+
+    online.write("a.md", note("Eins"))
+    online.write("b.md", note("Zwei"))
+    with patch("gateway.notes.keeper.parsed", parse):
+        online.run()
+
+    assert dict(online.states())["b.md"] == "done"
+    assert any("a.md" in line and "unexpected KeyError" in line for line in online.said)

@@ -118,3 +118,27 @@ def test_only_a_note_that_asks_to_be_local_keeps_its_video_from_the_provider(des
     desk.write(f"YouTube/Vortrag [{VIDEO}].md", body)
     desk.scan()
     assert ((f"downloads:{VIDEO}", "queued") in desk.states()) is is_sent
+
+
+def test_a_renamed_local_folder_stops_the_scan_until_its_rule_has_followed(desk):
+    desk.configure(local_only=["Projekte/"])
+    desk.write("Projekte/A.md", note("Ada"))
+    desk.scan()
+    desk.move("Projekte", "Kunden")
+    desk.write("Kunden/Neu.md", note("Bob"))
+
+    [outage] = desk.scan()["outages"]
+
+    assert "'Projekte/' in local_only matches nothing" in outage
+    assert desk.states() == [("Projekte/A.md", "done")]
+    desk.configure(local_only=["Kunden/"])
+    assert desk.scan()["outages"] == []
+    assert desk.states() == [("Kunden/A.md", "done"), ("Kunden/Neu.md", "done")]
+
+
+def test_the_last_note_may_be_moved_out_of_a_local_folder(desk):
+    desk.configure(local_only=["Inbox/"])
+    desk.write("Inbox/A.md", note("Ada"))
+    desk.scan()
+    desk.move("Inbox/A.md", "A.md")
+    assert (desk.scan()["outages"], desk.states()) == ([], [("A.md", "queued")])

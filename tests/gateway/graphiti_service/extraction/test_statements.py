@@ -103,14 +103,14 @@ async def test_a_question_without_a_verdict_is_asked_again(lean, door, cypher):
     assert (SMALL, 2020, 2022) in periods(cypher)
 
 
-async def test_prose_that_yields_nothing_is_degraded_and_not_cached(lean, door, cypher):
+async def test_prose_that_yields_nothing_is_degraded_and_not_paid_for_again(lean, door, cypher):
     batch = [note(PROSE), note("- milk\n- eggs"), note("Tom OWNS Pump")]
     assert [result["degraded"] for result in await results(lean, batch)] == [True, False, False]
 
     cypher("MATCH (n) DETACH DELETE n")
-    await results(lean, batch)
 
-    assert [note["text"] for note in door.extractions[-1].notes] == [PROSE]
+    assert [result["degraded"] for result in await results(lean, batch)] == [True, False, False]
+    assert len(door.extractions) == 1
 
 
 async def test_a_note_that_only_gets_useless_answers_lands_as_degraded(lean, door):

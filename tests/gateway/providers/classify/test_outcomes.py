@@ -58,6 +58,7 @@ def test_sampled_replies_get_their_class_and_wait(sample):
         (200, {"code": "429", "message": "Busy."}, "rate_limited"),
         (200, {"code": "rate_limit_exceeded", "message": "Busy."}, "rate_limited"),
         (200, {"code": 401, "message": "User not found."}, "auth"),
+        (401, {"metadata": {"provider_name": "Host", "raw": "Invalid token."}}, "unavailable"),
         (200, {"code": "server_error", "message": "Oh."}, "unavailable"),
         (400, "Your credit balance is too low to access the API.", "quota_exhausted"),
         (400, "API key expired. Please renew it.", "auth"),
