@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from shared.report import counted
+
 NOTE_CHARS = 12_000  # of one answer of read_note
 _QUOTE_CHARS = 300
 _SUMMARY_CHARS = 300
@@ -65,12 +67,12 @@ def answer_lines(found: Json) -> Lines:
             yield from (f"    ({remark})" for remark in source["remarks"])
             if source["url"] and source["source"] != "youtube":
                 yield f"    {source['url']}"
-    yield from ("", f"This cost {_counted(found['requests'], 'request')}.")
+    yield from ("", f"This cost {counted(found['requests'], 'request')}.")
 
 
 def entities_lines(found: Json) -> Lines:
     yield "The most mentioned:" if found["entities"] else "There are no entities so far."
-    yield from (f"- {e['name']} ({_counted(e['fact_count'], 'fact')})" for e in found["entities"])
+    yield from (f"- {e['name']} ({counted(e['fact_count'], 'fact')})" for e in found["entities"])
     yield from _more("entities", found["total"], found["offset"] + len(found["entities"]))
 
 
@@ -95,7 +97,7 @@ def entity_lines(entity: Json) -> Lines:
     if entity["other_matches"]:
         yield "The name also fits these. Give the uuid as the name to read one:"
     for other in entity["other_matches"]:
-        about = f"{_counted(other['fact_count'], 'fact')}, uuid {other['uuid']}"
+        about = f"{counted(other['fact_count'], 'fact')}, uuid {other['uuid']}"
         summary = _short(other["summary"], _SUMMARY_CHARS // 3)
         yield f"- {other['name']} ({about}) {summary}".rstrip()
 
@@ -118,7 +120,7 @@ def path_lines(found: Json) -> Lines:
 
 
 def changes_lines(found: Json) -> Lines:
-    counts = _counted(found["notes_total"], "note"), _counted(found["total"], "fact")
+    counts = counted(found["notes_total"], "note"), counted(found["total"], "fact")
     yield f"Since {found['since'][:10]}: {', '.join(counts)}."
     yield from _notes("Notes:", found["notes"], found["notes_total"], found["offset"])
     yield from _facts(found["facts"], found["total"], found["offset"])
@@ -223,10 +225,6 @@ def _change(item: Json) -> str:
 def _more(what: str, total: int, given: int) -> Lines:
     if total > given:
         yield f"[{total - given:,} more {what}. Ask again with offset {given}.]"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _short(text: str, most: int) -> str:

@@ -1,10 +1,15 @@
-"""The hashes that identify a version of a note and its chunks. Neo4j stores them."""
+"""The hashes by which the stores know a text, a version of a note and its chunks."""
 
 import hashlib
+import json
 
 
 def sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def digest(*parts: str) -> str:
+    return sha256(json.dumps(parts))
 
 
 def import_key(source: str, relative_path: str, content_hash: str) -> str:

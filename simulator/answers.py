@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from gateway.common.json_values import Json
 from gateway.local.simulated_model import (
-    Json,
     cited_answer,
     first_date,
     names,

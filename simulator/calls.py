@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from gateway.local.simulated_model import Json
+from gateway.common.json_values import Json
 from simulator.answers import answer, is_known
 
 # In `json_object` mode, the schema ends a message.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict
 
-from gateway.local.simulated_model import Json
+from gateway.common.json_values import Json
 from simulator.flaws import Flaw
 
 _OPTIONAL = ("temperature", "reasoning", "response_format")

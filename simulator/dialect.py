@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from gateway.local.simulated_model import Json
+from gateway.common.json_values import Json
 
 
 class Dialect(BaseModel):

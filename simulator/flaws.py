@@ -3,7 +3,7 @@
 import json
 from enum import StrEnum
 
-from gateway.local.simulated_model import Json
+from gateway.common.json_values import Json
 
 _MADE_UP = {"quote": "zebras graze", "source": "Zebra", "target": "Veld", "fact": "Zebras graze."}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from gateway.local.simulated_model import Json
+from gateway.common.json_values import Json
 from simulator.behaviour import Behaviour, Decision, Fault
 from simulator.calls import Call
 

@@ -96,8 +96,8 @@ class Context:
 
         With `preferred` (keys of documents), hits from other notes count only among the very best.
         """
-        async with self._capacity.for_one():
-            found = await self._searcher.found(search)
+        async with self._capacity.slot():
+            found = await self._searcher.find(search)
             ranked = found.facts[search.offset :]
             read = ranked[: min(max(chars // _CHARS_FOR_A_FACT, _LEAST_READ), search.limit)]
             hits = _spread((hit, hit.note, hit.score) for hit in found.hits)

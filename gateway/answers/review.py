@@ -11,6 +11,7 @@ from typing import Any
 
 from rapidfuzz.distance import Indel
 
+from gateway.common.json_values import Json
 from gateway.graph import review, statements
 from gateway.knowledge.likeness import Spelling, kind_stems, plain, stems_of, words_of
 from gateway.search import names
@@ -18,7 +19,6 @@ from gateway.search.explorer import Explorer, View
 from gateway.search.questions import Filtered, Question
 from gateway.search.superseded import superseded
 
-Json = dict[str, Any]
 _LEAST_LIKENESS = 0.88  # "the old Prius" and "the new Prius" have less
 _LETTERS_OF_A_KEY = 4
 _MOST_OF_A_KEY = 40  # a beginning that more names share singles out none

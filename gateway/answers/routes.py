@@ -26,7 +26,7 @@ def question_routes(
 
     return [
         _get("/documents/search", questions.Search, searcher.passages),
-        _get("/search", questions.Search, searcher.everything),
+        _get("/search", questions.Search, searcher.search),
         _get("/entities", questions.EntitiesQuestion, explorer.entities),
         _get("/entities/{uuid}", questions.EntityQuestion, explorer.entity),
         _get("/documents/named", questions.NamedQuestion, explorer.notes_named),

@@ -8,11 +8,11 @@ from functools import cached_property
 
 from gateway.calls.packs import pack_key
 from gateway.calls.resend import History
-from gateway.common.hashes import sha256
 from gateway.failure import Failure, Kind
 from gateway.providers.classify.replies import Reply
 from gateway.providers.request import ProviderRequest
 from gateway.providers.upstream import CHAT, Relay
+from shared.keys import sha256
 
 
 def loop_time() -> float:

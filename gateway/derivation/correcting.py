@@ -11,9 +11,9 @@ from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from typing import Any
 
 from gateway.common.clock import Clock, now_by
+from gateway.common.json_values import Json
 from gateway.common.tasks import Tasks
 from gateway.derivation.scope import Touched
 from gateway.derivation.update import update
@@ -35,7 +35,6 @@ from gateway.knowledge.statements import claim_key
 from gateway.storage.state import State
 
 CLICK_SECONDS = 10  # a page waits no longer for notes that are being read
-Json = dict[str, Any]
 
 
 @dataclass

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from itertools import chain, islice
 from typing import Any
 
-from gateway.common.hashes import sha256
 from gateway.common.logs import log
 from gateway.common.tasks import wait_at_most
 from gateway.documents import passages
@@ -15,6 +14,7 @@ from gateway.failure import Failure, Kind
 from gateway.graph import documents, links
 from gateway.graph.connection import Graph, Query, Result
 from gateway.graph.indexes import Indexes
+from shared.keys import sha256
 
 # The rest of a longer document gets its terms in the background, so that no write takes long.
 TERMS_A_WRITE = 200

@@ -8,9 +8,9 @@ from collections.abc import Container, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
-from gateway.common.hashes import sha256
 from gateway.documents.words import HAS_TERMS, gram_terms, stem_terms, whole_name
 from gateway.graph.connection import Rows
+from shared.keys import sha256
 from shared.markdown import Block, Kind, blocks_of, links_of, visible
 from shared.markdown.passages import OVERLAP_CHARS
 

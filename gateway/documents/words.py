@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import Stemmer  # type: ignore[import-not-found]
 
-from gateway.common.hashes import sha256
+from shared.keys import sha256
 
 GRAM_LETTERS = 4
 COMPOUND_LETTERS = 6  # a shorter word is not searched for parts

@@ -7,10 +7,10 @@ from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, Field
 
-from gateway.common.hashes import sha256
 from gateway.failure import Failure, Kind
 from gateway.graph.episodes import MAX_NAME_CHARS, part_identity, read_markers
 from gateway.web.messages import parse_object
+from shared.keys import sha256
 from shared.wire import MAX_BATCH
 
 Read = TypeVar("Read")

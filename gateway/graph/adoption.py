@@ -11,11 +11,11 @@ from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from gateway.common.hashes import digest
 from gateway.graph import statements
 from gateway.graph.connection import Query
 from gateway.graph.values import Read, Write, moment, texts
 from gateway.knowledge.statements import Name, Outcome, Statement, Verdict, claim_key
+from shared.keys import digest
 
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 

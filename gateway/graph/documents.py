@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from gateway.common.hashes import sha256
 from gateway.graph import links
 from gateway.graph.connection import Query, Rows
 from shared import wire
+from shared.keys import sha256
 
 FORMAT = 3
 

@@ -9,8 +9,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from gateway.common.hashes import sha256
 from gateway.graph.connection import Query
+from shared.keys import sha256
 
 _KEY_CHARS = 1500  # Neo4j refuses a longer value in an index
 _TERMS_A_LOOKUP = 200

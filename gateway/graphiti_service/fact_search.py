@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AliasChoices, BaseModel, Field
 
 from gateway.common.clock import Clock
+from gateway.common.json_values import Json
 from gateway.documents.embedder import Embedded, Purpose
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
@@ -13,7 +14,6 @@ from gateway.graph.indexes import Indexes
 from gateway.graph.passages import Filters
 from gateway.graphiti_service.embedders import Embedder
 from gateway.graphiti_service.episode import GroupId
-from gateway.graphiti_service.extraction.prompts import Json
 from gateway.search import names
 from gateway.search.capacity import Capacity
 from gateway.search.facts import FactQuestion, best_first, find_facts
@@ -52,7 +52,7 @@ class FactSearch:
 
     async def facts(self, search: Search) -> list[Json]:
         query, moment, found = self._graph.query, Moment.of(self._clock()), []
-        async with self._capacity.for_one():
+        async with self._capacity.slot():
             meaning = await self._meanings.of(search.query)
             for group in search.groups or (None,):
                 named = await names.named_in(query, search.query, group)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import openai
 
-from gateway.common.json_values import dig, parse_json
+from gateway.common.json_values import Json, dig, parse_json
 from gateway.failure import Cause, Failure, Kind
-from gateway.graphiti_service.extraction.prompts import Json, Prompt
+from gateway.graphiti_service.extraction.prompts import Prompt
 from gateway.graphiti_service.settings import ServiceSettings
 from gateway.providers.upstream import LOAD_HEADER, PROVIDER_HEADER
 from gateway.web.client import EPISODE_HEADER, STANDALONE_HEADER

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from starlette.requests import ClientDisconnect, Request
 
 from gateway.common.clock import Clock
+from gateway.common.json_values import Json
 from gateway.common.logs import log
 from gateway.common.tasks import in_background
 from gateway.failure import Failure, Kind
@@ -21,7 +22,6 @@ from gateway.graphiti_service.engine import Engine, translated_errors
 from gateway.graphiti_service.episode import Episode
 from gateway.graphiti_service.extraction.cache import Cache
 from gateway.graphiti_service.extraction.lean import LeanPipeline
-from gateway.graphiti_service.extraction.prompts import Json
 from gateway.graphiti_service.graph_vectors import GraphVectors
 from gateway.graphiti_service.openai_client import calls_of_episode
 from gateway.graphiti_service.settings import STARTING, ServiceSettings

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
-from gateway.common.json_values import dig, objects
+from gateway.common.json_values import Json, dig, objects
 from gateway.knowledge.dates import read_date, without_dates
 from gateway.knowledge.likeness import plain
 from gateway.knowledge.sentences import QuotedText, Wording, sentences_of
@@ -22,8 +22,6 @@ _MISSPELT_END = 85  # the least likeness, of 100, between an end and the listed 
 _NUMBER = re.compile(r"\d+(?:[.,'\u00a0\u202f]\d{3}(?!\d))*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _NO_NAME = ("", "null", "none")
-
-Json = dict[str, Any]
 
 
 class ExtractedEntity(BaseModel, frozen=True):

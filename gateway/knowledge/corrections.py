@@ -8,10 +8,10 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
-from gateway.common.hashes import digest
 from gateway.knowledge.answers import MAX_FACT_CHARS, MAX_NAME_CHARS
 from gateway.knowledge.likeness import plain, words_of
 from gateway.knowledge.statements import Statement, claim_key
+from shared.keys import digest
 
 MAX_LINES = 10_000
 _Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]

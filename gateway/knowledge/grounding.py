@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import zip_longest
 
-from gateway.common.hashes import digest
 from gateway.knowledge.answers import ExtractedEntity, ExtractedFact, NoteGraph
 from gateway.knowledge.dates import without_dates
 from gateway.knowledge.likeness import plain, telling_words, within, words_of
 from gateway.knowledge.partition import grouped
 from gateway.knowledge.sentences import QuotedText, Sentence, Wording
 from gateway.knowledge.statements import Name, Statement
+from shared.keys import digest
 
 _CAPITALISED = re.compile(r"(?<=[\s(])[A-ZÄÖÜ]\w*")  # telling, however short: "HIV", "Bob"
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")

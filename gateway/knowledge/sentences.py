@@ -8,10 +8,10 @@ from datetime import datetime
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from gateway.common.hashes import digest
 from gateway.knowledge.dates import without_dates
 from gateway.knowledge.likeness import stems_of, telling_words, words_of
 from shared import markdown
+from shared.keys import digest
 from shared.markdown import Block, Section
 
 TITLE = "title"

@@ -6,9 +6,9 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from gateway.common.hashes import digest
 from gateway.knowledge.dates import as_meant
 from gateway.knowledge.likeness import plain
+from shared.keys import digest
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,11 @@ note, and a control question has an obvious verdict.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from gateway.common.json_values import dig, items, objects
+from gateway.common.json_values import Json, dig, items, objects
 from gateway.knowledge.answers import read_notes
 from shared.markdown import is_prose
-
-Json = dict[str, Any]
 
 # What is grounded does no harm, so an answer is given up only when nearly all of it is made up.
 LEAST_GROUNDED_SHARE = 0.2

@@ -15,11 +15,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
-from typing import Any
 
+from gateway.common.json_values import Json
 from shared.markdown import Block, Kind, blocks_of
 
-Json = dict[str, Any]
 MODEL = "simulated"
 KIND = "something that a note names"
 DIMENSIONS = 256

@@ -4,9 +4,10 @@ import json
 
 from gateway.calls.call import Call
 from gateway.calls.door import ProviderDoor
+from gateway.common.json_values import Json
 from gateway.failure import Failure, Kind
 from gateway.graphiti_service.extraction import sample
-from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, VERDICTS, Json, Prompt
+from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, VERDICTS, Prompt
 from gateway.providers.catalogue import is_the_models_fault
 from gateway.providers.classify.output import answer_in
 from gateway.providers.classify.replies import Reply

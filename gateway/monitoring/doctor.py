@@ -11,15 +11,14 @@ from typing import Any, Literal
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
-from gateway.common.hashes import sha256
-from gateway.common.json_values import dig, items, parse_json
+from gateway.common.json_values import Json, dig, items, parse_json
 from gateway.common.redaction import excerpt
 from gateway.episodes.graphiti import Graphiti
 from gateway.failure import Cause, Failure, Kind
 from gateway.graph import episodes
 from gateway.graph.connection import Graph
 from gateway.graphiti_service.extraction import sample
-from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, VERDICTS, Json, Prompt
+from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, VERDICTS, Prompt
 from gateway.monitoring.readiness import BYPASSED
 from gateway.providers import advice, key_probe
 from gateway.providers.catalogue import listings_in, paid_prices
@@ -36,6 +35,7 @@ from gateway.settings import (
     load,
 )
 from gateway.web.client import connect, error_message
+from shared.keys import sha256
 
 # Past Ollama's default context of 4,096 tokens, as a full pack of notes is.
 _FILLER = " ".join(f"Line {number} is left blank." for number in range(100, 900))

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Self
 
-from gateway.common.hashes import digest
 from gateway.knowledge.grounding import telling_words_of
 from gateway.knowledge.likeness import stems_of, words_of
 from gateway.knowledge.sentences import Sentence
 from gateway.knowledge.statements import Statement
 from gateway.notes.text import Fingerprint, Text
+from shared.keys import digest
 from shared.wire import Note
 
 REMEMBERED = timedelta(days=90)

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from gateway.common.hashes import digest, sha256
 from gateway.knowledge.likeness import plain, words_of
 from gateway.knowledge.sentences import Sentence, keyed, placed
 from shared import markdown
+from shared.keys import digest, sha256
 from shared.markdown import Block
 
 

@@ -62,7 +62,7 @@ class Asking:
     async def _found(self, form: Form) -> Context:
         show, size = _shown(form, "facts", "passages")
         grouping = {} if "task" in form else {"by": "note"}
-        found = await self.searcher.everything(question(Search, form | grouping, limit=size))
+        found = await self.searcher.search(question(Search, form | grouping, limit=size))
         return {"found": found, "show": show, "size": size}
 
     async def entities(self, form: Form) -> Context:

@@ -5,10 +5,10 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
 from markdown_it.token import Token
 
+from gateway.common.json_values import Json
 from gateway.documents.library import Library
 from gateway.documents.locators import Timeline, second_of, url_of
 from gateway.documents.messages import NoteAddress
@@ -27,7 +27,6 @@ from shared.sources import Source
 FACTS = 50
 PARAGRAPH_SECONDS = 30
 MOST_EMBEDS, MOST_EMBEDDED_CHARS = 50, 500_000  # further embeds stay links
-Json = dict[str, Any]
 
 
 async def note_view(library: Library, explorer: Explorer, form: Form) -> Context:

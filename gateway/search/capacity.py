@@ -15,7 +15,7 @@ class Capacity:
         self._running = 0
 
     @asynccontextmanager
-    async def for_one(self) -> AsyncIterator[None]:
+    async def slot(self) -> AsyncIterator[None]:
         if self._running >= MOST_AT_ONCE:
             raise Failure(Kind.BUSY, "Too many questions at once. Ask again.", retry_after=1)
         self._running += 1

@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 
 from gateway.common.clock import Clock
+from gateway.common.json_values import Json
 from gateway.common.redaction import excerpt
 from gateway.documents.messages import NoteAddress
 from gateway.failure import Failure, Kind
@@ -35,7 +35,6 @@ from gateway.search.superseded import superseded
 from shared.days import midnight
 from shared.sources import Source
 
-Json = dict[str, Any]
 _RECENTLY = timedelta(days=7)
 _MOST_NAMESAKES = 5
 
@@ -167,7 +166,7 @@ class Explorer:
     ) -> AsyncIterator["View"]:
         query = self.graph.query
         filters, when = Filters(question.group_id, source), Moment.of(self.clock(), as_of)
-        async with self.capacity.for_one():
+        async with self.capacity.slot():
             await self.indexes.ensure()
             wanted = await citations.wanted_episodes(query, filters)
             yield View(

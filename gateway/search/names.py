@@ -3,18 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from gateway.common.json_values import Json
 from gateway.documents.words import plain, words_of
 from gateway.graph import entities, statements
 from gateway.graph.connection import Query
 from gateway.graph.facts import Wanted
 from gateway.search.terms import search_terms
 
-Json = dict[str, Any]
 Words = tuple[str, ...]
 
 # Lucene refuses more than 1,024 clauses, and a misspelt word may become 100 of them.

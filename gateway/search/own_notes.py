@@ -1,8 +1,8 @@
 """The note that a name or a link means. It says more of an entity, or stands in for one."""
 
 from pathlib import PurePosixPath
-from typing import Any
 
+from gateway.common.json_values import Json
 from gateway.documents.words import plain, stems, whole_name, words_of
 from gateway.graph import entities, surroundings
 from gateway.graph.connection import Query, Rows
@@ -13,7 +13,6 @@ from gateway.search.names import Called, distance
 from shared.markdown import links_of
 from shared.sources import Source
 
-Json = dict[str, Any]
 _UUID_PREFIX = "note-"
 _MOST_NAMES = 50
 _MOST_WORDS = 4

@@ -15,7 +15,7 @@ from gateway.search.lucene import any_form, passage_query, phrase
 from gateway.search.meaning import Meaning
 from gateway.search.periods import Period, period_in
 from gateway.search.questions import LAST_OFFSET, Search
-from gateway.search.ranking import Evidence, by_note, closeness_without_words, fuse, spread
+from gateway.search.ranking import Signals, by_note, closeness_without_words, fuse, spread
 from gateway.search.snippets import snippet
 from gateway.search.status import Moment
 from gateway.search.superseded import mark_passages
@@ -45,17 +45,17 @@ class PassageSearch:
         # The notes of a period that the query names may be far down the general lists.
         self._scopes = [filters, _within(self._period, filters)] if self._period else [filters]
 
-    async def evidence(self, entities: Sequence[Json] = ()) -> Evidence:
+    async def signals(self, entities: Sequence[Json] = ()) -> Signals:
         """`entities` are those that the query names."""
         if not (text := self._search.q):
-            return Evidence()
+            return Signals()
         typed = text.casefold()
         others = [name for e in entities for name in spellings(e) if name.casefold() not in typed]
         by_words, by_meaning, spelled_out, dated = await asyncio.gather(
             self._by_words(others), self._by_meaning(), self._spelled_out(), self._of_the_period()
         )
         least = closeness_without_words(text, bool(by_words))
-        return Evidence(by_words, by_meaning, spelled_out, (), dated, self._period, least)
+        return Signals(by_words, by_meaning, spelled_out, (), dated, self._period, least)
 
     async def _by_words(self, other_spellings: Sequence[str]) -> list[Hit]:
         counts = await passages.count(self._query, list(map(any_form, self._terms)))
@@ -88,18 +88,18 @@ class PassageSearch:
             self._missing.append(literal)
         return [hit._replace(score=literal.share_of(self._terms)) for hit in hits]
 
-    async def ranked(self, evidence: Evidence) -> list[Hit]:
+    async def ranked(self, signals: Signals) -> list[Hit]:
         """Best first, or the newest first without a query."""
         search, warn = self._search, self.warnings.append
-        hits = fuse(evidence) if search.q else await self.listed()
+        hits = fuse(signals) if search.q else await self.listed()
         if search.q and search.task:
-            hits = await self._matching_tasks(hits, evidence)
-        if search.q and hits and not (evidence.by_words or evidence.of_the_period):
+            hits = await self._matching_tasks(hits, signals)
+        if search.q and hits and not (signals.by_words or signals.of_the_period):
             warn("No passage has these words. These are the nearest in meaning.")
             hits = hits[:_MOST_GUESSES]
         else:
             self.warnings += (f'No passage has the phrase "{one.text}".' for one in self._missing)
-        if self._period and not evidence.of_the_period:
+        if self._period and not signals.of_the_period:
             days = dict.fromkeys((self._period.first, self._period.last))
             warn(f"No note is dated {' to '.join(days)}.")
         if not hits:
@@ -118,13 +118,13 @@ class PassageSearch:
     async def _newest(self, notes: int) -> list[Hit]:
         return await passages.of_the_newest_notes(self._query, self._filters, notes)
 
-    async def _matching_tasks(self, ranked: Sequence[Hit], evidence: Evidence) -> list[Hit]:
+    async def _matching_tasks(self, ranked: Sequence[Hit], signals: Signals) -> list[Hit]:
         """One hit for each task. Words that stand elsewhere in its passage do not find it."""
         found = []
         for hit, text in await passages.tasks_in(self._query, ranked, self._filters):
             terms = self.matcher.terms_in(text) if self._terms else ()
             of_the_period = self._period.gain(hit.date) if self._period else 0
-            if terms or of_the_period or not evidence.by_words:
+            if terms or of_the_period or not signals.by_words:
                 found.append(hit._replace(score=hit.score + len(terms) / max(len(self._terms), 1)))
         return sorted(found, key=lambda hit: -hit.score)
 

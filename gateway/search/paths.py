@@ -6,8 +6,8 @@ The shortest one mostly runs through a hub, such as the notes' author, and then 
 import asyncio
 import math
 from itertools import pairwise
-from typing import Any
 
+from gateway.common.json_values import Json
 from gateway.graph import paths
 from gateway.graph.paths import Path
 from gateway.graph.surroundings import Scope
@@ -16,8 +16,6 @@ MOST_PATHS = 50
 # A hub has a twentieth of its group's facts, but no fewer than 6, and 200 always make one.
 _HUB_SHARE = 20
 _HUB_LINKS = (6, 200)
-
-Json = dict[str, Any]
 
 
 async def find_paths(scope: Scope, starts: list[Json], ends: list[Json]) -> list[Path]:

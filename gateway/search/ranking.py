@@ -21,7 +21,7 @@ _WORDS_OF_A_LOOKUP = 2
 _NOTES_TO_SHARE_A_LIST = 5
 
 
-class Evidence(NamedTuple):
+class Signals(NamedTuple):
     by_words: Sequence[Hit] = ()  # with BM25's scores
     by_meaning: Sequence[Hit] = ()  # with their closeness
     spelled_out: Sequence[Hit] = ()  # with the share of the query that they have to the letter
@@ -37,32 +37,32 @@ def closeness_without_words(query: str, has_word_hits: bool) -> float:
     return CLOSE_FOR_A_LOOKUP if is_a_known_word or looks_like_a_name(query) else CLOSE_BY_ITSELF
 
 
-def fuse(evidence: Evidence) -> list[Hit]:
+def fuse(signals: Signals) -> list[Hit]:
     """Best first. Words and meaning are each scaled so that their best is 1 and no hit is 0."""
-    by_words, by_meaning = evidence.by_words, evidence.by_meaning
+    by_words, by_meaning = signals.by_words, signals.by_meaning
     nearest = heapq.nlargest(_NEAREST_THAT_COUNT, (hit.score for hit in by_meaning))
     floor = max(min(nearest, default=0) - 0.01, LEAST_CLOSENESS)
-    supported = {hit.note for hit in (*by_words, *evidence.spelled_out, *evidence.by_facts)}
+    supported = {hit.note for hit in (*by_words, *signals.spelled_out, *signals.by_facts)}
     near = [
         hit._replace(score=hit.score - floor)
         for hit in by_meaning
         if hit.score > floor
-        and (hit.note in supported or hit.score >= evidence.closeness_without_words)
+        and (hit.note in supported or hit.score >= signals.closeness_without_words)
     ]
     of_words = _word_share(by_words)
     totals: dict[Hit, float] = defaultdict(float)
     for hits, weight in (
         (by_words, of_words / _best(by_words)),
         (near, (1 - of_words) / _best(near)),
-        (evidence.spelled_out, 1),
-        (evidence.by_facts, FACT_WORTH),
-        (evidence.of_the_period, 0),
+        (signals.spelled_out, 1),
+        (signals.by_facts, FACT_WORTH),
+        (signals.of_the_period, 0),
     ):
         for hit in hits:
             totals[hit._replace(score=0)] += weight * hit.score
 
     def scored(hit: Hit) -> Hit:
-        dated = evidence.period.gain(hit.date) if evidence.period else 0
+        dated = signals.period.gain(hit.date) if signals.period else 0
         worth = BARE_HEADING_WORTH if hit.is_only_a_heading else 1
         return hit._replace(score=worth * (totals[hit] + dated))
 

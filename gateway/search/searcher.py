@@ -49,9 +49,9 @@ class Searcher:
         self._capacity = capacity
         self._clock = clock
 
-    async def everything(self, search: Search) -> Json:
-        async with self._capacity.for_one():
-            found = await self.found(search)
+    async def search(self, search: Search) -> Json:
+        async with self._capacity.slot():
+            found = await self.find(search)
             uuids = [one.fact.uuid for one in found.facts[search.page]]
             page, facts = await asyncio.gather(
                 found.passages.page(found.hits),
@@ -61,24 +61,24 @@ class Searcher:
         return page | about | {"facts": facts, "total": len(found.facts)}
 
     async def passages(self, search: Search) -> Json:
-        async with self._capacity.for_one():
+        async with self._capacity.slot():
             await self._indexes.ensure()
             finder = await self._finder(search)
-            return await finder.page(await finder.ranked(await finder.evidence()))
+            return await finder.page(await finder.ranked(await finder.signals()))
 
-    async def found(self, search: Search) -> Found:
+    async def find(self, search: Search) -> Found:
         await self._indexes.ensure()
         finder, (wanted, entities) = await asyncio.gather(
             self._finder(search), self._wanted_and_named(search)
         )
         moment = Moment.of(self._clock(), search.as_of)
         asked = FactQuestion(search.q, search.filters, wanted, moment, finder.meaning, entities)
-        evidence, (facts, errors) = await asyncio.gather(
-            finder.evidence(entities), self._facts(asked)
+        signals, (facts, errors) = await asyncio.gather(
+            finder.signals(entities), self._facts(asked)
         )
         leading = {one.fact.uuid: one.score for one in facts[:_FACTS_THAT_LEAD_TO_PASSAGES]}
         by_facts = await passages.quoted_by(self._query, leading, search.filters)
-        hits = await finder.ranked(evidence._replace(by_facts=by_facts))
+        hits = await finder.ranked(signals._replace(by_facts=by_facts))
         if not facts:
             await finder.warn_if_the_group_lacks("Episodic", "episodes, and so no facts")
         return Found(facts, hits, entities, errors, finder, moment)

@@ -6,7 +6,6 @@ from datetime import datetime
 from functools import cached_property
 from uuid import uuid4
 
-from gateway.common.hashes import digest
 from gateway.graph.derived import NewEpisode
 from gateway.graphiti_service.episode import Episode
 from gateway.graphiti_service.extraction.cache import Place, Use
@@ -16,6 +15,7 @@ from gateway.knowledge.grounding import as_note_graph, is_relative, statements_i
 from gateway.knowledge.partition import grouped
 from gateway.knowledge.sentences import TITLE, OfNote, Sentence, sentences_of
 from gateway.knowledge.statements import Name, Reading, Statement
+from shared.keys import digest
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from gateway.common.hashes import digest
+from gateway.common.json_values import Json
 from gateway.failure import Cause, Failure, Kind
 from gateway.graphiti_service.extraction.cache import Cache, Origin
 from gateway.graphiti_service.extraction.packs import Packs, PackSize
-from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS, Json
+from gateway.graphiti_service.extraction.prompts import NOTE_GRAPHS
 from gateway.graphiti_service.openai_client import Model
 from gateway.knowledge.answers import NoteGraph, read_notes
+from shared.keys import digest
 from shared.markdown import blocks_of, is_prose, write
 from shared.markdown.sentences import LONGEST_FRAGMENT, SENTENCE_END
 

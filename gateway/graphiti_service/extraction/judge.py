@@ -7,17 +7,17 @@ from functools import partial
 from string import ascii_lowercase
 from typing import ClassVar, Self
 
-from gateway.common.hashes import digest
-from gateway.common.json_values import dig, items, objects
+from gateway.common.json_values import Json, dig, items, objects
 from gateway.common.logs import log
 from gateway.failure import Cause, Failure, Kind
 from gateway.graphiti_service.extraction.cache import Cache, Origin
 from gateway.graphiti_service.extraction.packs import Packs, PackSize, notes_of
-from gateway.graphiti_service.extraction.prompts import VERDICTS, Json
+from gateway.graphiti_service.extraction.prompts import VERDICTS
 from gateway.graphiti_service.openai_client import Model
 from gateway.knowledge.matching import Doubt, Term
 from gateway.knowledge.statements import Outcome
 from gateway.knowledge.usefulness import controls_for
+from shared.keys import digest
 
 MAX_QUESTIONS = 200  # about 25,000 tokens in, and under 3,000 out
 LEAST_QUESTIONS = 5

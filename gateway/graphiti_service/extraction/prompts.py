@@ -2,11 +2,11 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
+from gateway.common.json_values import Json
 from gateway.providers.classify.output import SCHEMA_SENTENCE
 
-Json = dict[str, Any]
 StructuredOutput = Literal["json_schema", "json_object"]
 
 

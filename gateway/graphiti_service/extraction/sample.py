@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from gateway.common.json_values import dig, objects
-from gateway.graphiti_service.extraction.prompts import Json
+from gateway.common.json_values import Json, dig, objects
 from gateway.knowledge.answers import read_notes
 from gateway.knowledge.likeness import plain
 from gateway.knowledge.usefulness import controls_for, fields_naming

@@ -10,9 +10,10 @@ from pathlib import Path
 from threading import Thread
 from typing import NamedTuple, Self
 
+from gateway.common.json_values import Json
 from gateway.local.processes import LOOPBACK, free_ports
 from gateway.local.programs import Stack
-from gateway.local.simulated_model import ANSWERS, MODEL, Json, embedding
+from gateway.local.simulated_model import ANSWERS, MODEL, embedding
 
 WINDOW_SECONDS = 1
 

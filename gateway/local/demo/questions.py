@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
 
+from gateway.common.json_values import Json
 from gateway.graph import demo as graph
 from gateway.local.demo.stage import Stage, console, require
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from gateway.graph.fact_search import Candidate
 from gateway.graph.passages import Hit
 from gateway.search.facts import Scored, best_first
 from gateway.search.periods import period_in
-from gateway.search.ranking import Evidence, closeness_without_words, fuse, spread
+from gateway.search.ranking import Signals, closeness_without_words, fuse, spread
 
 BY_MEANING = [Hit("near", "near", 0.8), Hit("far", "far", 0.3)]
 
@@ -15,8 +15,8 @@ def by_words(*scores):
     return [Hit(f"word {n}", f"word {n}", score) for n, score in enumerate(scores)]
 
 
-def ranked(*evidence, **more):
-    return [hit.id for hit in fuse(Evidence(*evidence, **more))]
+def ranked(*signals, **more):
+    return [hit.id for hit in fuse(Signals(*signals, **more))]
 
 
 def test_words_win_where_they_single_out_a_note_and_meaning_where_they_do_not():
