@@ -13,6 +13,8 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Self
 
@@ -26,18 +28,32 @@ POLL_SECONDS = 0.05
 LOG_BYTES = 10 * 2**20
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PR_SET_PDEATHSIG = 1
+_PORTS_A_BLOCK = 200
 
 LONGEST_RESTART_DELAY = 60
 STEADY_SECONDS = 300
 
 
 def free_ports(count: int) -> list[int]:
-    """Different ports that nothing listens on right now."""
-    listeners = [socket.create_server((LOOPBACK, 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in listeners]
-    for listener in listeners:
-        listener.close()
-    return ports
+    """Different ports that nothing listens on, and that stay free until a program is started."""
+    _, ports = _own_ports()
+    return list(islice(filter(_is_free, islice(ports, _PORTS_A_BLOCK - 1)), count))
+
+
+@cache
+def _own_ports() -> tuple[socket.socket, Iterator[int]]:
+    """A block below the ports that the system hands out, claimed by listening on its first."""
+    for first in range(20_000, 32_000, _PORTS_A_BLOCK):
+        with suppress(OSError):
+            claim = socket.create_server((LOOPBACK, first))
+            return claim, cycle(range(first + 1, first + _PORTS_A_BLOCK))
+    raise SetupError("No port from 20000 to 32000 is free.")
+
+
+def _is_free(port: int) -> bool:
+    with suppress(OSError), socket.create_server((LOOPBACK, port)):
+        return True
+    return False
 
 
 def require_free(host: str, port: int, setting: str) -> None:

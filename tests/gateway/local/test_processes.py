@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from gateway.local.processes import ProcessGroup, Program
+from gateway.local.processes import ProcessGroup, Program, free_ports
 from gateway.settings import SetupError
 from tests.support.neo4j_server import free_port
 from tests.support.processes import is_running, wait_for
@@ -67,3 +67,11 @@ def test_no_child_outlives_its_parent(tmp_path, number):
         parent.send_signal(number)
 
         wait_for(lambda: not is_running(child))
+
+
+def test_two_processes_get_different_free_ports_which_the_system_hands_to_no_one():
+    script = "from gateway.local.processes import free_ports; print(*free_ports(150))"
+    own = free_ports(150)
+    others = subprocess.check_output([sys.executable, "-c", script]).split()
+    ports = {*own, *map(int, others)}
+    assert (len(ports), max(ports) < 32_768) == (300, True)
