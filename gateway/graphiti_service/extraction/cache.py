@@ -156,6 +156,9 @@ class Cache:
         rows = ((*place, graph.model_dump_json(), *origin) for place, graph in graphs.items())
         self._write(_STORE_PIECE, *rows)
 
+    def drop_pieces(self, note: str) -> None:
+        self._write("DELETE FROM pieces WHERE note = ?", (note,))
+
     def verdicts(self, note: str) -> dict[str, str]:
         return {row[0]: row[1] for row in self._read("SELECT pair, verdict FROM verdicts", note)}
 

@@ -77,7 +77,7 @@ class LeanPipeline:
         second = await self._extract({a: list(a.misdated) for a in once}, failures)
         for arrival, found in second.items():
             if (read := replace(arrival, redated=found)).would_lose_all:
-                self._cache.forget([read.uuid])  # or the retry would get the same answer
+                self._cache.drop_pieces(read.whole.key)  # or the retry would get the same answer
                 problem = "The model finds nothing in a note that has facts, so those stay."
                 failures[read.uuid] = Failure(Kind.BAD_OUTPUT, problem, cause=Cause.USELESS)
             else:
