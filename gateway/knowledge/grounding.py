@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from datetime import datetime
-from itertools import zip_longest
 
 from gateway.knowledge.answers import ExtractedEntity, ExtractedFact, NoteGraph
 from gateway.knowledge.dates import without_dates
 from gateway.knowledge.likeness import plain, telling_words, within, words_of
-from gateway.knowledge.partition import grouped
 from gateway.knowledge.sentences import QuotedText, Sentence, Wording
 from gateway.knowledge.statements import Name, Statement
 from shared.keys import digest
@@ -42,12 +40,24 @@ def statements_in(
         drafted.append(replace(blank, source=names[name]))
         wordings.append(Wording(name))
     text, words = QuotedText(sentences, content), set(words_of(content))
-    for alike in grouped(zip(drafted, wordings, strict=True), lambda pair: pair[1]):
-        if found := text.align(alike[0][1]):
-            # The first fact goes with the first place, and so on. The last of each takes the rest.
-            facts, places = [fact for fact, _ in alike], [found.sentences, *found.repeats]
-            for fact, place in zip_longest(facts, places):
-                yield _identified(resting_on(fact or facts[-1], place or places[-1], words))
+    for statement, wording in zip(drafted, wordings, strict=True):
+        if found := text.align(wording):
+            for place in _places_of(statement, [found.sentences, *found.repeats]):
+                yield _identified(resting_on(statement, place, words))
+
+
+def _places_of(
+    statement: Statement, places: Sequence[Sequence[Sentence]]
+) -> Sequence[Sequence[Sentence]]:
+    """Of equal sentences, a dated fact rests on the one under its date, and any other on each."""
+    if not (at := statement.valid_at or statement.invalid_at):
+        return places
+
+    def shared_figures(place: Sequence[Sentence]) -> int:
+        figures = map(int, re.findall(r"\d{1,4}", place[0].under))
+        return len({at.year, at.month, at.day}.intersection(figures))
+
+    return [max(places, key=shared_figures)]
 
 
 def resting_on(statement: Statement, sentences: Sequence[Sentence], words: Set[str]) -> Statement:

@@ -122,7 +122,7 @@ class QuotedText:
         if not places:
             return None
         best = max(places, key=lambda place: len(about & self._stems_around(place)))
-        later = [p for p in places if p.start >= best.stop and self._stems[p] == self._stems[best]]
+        later = [p for p in places if p.start >= best.stop and self._text(p) == self._text(best)]
         repeats = [self._sentences[p] for p in later if about and about <= self._stems_in(p)]
         return Alignment(_EXACT_FIT, self._sentences[best], repeats)
 
@@ -145,6 +145,9 @@ class QuotedText:
         while words and (start := self._words.find(needle, start + 1)) >= 0:
             last = start + len(needle) - 2
             yield slice(bisect_right(self._starts, start) - 1, bisect_right(self._starts, last))
+
+    def _text(self, place: slice) -> list[str]:
+        return [sentence.text for sentence in self._sentences[place]]
 
     def _stems_in(self, place: slice) -> set[str]:
         return set[str]().union(*self._stems[place])

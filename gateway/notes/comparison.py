@@ -123,7 +123,8 @@ def _said_elsewhere(stored: Stored, text: Text) -> Iterator[Statement]:
     A model states a claim once, however often the text that it is given says so.
     """
     stated = {(s.episode, s.section, s.claim) for s in stored.statements}
-    lost = (s for s in stored.statements if s.claim and s.echoed and not is_quotable(s, text))
+    unquoted = (s for s in stored.statements if s.claim and not is_quotable(s, text))
+    lost = (s for s in unquoted if set(s.echoed).difference(words_of(s.source.text)))
     for own in grouped(lost, lambda s: s.episode):
         sentences = text.sentences_at(stored.record.landed[own[0].episode].covered(text))
         words = {sentence: text.words_in([sentence]) for sentence in sentences}

@@ -53,6 +53,10 @@ def identify(
         if n not in settled
         and (n.relative_path in hashes or inventory.proves_gone(n.relative_path))
     ]
+    # A sync tool may make the copy that opts out one scan before it removes the note.
+    vanished = {n.seen_hash for n in loose if n.is_live and n.relative_path not in hashes}
+    if old_opt_outs:
+        old_opt_outs = {path for path in old_opt_outs if hashes.get(path) not in vanished}
     arrivals = {
         path: content_hash
         for path, content_hash in hashes.items()

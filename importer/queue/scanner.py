@@ -17,7 +17,7 @@ from importer.queue.store import Store
 from importer.sources.document import Document
 from importer.sources.folder import Reader
 from importer.sources.inventory import Found, Inventory, Memory, Sighting, finding_of
-from importer.sources.scope import REASONS, Exclusion, local_by_path, reason_of
+from importer.sources.scope import REASONS, Exclusion, reason_of
 from importer.sources.vault import Vault
 from importer.sources.youtube.library import BegunVideo, VideoLibrary
 from shared import keys
@@ -84,10 +84,10 @@ class Scanner:
             inventories[source] = reader.scan()
             changes += self._follow(records, inventories[source])
         found = [(source, path) for source, each in inventories.items() for path in each.found]
-        if cause := self._renamed_local_folder(changes, found):
-            inventories[Source.OBSIDIAN] = unread = Inventory(Source.OBSIDIAN)
-            unread.add_outage("", cause)
-            return Scan(inventories, [c for c in changes if c.record.source is not unread.source])
+        for source, inventory in inventories.items():
+            if cause := self._renamed_local_folder(inventory, changes, found):
+                inventories[source] = Inventory(source, unseen_prefixes=[""], outages=[cause])
+                changes = [change for change in changes if change.record.source is not source]
         inventories[Source.OBSIDIAN].warnings += pattern_warnings(self.config, found)
         return Scan(inventories, changes)
 
@@ -150,20 +150,21 @@ class Scanner:
         )
 
     def _renamed_local_folder(
-        self, changes: Iterable[Change], found: Sequence[tuple[Source, str]]
+        self, inventory: Inventory, changes: Iterable[Change], found: Sequence[tuple[Source, str]]
     ) -> str | None:
-        """Tidying must not send local notes, so the vault waits until the rule has followed."""
-        config, source = self.config, Source.OBSIDIAN
-        idle = [p for p in config.local_only if not any(matches(p, *note) for note in found)]
+        """Tidying must not send local notes, so their source waits until the rule has followed."""
+        source, folder = inventory.source, self.readers[inventory.source].folder
+        idle = [p for p in self.config.local_only if not any(matches(p, *note) for note in found)]
         moved = (c.record for c in changes if c.event == "renamed" and c.record.local)
         for record, pattern in product(moved, idle):
             old = (self.store.record(record.id) or record).relative_path
-            is_folder_gone = not (config.vault / old).parent.is_dir()
-            is_uncovered = not local_by_path(source, record.relative_path, config)
-            if matches(pattern, source, old) and is_folder_gone and is_uncovered:
+            new = inventory.found.get(record.relative_path)
+            if not (folder and new and not new.local and matches(pattern, source, old)):
+                continue
+            if not (folder.root / old.removeprefix(folder.prefix)).parent.is_dir():
                 return (
-                    f"the vault while {pattern!r} in local_only matches nothing, and its notes, "
-                    f"such as {record.relative_path}, would be sent. Correct or remove that entry"
+                    f"{folder.root} while {pattern!r} in local_only matches nothing, and its "
+                    f"notes, such as {new.relative_path}, would be sent. Correct or remove it"
                 )
         return None
 

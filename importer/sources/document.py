@@ -57,6 +57,7 @@ class Document:
     name_formats: Sequence[NameFormat] = ()  # how its vault writes a date in a file's name
     pages: Sequence[int] = ()  # where in the prose each page of a PDF begins
     local: Local | None = None
+    has_hidden_text: bool = False  # to comment all of a note out is an edit, and no deletion
 
     @property
     def import_key(self) -> str:

@@ -107,7 +107,7 @@ class NoteFolder(ABC):
     def judge(self, path: str, content: Content) -> Document | Exclusion:
         text, modified_at, prose, pages = content
         if exclusion := scope.opt_out(text, self.config.exclude_tags, self.below_root(path)):
-            return replace(exclusion, opt_out=OptOut(content.hash, modified_at))
+            return replace(exclusion, opt_out=OptOut(content.hash))
         if exclusion := scope.held_back(text):
             return exclusion
         front_matter, body = FrontMatter(""), text
@@ -116,13 +116,14 @@ class NoteFolder(ABC):
             prose = prose_of(body, is_drawing="excalidraw-plugin" in front_matter)
         document = Document(self.source, path, content.hash, prose, modified_at, front_matter)
         document = replace(document, name_formats=self.name_formats, pages=pages)
+        document = replace(document, has_hidden_text=body.strip() != prose)
         document = scope.with_local_rule(document, text, self.config)
         if prose:
             return document
         if document.properties or document.aliases:
             return replace(document, prose=f"# {document.title}")
         # To put all of a note into a comment takes it back. An empty file is only a deletion.
-        taken_back = OptOut(document.content_hash, modified_at) if body.strip() else None
+        taken_back = OptOut(content.hash) if body.strip() else None
         return replace(NO_PROSE, opt_out=taken_back)
 
     def below_root(self, path: str) -> str:

@@ -38,7 +38,7 @@ class Found:
     size: int
     youtube_id: str | None = None
     undated: bool = False  # its modification time stands in for a date
-    has_prose: bool = True  # and not only properties
+    has_prose: bool = True  # and not only a title and properties
     local: Local | None = None
 
 
@@ -54,9 +54,13 @@ def found_of(document: Document) -> Found:
         len(document.prose),
         document.youtube_id,
         undated=document.date.source == MODIFICATION_TIME,
-        has_prose="\n" in document.prose or document.prose != f"# {document.title}",
+        has_prose=document.has_hidden_text or not _is_only_a_title(document),
         local=document.local,
     )
+
+
+def _is_only_a_title(document: Document) -> bool:
+    return "\n" not in document.prose and document.prose == f"# {document.title}"
 
 
 def finding_of(verdict: Document | Exclusion) -> Finding:

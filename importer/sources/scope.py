@@ -32,7 +32,6 @@ class OptOut:
     """The version of a note that opts out, by a line, a tag or its folder."""
 
     content_hash: str
-    modified_at: float
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,8 @@ def held_back(text: str) -> Exclusion | None:
 
 def local_by_path(source: Source, path: str, config: Config) -> Local | None:
     for pattern in config.local_only:
-        if matches(pattern, source, path):
+        # "YouTube" may mean the source, or a folder of the vault.
+        if matches(pattern, source, path) or matches(f"/{pattern}/", source, path):
             return Local("local_only", f"it matches {pattern!r} in local_only")
     return None
 

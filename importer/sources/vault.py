@@ -65,7 +65,7 @@ class Vault(NoteFolder):
             rules.append(Exclusion("not-allowlisted", f"{root!r} is not in allow_roots"))
         if rules:
             return rules
-        if f"{_folded(path)}/".startswith(self._templates):
+        if (place := _folded(path)) in self._templates or place.startswith(self._template_folders):
             return [Exclusion("denylist", "the vault's settings name it as a template")]
         return [scope.HIDDEN_FOLDER] if files.is_in_hidden_folder(self.below_root(path)) else []
 
@@ -92,11 +92,12 @@ class Vault(NoteFolder):
             if os.path.isfile(file := self.root / ".obsidian" / name):  # noqa: PTH113 (never raises)
                 try:
                     for title, table in _tables(json.loads(files.read_text(file)[0])):
-                        templates += [_folded(text) for key in keys for text in _texts(table, key)]
+                        templates += [(key, _folded(t)) for key in keys for t in _texts(table, key)]
                         formats.append(_name_format(name, title, table))
                 except (Unreadable, ValueError, RecursionError):
                     warnings.append(f".obsidian/{name} cannot be read; it may name templates")
-        self._templates = tuple(f"{place}/" for place in templates if place)
+        self._templates = {place for _, place in templates}
+        self._template_folders = tuple(f"{p}/" for key, p in templates if "folder" in key.lower())
         self.name_formats = list(filter(None, formats))
         return warnings
 

@@ -14,7 +14,8 @@ _BLOCK = re.compile(
     (?P<text>.*?) ^ (?(mark) (?P=mark) | (?:---|\.\.\.) ) [ \t]*+ $ \n?""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
-_KEY = r"""["']?(\w[\w-]*+(?: [\w-]++){0,4})["']?[ \t]*+:"""
+_IN_A_KEY = r"[\w.()\u0300-\u036f-]"
+_KEY = rf"""["']?(\w{_IN_A_KEY}*+(?: {_IN_A_KEY}++){{0,4}})["']?[ \t]*+:"""
 _ENTRY = re.compile(rf"^{_KEY}(.*+(?:\n++[ \t#\]-].*+)*+)", re.MULTILINE)
 _FIRST_KEY = re.compile(rf"^(?P<indent>[ \t]*+){_KEY}", re.MULTILINE)
 _OBJECT_START = re.compile(r'\s*+(?=\{\s*+")')

@@ -23,10 +23,11 @@ _EMPTY_IMAGE = re.compile(r"!\[([^\[\]\n]*+)\]\(\)")
 # One pattern for both, since code opens no comment and a comment opens no code.
 _CODE_OR_COMMENT = re.compile(
     r"""
-      ^ (?P<quote>[ \t]*+>)? (?:[ \t>]|[-*+][ ]|\d++[.)][ ])*+  # in a quote or a list item
+      ^ (?P<quote>[ \t]*+>)? (?P<item> (?:[ \t>]|[-*+][ ]|\d++[.)][ ])++ )?
           (?P<fence>`{3,}+|~{3,}+) (?P<language>[^`\n]*+) \n
-          .*? (?: ^[ \t>]*+ (?P=fence) [`~]*+ [ \t]*+ $ | (?(quote) ^(?![ \t]*+>) | \Z) | \Z )
-    | ``[^`\n][^\n]*?`` | `[^`\n]++`
+          .*? (?: ^[ \t>]*+ (?P=fence) [`~]*+ [ \t]*+ $ | \Z
+                | (?(quote) ^(?![ \t]*+>) | (?(item) ^(?=\S) | \Z)) )  # it ends with its container
+    | ``[^`\n][^\n]*?`` | (?<!\\) `[^`\n]++`
     | (?P<comment> %%.*?%% | ^%%.* )
     | (?P<html> <!-- )
     | (?<=\n\n) (?P<indent> [ ]{4} | \t ) (?=[ \t]*+\S)
@@ -35,7 +36,7 @@ _CODE_OR_COMMENT = re.compile(
 )
 _HTML_CODE = re.compile(r"<(pre|code)\b[^<>]*+>(?:[^<]++|<(?!/?\1\b))*+</\1>")
 _INDENTED_LINES = re.compile(r"(?:\n*+(?: {4}|\t)(?!.*%%).*+)++")
-_LIST_LINE = re.compile(r"[ \t]|[-*+][ \t]|\d++[.)][ \t]|\[\^")
+_LIST_LINE = re.compile(r"^(?:[ \t]|[-*+][ \t]|\d++[.)][ \t]|\[\^)", re.MULTILINE)
 _HEADING_WITH_HARD_SPACE = re.compile("^(#{1,6})\N{NO-BREAK SPACE}", re.MULTILINE)
 _DRAWING_LANGUAGES = ("compressed-json", "excalidraw", "handdrawn-ink", "handwritten-ink")
 _DRAWING_BANNER = re.compile(r"^==⚠.*+", re.MULTILINE)
@@ -162,4 +163,4 @@ def _continues_list(text: str, start: int) -> bool:
     end = start
     while end and text[end - 1] == "\n":
         end -= 1
-    return bool(_LIST_LINE.match(text, text.rfind("\n", 0, end) + 1))
+    return bool(_LIST_LINE.search(text, text.rfind("\n\n", 0, end) + 1, end))

@@ -34,7 +34,7 @@ class VideoNotes(NoteFolder):
     def __init__(self, config: Config, memory: Memory, root: Path) -> None:
         prefix = video_notes_in_vault(config) or files.normalise(root.name) + "/"
         super().__init__(config, memory, root, prefix)
-        self.opted_out: dict[str, OptOut] = {}  # by video id
+        self.opted_out: dict[str, OptOut] = {}  # by video id. A local note counts as one
         # Notes that cannot be read, by the id of their video. None: it may be any video.
         self._unread: dict[str | None, str] = {}
 
@@ -48,8 +48,9 @@ class VideoNotes(NoteFolder):
         finding = super().recall(path, file)
         video = finding.youtube_id
         if isinstance(finding, Exclusion) and finding.opted_out and finding.opt_out and video:
-            both = finding.opt_out, self.opted_out.get(video, finding.opt_out)
-            self.opted_out[video] = max(both, key=lambda opt_out: opt_out.modified_at)
+            self.opted_out[video] = finding.opt_out
+        elif isinstance(finding, Found) and finding.local and finding.local.is_asked_for and video:
+            self.opted_out[video] = OptOut(finding.content_hash)
         return finding
 
     def doubt_about(self, video: str) -> str | None:
@@ -72,12 +73,14 @@ class VideoNotes(NoteFolder):
         if content.prose is not None:
             return verdict  # a PDF or a canvas is no transcript
         video = _video_of(path, content.text)
-        if isinstance(verdict, Exclusion):
-            return replace(verdict, youtube_id=video)
-        prose, timeline = without_timestamps(verdict.prose)
-        if not prose:
-            return replace(NO_PROSE, youtube_id=video)
-        return replace(verdict, prose=prose, timeline=timeline, youtube_id=video)
+        if isinstance(verdict, Document):
+            prose, timeline = without_timestamps(verdict.prose)
+            if prose:
+                return replace(verdict, prose=prose, timeline=timeline, youtube_id=video)
+            verdict = NO_PROSE
+        if scope.local_on_request(self.source, path, content.text, self.config):
+            verdict = replace(verdict, opted_out=True, opt_out=OptOut(content.hash))
+        return replace(verdict, youtube_id=video)
 
     def _video_of_unread(self, path: str) -> str | None:
         """An id is ASCII, so it can be made out in a note that was saved in another encoding."""
@@ -212,7 +215,8 @@ class VideoLibrary:
 
 
 def _kept_out_by(note: OptOut) -> Exclusion:
-    return Exclusion("content", "a note about this video opts out", opted_out=True, opt_out=note)
+    detail = "a note about this video opts out or is local"
+    return Exclusion("content", detail, opted_out=True, opt_out=note)
 
 
 def _offers(inventory: Inventory) -> dict[str, Found]:

@@ -1,6 +1,8 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import pytest
+
 from gateway.graph.notes import NoteEpisode
 from gateway.knowledge.answers import read_notes
 from gateway.knowledge.grounding import statements_in
@@ -75,17 +77,26 @@ def test_a_claim_that_another_section_makes_too_is_read_there_when_its_quote_is_
     assert (history.said(), history.record.pending) == ([(MEMORY, "2024-06-01")], [])
 
 
+@pytest.mark.parametrize("rest", ["## Disks\n\nAtlas has two disks.", "## Open\n\nAtlas is new?"])
+def test_a_section_that_only_shares_the_subject_or_asks_keeps_no_claim_and_is_not_read(rest):
+    history = History(f"## News\n\nAtlas is new.\n\n{rest}", fact("Atlas is new."))
+    history.save(rest)
+    assert (history.said(), history.record.pending) == ([], [])
+
+
 def test_a_sentence_that_stands_twice_keeps_its_claim_with_no_reading():
     history = History(f"## Summary\n\n{MEMORY}\n\n## Hardware\n\n{MEMORY}", fact(MEMORY))
     history.save(f"## Hardware\n\n{MEMORY}")
     assert (history.said(), history.record.pending) == ([(MEMORY, "2024-06-01")], [])
 
 
-def test_a_value_that_returns_in_a_log_holds_again_until_its_entry_is_deleted():
+@pytest.mark.parametrize("order", [1, -1], ids=["as written", "newest first"])
+def test_a_value_that_returns_in_a_log_holds_again_until_its_entry_is_deleted(order):
     towns = {"2024-01-05": "Bonn", "2024-02-01": "Kiel", "2024-03-01": "Bonn"}
     said = [(f"Anna lives in {town}.", day) for day, town in towns.items()]
     entries = [f"## {day}\n\n{sentence}" for sentence, day in said]
-    history = History("\n\n".join(entries), *(fact(text, valid_at=day) for text, day in said))
+    facts = [fact(text, valid_at=day) for text, day in said]
+    history = History("\n\n".join(entries), *facts[::order])
     assert sorted(history.said()) == sorted(said)
 
     history.save("\n\n".join(entries[:2]))

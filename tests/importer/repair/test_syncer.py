@@ -12,7 +12,7 @@ from gateway.notes.text import Text
 from importer.client.gateway import Gateway
 from importer.queue.order import LONGEST_GATHER_SECONDS
 from importer.queue.store import Store
-from tests.importer.desk import long_note, note
+from tests.importer.desk import VIDEO, long_note, note, snippets
 from tests.support.rig import held_back
 from tests.support.scripted_provider import error
 from tests.support.threads import wait_until
@@ -297,3 +297,33 @@ def test_a_note_that_the_gateway_trips_over_stops_no_other(online, rig):
 
     assert dict(online.states())["b.md"] == "done"
     assert any("a.md" in line and "unexpected KeyError" in line for line in online.said)
+
+
+@pytest.mark.parametrize("head", ["# Eins\n\n", "---\nstatus: offen\n---\n"])
+def test_a_note_that_is_commented_out_below_its_head_is_erased(online, rig, head):
+    online.write("a.md", head + SECRET * 4)
+    online.run()
+    online.write("a.md", f"{head}%%{SECRET * 4}%%")
+    online.run()
+    assert not is_anywhere("Zaunkoenig", online, rig)
+
+
+def test_a_move_to_a_private_folder_erases_also_if_the_copy_comes_first(online, rig):
+    online.write("a.md", note("Eins") + SECRET)
+    online.run()
+    online.write("Privat/a.md", note("Eins") + SECRET)
+    online.run()
+    online.remove("a.md")
+    online.run()
+    assert not is_anywhere("Zaunkoenig", online, rig)
+
+
+def test_a_transcript_is_erased_once_a_note_about_its_video_is_local(online, rig):
+    online.configure(youtube={"notes": "vault/Videos", "downloads": "downloads"})
+    online.write("Videos/Anhang.png", "so that the folder is never empty")
+    online.write(f"../downloads/{VIDEO}.json", snippets("Zaunkoenig"))
+    online.run()
+    assert is_anywhere("Zaunkoenig", online, rig)
+    online.write(f"Videos/Vortrag [{VIDEO}].md", f"{note('Eins')}#local-only")
+    online.run()
+    assert not is_anywhere("Zaunkoenig", online, rig)

@@ -109,7 +109,10 @@ def test_a_transcript_follows_the_same_rules_and_keeps_its_seconds(desk):
 
 @pytest.mark.parametrize(
     ("body", "is_sent"),
-    [("Ansehen!", True), ("%% später %%", True), (f"#local-only {prose('Bo')}", False)],
+    [
+        *(("Ansehen!", True), ("%% später %%", True)),
+        *((f"#local-only {prose('Bo')}", False), ("%% #local-only %%", False)),
+    ],
 )
 def test_only_a_note_that_asks_to_be_local_keeps_its_video_from_the_provider(desk, body, is_sent):
     desk.configure(youtube={"downloads": "videos", "notes": "vault/YouTube"})
@@ -142,3 +145,17 @@ def test_the_last_note_may_be_moved_out_of_a_local_folder(desk):
     desk.scan()
     desk.move("Inbox/A.md", "A.md")
     assert (desk.scan()["outages"], desk.states()) == ([], [("A.md", "queued")])
+
+
+def test_a_renamed_local_folder_of_video_notes_is_held_too(desk):
+    desk.configure(local_only=["Medizin/"], youtube={"notes": "vault/Videos"})
+    desk.write("Videos/Medizin/A.md", note("Ada"))
+    desk.scan()
+    desk.move("Videos/Medizin", "Videos/Gesundheit")
+    assert (len(desk.scan()["outages"]), desk.states()) == (1, [("Videos/Medizin/A.md", "done")])
+
+
+def test_a_folder_that_is_named_like_a_source_can_be_local(desk):
+    desk.configure(local_only=["YouTube"])
+    desk.write("YouTube/A.md", note("Ada"))
+    assert verdict(desk, "YouTube/A.md")[0] == "local"

@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from importer.sources.scope import OptOut, unwanted_content
@@ -59,9 +57,9 @@ def test_white_space_does_not_count_towards_min_chars(desk):
 @pytest.mark.parametrize("mark", ["#Privat", "#private/arzt", "%% #privat %%", "private: true"])
 def test_an_opt_out_names_the_version_that_made_it(desk, mark):
     text = f"{note('Wind')}\n{mark}\n"
-    os.utime(desk.write("a.md", text), (0, 86_400))
-    assert Vault(desk.config).scan().opted_out == {"a.md": OptOut(sha256(text), 86_400)}
-    assert desk.look("a.md").opt_out == OptOut(sha256(text), 86_400)
+    desk.write("a.md", text)
+    assert Vault(desk.config).scan().opted_out == {"a.md": OptOut(sha256(text))}
+    assert desk.look("a.md").opt_out == OptOut(sha256(text))
 
 
 def test_exclude_tags_replaces_the_default_tags(desk):

@@ -24,3 +24,11 @@ def test_each_of_quickadds_template_folders_is_left_out(desk):
         desk.write(path, note(path))
     desk.scan()
     assert desk.states() == [("Work/Call.md", "queued")]
+
+
+def test_a_template_hides_no_folder_of_its_name(desk):
+    desk.write(".obsidian/daily-notes.json", '{"folder": "Tagebuch", "template": "Tagebuch"}')
+    for path in ("Tagebuch.md", "Tagebuch/2024-01-01.md"):
+        desk.write(path, note("Ada"))
+    desk.scan()
+    assert desk.states() == [("Tagebuch/2024-01-01.md", "queued")]

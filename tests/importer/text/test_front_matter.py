@@ -32,6 +32,12 @@ def test_aliases_are_never_expanded():
     assert title_in(f"a0: &a0 [x]\n{bomb}title: *a39") is None
 
 
+@pytest.mark.parametrize("key", ["Geb.-Datum", "Konto (IBAN)", "Gro\u0308ße"])
+def test_a_key_may_have_dots_brackets_and_decomposed_letters(key):
+    front_matter, body = split_front_matter(f"---\n{key}: 12\n---\nText")
+    assert (front_matter.get(key), body) == ("12", "Text")
+
+
 def test_prose_between_two_rules_is_kept():
     text = "---\nEin Zitat ohne Schlüssel\n---\nText"
     assert split_front_matter(text)[1] == text

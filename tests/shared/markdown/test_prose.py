@@ -1,6 +1,6 @@
 import pytest
 
-from shared.markdown import blocks_of, prose_of, without_code, write
+from shared.markdown import blocks_of, prose_of, tags_in, without_code, write
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,16 @@ def test_percent_signs_that_open_no_comment_stay(body):
 )
 def test_a_comment_after_code_is_removed_wherever_the_code_stands(code):
     assert prose_of(f"{code}Wind %%geheim%%und `Regen`") == f"{code}Wind und `Regen`"
+
+
+@pytest.mark.parametrize(
+    "before",
+    ["- Befehl:\n  ```bash\n  ls -l```\n- Weiter\n\n", "- Punkt\nweiter\n\n\t- ", "a \\` b "],
+    ids=["a fence that ends with its item", "an item after a lazy line", "an escaped backtick"],
+)
+def test_what_only_looks_like_code_hides_no_comment_and_no_tag(before):
+    text = f"{before}Text <!-- geheim --> #privat `x`"
+    assert ("geheim" in prose_of(text), tags_in(text)) == (False, ["privat"])
 
 
 def test_a_drawing_keeps_only_the_text_on_its_back():
