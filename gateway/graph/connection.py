@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
-from neo4j import AsyncGraphDatabase, AsyncSession
+from neo4j import AsyncGraphDatabase, AsyncResult, AsyncSession
 from neo4j import Query as Statement
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired
 
@@ -22,6 +22,11 @@ Result = TypeVar("Result")
 
 class Query(Protocol):
     async def __call__(self, cypher: str, /, **parameters: Any) -> Rows: ...
+
+
+async def _rows(result: AsyncResult) -> Rows:
+    """The driver's own `data` copies every list, which is slow for a search's hits."""
+    return [dict(zip(result.keys(), record, strict=True)) async for record in result]
 
 
 class Graph:
@@ -46,7 +51,7 @@ class Graph:
             # Neo4j stops it when the connection closes. The limit is for one that breaks unseen.
             statement = Statement(cypher, timeout=QUERY_SECONDS + 1)
             try:
-                return await (await session.run(statement, parameters)).data()
+                return await _rows(await session.run(statement, parameters))
             except Neo4jError as error:
                 # Gateway and service create some indexes at once, and IF NOT EXISTS is not atomic.
                 if error.code == "Neo.ClientError.Schema.EquivalentSchemaRuleAlreadyExists":
@@ -62,7 +67,7 @@ class Graph:
             async with await session.begin_transaction() as transaction:
 
                 async def query(cypher: str, /, **parameters: Any) -> Rows:
-                    return await (await transaction.run(cypher, parameters)).data()
+                    return await _rows(await transaction.run(cypher, parameters))
 
                 return await work(query)
 
