@@ -19,7 +19,6 @@ from graphiti_core.graph_queries import get_fulltext_indices, get_range_indices
 
 from benchmarks.results import Target, print_table
 from gateway.derivation import changes
-from gateway.derivation.scope import Touched
 from gateway.graph import demo, derived, statements
 from gateway.graph.candidates import Candidates, Vector
 from gateway.graph.connection import Graph
@@ -93,7 +92,7 @@ class _Import:
         """As an import would, but without matching."""
         while self.episodes < size:
             arrivals = self._next(min(FILL_BATCH, size - self.episodes))
-            await self._write(arrivals, Matches([], Touched()), _vectors(arrivals))
+            await self._write(arrivals, Matches(self.candidates, GROUP, {}), _vectors(arrivals))
 
     async def time_a_batch(self) -> tuple[float, float]:
         arrivals = self._next(NOTES_IN_A_BATCH)
