@@ -153,6 +153,11 @@ def matches(pattern: str, source: Source, path: str) -> bool:
     )
 
 
+def keeps_local(pattern: str, source: Source, path: str) -> bool:
+    """In `local_only`, "YouTube" may mean the source, or a folder of the vault."""
+    return matches(pattern, source, path) or matches(f"/{pattern}/", source, path)
+
+
 def load_config(
     file: Path | None, vault: Path | None = None, db: Path | None = None, url: str | None = None
 ) -> Config:

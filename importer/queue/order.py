@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
-from importer.config import Config, matches
+from importer.config import Config, keeps_local, matches
 from importer.queue.records import Record
 from importer.queue.retry import Interrupted
 from importer.queue.store import Store
@@ -20,9 +20,12 @@ SCARCE_CALLS, AMPLE_CALLS = 50, 200
 def pattern_warnings(config: Config, notes: Sequence[tuple[Source, str]]) -> list[str]:
     return [
         f"{key} names {pattern!r}, which matches no note or video"
-        for key, patterns in (("local_only", config.local_only), ("priorities", config.priorities))
+        for key, patterns, applies in (
+            ("local_only", config.local_only, keeps_local),
+            ("priorities", config.priorities, matches),
+        )
         for pattern in patterns
-        if notes and not any(matches(pattern, *note) for note in notes)
+        if notes and not any(applies(pattern, *note) for note in notes)
     ]
 
 

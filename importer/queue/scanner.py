@@ -8,7 +8,7 @@ from itertools import count, product
 from typing import Any
 
 from importer.clock import Clock
-from importer.config import Config, matches
+from importer.config import Config, keeps_local
 from importer.queue.changes import follow
 from importer.queue.identity import identify
 from importer.queue.order import edits_due_at, pattern_warnings
@@ -154,12 +154,12 @@ class Scanner:
     ) -> str | None:
         """Tidying must not send local notes, so their source waits until the rule has followed."""
         source, folder = inventory.source, self.readers[inventory.source].folder
-        idle = [p for p in self.config.local_only if not any(matches(p, *note) for note in found)]
+        idle = [p for p in self.config.local_only if not any(keeps_local(p, *n) for n in found)]
         moved = (c.record for c in changes if c.event == "renamed" and c.record.local)
         for record, pattern in product(moved, idle):
             old = (self.store.record(record.id) or record).relative_path
             new = inventory.found.get(record.relative_path)
-            if not (folder and new and not new.local and matches(pattern, source, old)):
+            if not (folder and new and not new.local and keeps_local(pattern, source, old)):
                 continue
             if not (folder.root / old.removeprefix(folder.prefix)).parent.is_dir():
                 return (

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from importer.config import Config, matches
+from importer.config import Config, keeps_local
 from importer.sources.document import Document, Local
 from importer.text.front_matter import FrontMatter
 from importer.text.properties import local_mark_in, opt_out_by_folder, opt_out_in
@@ -84,8 +84,7 @@ def held_back(text: str) -> Exclusion | None:
 
 def local_by_path(source: Source, path: str, config: Config) -> Local | None:
     for pattern in config.local_only:
-        # "YouTube" may mean the source, or a folder of the vault.
-        if matches(pattern, source, path) or matches(f"/{pattern}/", source, path):
+        if keeps_local(pattern, source, path):
             return Local("local_only", f"it matches {pattern!r} in local_only")
     return None
 

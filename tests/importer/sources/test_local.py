@@ -139,6 +139,19 @@ def test_a_renamed_local_folder_stops_the_scan_until_its_rule_has_followed(desk)
     assert desk.states() == [("Kunden/A.md", "done"), ("Kunden/Neu.md", "done")]
 
 
+def test_a_local_folder_with_the_name_of_a_source_is_guarded_like_any_other(desk):
+    desk.configure(local_only=["YouTube"])
+    desk.write("YouTube/A.md", note("Ada"))
+    warnings = desk.scan()["warnings"]
+    desk.move("YouTube", "Videos")
+
+    outages = desk.scan()["outages"]
+
+    assert desk.states() == [("YouTube/A.md", "done")]
+    assert "'YouTube' in local_only matches nothing" in outages[0]
+    assert warnings == []
+
+
 def test_the_last_note_may_be_moved_out_of_a_local_folder(desk):
     desk.configure(local_only=["Inbox/"])
     desk.write("Inbox/A.md", note("Ada"))
